@@ -4,7 +4,7 @@ WORKDIR /source
 COPY . .
 # The versions are the newest before `exclude-newer` in pyproject.toml.
 RUN UV_PROJECT_ENVIRONMENT=/opt/goldboard \
-    uv sync --no-dev --no-editable --extra parquet --compile-bytecode --no-cache --no-python-downloads
+    uv sync --no-dev --no-editable --compile-bytecode --no-cache --no-python-downloads
 
 FROM python:3.13-slim
 RUN useradd --uid 10001 --create-home goldboard \

@@ -3,11 +3,11 @@
 from alembic import context
 from sqlalchemy import Connection
 
-import app.vault.tables  # noqa: F401  (adds the vault's tables to the metadata)
-from app.db.base import Base
-from app.db.engine import Database
-from app.db.schema import schema_lock
-from app.settings import Settings
+import goldboard.vault.tables  # noqa: F401  (adds the vault's tables to the metadata)
+from goldboard.db.base import Base
+from goldboard.db.engine import Database
+from goldboard.db.schema import schema_lock
+from goldboard.settings import Settings
 
 
 def migrate(connection: Connection) -> None:

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
-from app.garbage import collect_rarely
+from goldboard.garbage import collect_rarely
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.site import Site
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 import typer
 
-from app.cli.main import app as commands
-from app.scoring.catalogue import BUILT_IN
-from app.scoring.spec import BenchmarkSpec, Download, PhaseSpec, Rules, TaskSpec
+from goldboard.cli.main import app as commands
+from goldboard.scoring.catalogue import BUILT_IN
+from goldboard.scoring.spec import BenchmarkSpec, Download, PhaseSpec, Rules, TaskSpec
 from tests.support.server import GOLDBOARD, environment
 
 ROOT = Path(__file__).parents[1]

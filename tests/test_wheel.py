@@ -30,7 +30,11 @@ def installed(tmp_path_factory):
 def test_the_wheel_holds_its_migrations_presets_templates_and_assets(site, installed):
     settings = site.env | {"PYTHONPATH": str(installed)}
     options = {"env": environment(settings), "cwd": site.folder, "check": True, "text": True}
-    where = [sys.executable, "-c", "from app.settings import bundled; print(bundled('static'))"]
+    where = [
+        sys.executable,
+        "-c",
+        "import goldboard; print(goldboard.__file__)",
+    ]
     assert subprocess.run(where, stdout=subprocess.PIPE, **options).stdout.startswith(
         str(installed)
     )

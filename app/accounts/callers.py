@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from app.db.tables import Team, User
-from app.errors import NotSignedIn
+from ..db.tables import Team, User
+from ..errors import NotSignedIn
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from datetime import timedelta
 from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
-from app.accounts.secrets import digest, new_secret
-from app.db.base import now
-from app.db.tables import Link, LinkPurpose
-from app.errors import NotFound
+from ..db.base import now
+from ..db.tables import Link, LinkPurpose
+from ..errors import NotFound
+from .secrets import digest, new_secret
 
 LINK_LIFETIME = timedelta(days=14)
 

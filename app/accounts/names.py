@@ -2,8 +2,8 @@
 
 import unicodedata
 
-from app.db.text import one_line, printable
-from app.errors import Refusal
+from ..db.text import one_line, printable
+from ..errors import Refusal
 
 MAX_NAME_LENGTH = 64
 

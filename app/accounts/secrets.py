@@ -7,7 +7,7 @@ from functools import cache
 
 from pwdlib import PasswordHash
 
-from app.errors import Refusal
+from ..errors import Refusal
 
 MIN_PASSWORD_LENGTH = 8
 MAX_PASSWORD_LENGTH = 1024

@@ -5,17 +5,17 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from app.accounts import throttle
-from app.accounts.callers import Caller, find_caller
-from app.accounts.links import find_link, revoke_password_link
-from app.accounts.names import checked_name, name_key
-from app.accounts.secrets import digest, hash_password, new_secret, password_matches
-from app.accounts.users import create_user, user_named
-from app.db.base import now
-from app.db.engine import Database
-from app.db.tables import SignIn, User
-from app.errors import Forbidden, NotSignedIn
-from app.settings import Settings
+from ..db.base import now
+from ..db.engine import Database
+from ..db.tables import SignIn, User
+from ..errors import Forbidden, NotSignedIn
+from ..settings import Settings
+from . import throttle
+from .callers import Caller, find_caller
+from .links import find_link, revoke_password_link
+from .names import checked_name, name_key
+from .secrets import digest, hash_password, new_secret, password_matches
+from .users import create_user, user_named
 
 SIGN_IN_LIFETIME = timedelta(days=30)
 # One stranger's guesses must not lock a user out, nor one user's typos a whole campus.

@@ -6,9 +6,9 @@ from itertools import count
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.accounts.names import checked_name, name_key
-from app.db.tables import Team, User
-from app.errors import Conflict, NotFound
+from ..db.tables import Team, User
+from ..errors import Conflict, NotFound
+from .names import checked_name, name_key
 
 
 def create_team(session: Session, name: str) -> Team:

@@ -7,11 +7,11 @@ from datetime import timedelta
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from app.accounts.secrets import digest
-from app.db.base import now
-from app.db.engine import Database
-from app.db.tables import Attempt
-from app.errors import TooOften
+from ..db.base import now
+from ..db.engine import Database
+from ..db.tables import Attempt
+from ..errors import TooOften
+from .secrets import digest
 
 WINDOW = timedelta(hours=1)
 

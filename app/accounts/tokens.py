@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.accounts.callers import Caller, find_caller
-from app.accounts.secrets import digest, new_secret
-from app.db.tables import Token, User
-from app.db.text import printable
-from app.errors import NotFound
+from ..db.tables import Token, User
+from ..db.text import printable
+from ..errors import NotFound
+from .callers import Caller, find_caller
+from .secrets import digest, new_secret
 
 MAX_LABEL_LENGTH = 64
 _PREFIX = "gb_"  # lets secret scanners recognise a leaked token

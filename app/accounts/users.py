@@ -3,10 +3,10 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.accounts.names import checked_name, name_key
-from app.accounts.teams import create_team
-from app.db.tables import Team, User
-from app.errors import Conflict, NotFound
+from ..db.tables import Team, User
+from ..errors import Conflict, NotFound
+from .names import checked_name, name_key
+from .teams import create_team
 
 
 def create_user(

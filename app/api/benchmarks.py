@@ -4,19 +4,19 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from app.api.schema import download, errors
-from app.benchmarks.model import Benchmark
-from app.benchmarks.store import all_benchmarks, find_benchmark
-from app.http.callers import TokenViewer
-from app.http.page_cache import cache_for_visitors
-from app.http.site import CurrentSite, Site
-from app.leaderboard.latex import bibtex, standings_latex
-from app.leaderboard.spreadsheet import standings_csv
-from app.leaderboard.standings import Board
-from app.leaderboard.views import BoardView, Standings
-from app.leaderboard.visibility import Viewer
-from app.submissions.check import sample
-from app.submissions.overview import BenchmarkOverview, overview
+from ..benchmarks.model import Benchmark
+from ..benchmarks.store import all_benchmarks, find_benchmark
+from ..http.callers import TokenViewer
+from ..http.page_cache import cache_for_visitors
+from ..http.site import CurrentSite, Site
+from ..leaderboard.latex import bibtex, standings_latex
+from ..leaderboard.spreadsheet import standings_csv
+from ..leaderboard.standings import Board
+from ..leaderboard.views import BoardView, Standings
+from ..leaderboard.visibility import Viewer
+from ..submissions.check import sample
+from ..submissions.overview import BenchmarkOverview, overview
+from .schema import download, errors
 
 router = APIRouter(prefix="/benchmarks", tags=["Benchmarks"], responses=errors(401, 404, 422, 503))
 

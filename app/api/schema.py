@@ -7,9 +7,9 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 from pydantic import Field, field_validator
 
-from app.http.problems import MEDIA_TYPE, ProblemDetails
-from app.submissions import details
-from app.submissions.details import MAX_PARAMETER_COUNT, UploadOptions
+from ..http.problems import MEDIA_TYPE, ProblemDetails
+from ..submissions import details
+from ..submissions.details import MAX_PARAMETER_COUNT, UploadOptions
 
 Responses = dict[int | str, dict[str, Any]]
 

@@ -5,17 +5,17 @@ from typing import Annotated
 
 from fastapi import APIRouter, Header, Request, Response
 
-from app.accounts.callers import current
-from app.api.schema import EntryEdit, errors, upload_body
-from app.db.tables import Submission
-from app.http.callers import TokenCaller, TokenViewer
-from app.http.site import API_PREFIX, CurrentSite
-from app.http.uploads import in_upload_slot, receive_upload
-from app.leaderboard.entries import entries_where, find_entry
-from app.leaderboard.views import Entry
-from app.submissions.check import CheckReport, check
-from app.submissions.editing import edit_entry
-from app.submissions.submit import submit
+from ..accounts.callers import current
+from ..db.tables import Submission
+from ..http.callers import TokenCaller, TokenViewer
+from ..http.site import API_PREFIX, CurrentSite
+from ..http.uploads import in_upload_slot, receive_upload
+from ..leaderboard.entries import entries_where, find_entry
+from ..leaderboard.views import Entry
+from ..submissions.check import CheckReport, check
+from ..submissions.editing import edit_entry
+from ..submissions.submit import submit
+from .schema import EntryEdit, errors, upload_body
 
 router = APIRouter(tags=["Submissions"], responses=errors(401, 404, 422, 503))
 

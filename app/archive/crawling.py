@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urljoin, urlsplit
 
-from app.archive.addresses import Address, kept_address
-from app.archive.rewriting import static_page
-from app.archive.visitor import Fetch
+from .addresses import Address, kept_address
+from .rewriting import static_page
+from .visitor import Fetch
 
 
 class Crawl:

@@ -7,7 +7,7 @@ import httpx2
 from anyio.from_thread import start_blocking_portal
 from fastapi import FastAPI
 
-from app.errors import Refusal
+from ..errors import Refusal
 
 Fetch = Callable[[str], bytes | None]
 """Gives None for what a visitor may not see."""

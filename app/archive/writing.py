@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from app.archive.crawling import Crawl
-from app.archive.visitor import visiting
-from app.benchmarks.store import all_benchmarks
-from app.db.base import now
-from app.errors import Refusal
-from app.main.application import create_app
-from app.settings import Settings
+from ..benchmarks.store import all_benchmarks
+from ..db.base import now
+from ..errors import Refusal
+from ..main.application import create_app
+from ..settings import Settings
+from .crawling import Crawl
+from .visitor import visiting
 
 
 def write_archive(settings: Settings, folder: Path) -> int:

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from app.errors import Refusal
+from ..errors import Refusal
 
 FORMAT_VERSION = 1
 SIGNATURE = b"goldboard backup "

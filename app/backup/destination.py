@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from app.backup.blocks import SIGNATURE
-from app.errors import Refusal
+from ..errors import Refusal
+from .blocks import SIGNATURE
 
 
 def holds_backup(path: Path) -> bool:

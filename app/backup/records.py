@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
 from typing import Any
 
-from app.backup.blocks import Damaged
+from .blocks import Damaged
 
 Record = dict[str, Any] | list[Any]
 

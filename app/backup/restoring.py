@@ -6,12 +6,12 @@ from typing import IO, Any
 
 from sqlalchemy import JSON, Connection, Table, TableClause, column, exists, func, select
 
-from app.backup.blocks import Damaged, read_blocks
-from app.backup.records import Record, decode
-from app.backup.tables import VERSION_TABLE, tables_at
-from app.db.engine import Database
-from app.db.schema import known_revisions, require_known, schema_lock, schema_revision, upgrade
-from app.errors import Refusal
+from ..db.engine import Database
+from ..db.schema import known_revisions, require_known, schema_lock, schema_revision, upgrade
+from ..errors import Refusal
+from .blocks import Damaged, read_blocks
+from .records import Record, decode
+from .tables import VERSION_TABLE, tables_at
 
 _BATCH_ROWS = 500
 _BATCH_BYTES = 4 * 1024 * 1024

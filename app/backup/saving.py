@@ -8,13 +8,13 @@ from typing import IO
 
 from sqlalchemy import JSON, Connection, LargeBinary, Table, Text, cast, select
 
-from app.backup.blocks import write_blocks
-from app.backup.records import Record, encode
-from app.backup.tables import tables_at
-from app.db.base import now
-from app.db.engine import Database
-from app.db.schema import require_known, schema_revision
-from app.errors import Refusal
+from ..db.base import now
+from ..db.engine import Database
+from ..db.schema import require_known, schema_revision
+from ..errors import Refusal
+from .blocks import write_blocks
+from .records import Record, encode
+from .tables import tables_at
 
 _ROWS_PER_FETCH = 200
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, MetaData, NullPool, Table, create_engine, inspect
 
-from app.db.schema import upgrade
+from ..db.schema import upgrade
 
 VERSION_TABLE = "alembic_version"
 

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
 
-from app.db.base import now
-from app.errors import NotFound
-from app.scoring.spec import BenchmarkSpec, PhaseSpec, Rules, TaskSpec
+from ..db.base import now
+from ..errors import NotFound
+from ..scoring.spec import BenchmarkSpec, PhaseSpec, Rules, TaskSpec
 
 PhaseState = Literal["upcoming", "open", "closed", "revealed"]
 

@@ -5,14 +5,14 @@ from dataclasses import fields
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark, LabelRevision, Phase
-from app.db.packing import pack, unpack
-from app.db.recent import Recent
-from app.db.tables import BenchmarkRecord, PhaseRecord, Revision
-from app.db.text import printable
-from app.errors import NotFound, Refusal, Unavailable
-from app.scoring.rows import Rows
-from app.scoring.spec_file import parse_spec
+from ..db.packing import pack, unpack
+from ..db.recent import Recent
+from ..db.tables import BenchmarkRecord, PhaseRecord, Revision
+from ..db.text import printable
+from ..errors import NotFound, Refusal, Unavailable
+from ..scoring.rows import Rows
+from ..scoring.spec_file import parse_spec
+from .model import Benchmark, LabelRevision, Phase
 
 _REVISION_COLUMNS = [getattr(Revision, field.name) for field in fields(LabelRevision)]
 _benchmarks: Recent[Benchmark] = Recent(64)

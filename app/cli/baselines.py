@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.cli.context import LabelOrder, Spec
-from app.cli.output import print_table, progress_bar, say
-from app.cli.research import RESEARCHER_PANEL
-from app.errors import Refusal
-from app.formats.text import counted
+from ..errors import Refusal
+from ..text import counted
+from .context import LabelOrder, Spec
+from .output import print_table, progress_bar, say
+from .research import RESEARCHER_PANEL
 
 app = typer.Typer()
 
@@ -30,8 +30,8 @@ def baseline(
     label_order: LabelOrder = None,
 ) -> None:
     """Train a simple model on a download's train files, and write a submission."""
-    from app.scoring.spec_file import load_spec
-    from app.toolkit.baseline.run import Baseline
+    from ..scoring.spec_file import load_spec
+    from ..toolkit.baseline.run import Baseline
 
     benchmark = load_spec(spec)
     if output.is_dir() or not output.parent.is_dir():

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.context import (
+from ..errors import Refusal
+from ..text import counted
+from .context import (
     Slug,
     Spec,
     Yes,
@@ -15,12 +17,10 @@ from app.cli.context import (
     reading,
     writing,
 )
-from app.cli.output import confirm, print_table, progress_bar, say
-from app.errors import Refusal
-from app.formats.text import counted
+from .output import confirm, print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from app.benchmarks.model import Phase
+    from ..benchmarks.model import Phase
 
 app = typer.Typer()
 benchmark = group(app, "benchmark", "Write, add, show, change and remove benchmarks.")
@@ -34,7 +34,7 @@ def new(
     ] = None,
 ) -> None:
     """Write a commented benchmark file to edit."""
-    from app.scoring.spec_file import starting_point
+    from ..scoring.spec_file import starting_point
 
     text = starting_point(source, file.stem)
     if file.exists():
@@ -48,9 +48,9 @@ def add(
     spec: Spec, slug: Annotated[str | None, typer.Option(help="In place of the file's.")] = None
 ) -> None:
     """Host a preset or a benchmark file."""
-    from app.db.base import now
-    from app.hosting.benchmarks import add_benchmark
-    from app.scoring.spec_file import parse_spec, read_source, with_slug
+    from ..db.base import now
+    from ..organising.benchmarks import add_benchmark
+    from ..scoring.spec_file import parse_spec, read_source, with_slug
 
     source = read_source(spec)
     own_slug = parse_spec(source, spec).slug
@@ -66,8 +66,8 @@ def add(
 @benchmark.command("list")
 def list_benchmarks() -> None:
     """List the benchmarks on this site."""
-    from app.benchmarks.store import all_benchmarks
-    from app.hosting.benchmarks import count_entries
+    from ..benchmarks.store import all_benchmarks
+    from ..organising.benchmarks import count_entries
 
     with reading() as session:
         rows = [
@@ -88,7 +88,7 @@ def show(
     slug: Slug, toml: Annotated[bool, typer.Option("--toml", help="Print its file.")] = False
 ) -> None:
     """Show a benchmark's phases, tasks and labels."""
-    from app.benchmarks.store import find_benchmark, find_record
+    from ..benchmarks.store import find_benchmark, find_record
 
     with reading() as session:
         if toml:
@@ -112,8 +112,8 @@ def show(
 
 
 def _facts(phase: "Phase") -> list[str]:
-    from app.submissions.admission import in_utc
-    from app.submissions.quota import describe_limits
+    from ..submissions.admission import in_utc
+    from ..submissions.quota import describe_limits
 
     spec, rules = phase.spec, phase.rules
     held_out = f"about {100 * spec.holdout_share:g}% of the" if spec.holdout_share else "some"
@@ -133,7 +133,7 @@ def _facts(phase: "Phase") -> list[str]:
 @benchmark.command()
 def update(slug: Slug, file: Annotated[str, typer.Argument()], yes: Yes = False) -> None:
     """Replace a benchmark's file. A change to what is scored rescores its entries."""
-    from app.scoring.spec_file import parse_spec, read_source
+    from ..scoring.spec_file import parse_spec, read_source
 
     source = read_source(file)
     parse_spec(source, file)
@@ -149,7 +149,7 @@ def rescore(slug: Slug, yes: Yes = False) -> None:
 
 
 def _apply(slug: str, source: str | None, yes: bool) -> None:
-    from app.hosting.updates import BenchmarkUpdate
+    from ..organising.updates import BenchmarkUpdate
 
     with opened_database() as database:
         change = BenchmarkUpdate(database, slug, source)
@@ -167,7 +167,7 @@ def _apply(slug: str, source: str | None, yes: bool) -> None:
 @benchmark.command()
 def remove(slug: Slug, yes: Yes = False) -> None:
     """Delete a benchmark with its labels and entries."""
-    from app.hosting.benchmarks import count_entries, remove_benchmark
+    from ..organising.benchmarks import count_entries, remove_benchmark
 
     with opened_database() as database:
         with database.read() as session:

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.context import LabelOrder, Split, load_settings, opened_database
-from app.cli.output import print_table, say, warn
-from app.cli.research import RESEARCHER_PANEL, AsJson, figure_cells, number, print_json
-from app.cli.scoring import EXTRA_DECIMALS, LABELS_OPTION, GoldOrder
+from .context import LabelOrder, Split, load_settings, opened_database
+from .output import print_table, say, warn
+from .research import RESEARCHER_PANEL, AsJson, figure_cells, number, print_json
+from .scoring import EXTRA_DECIMALS, LABELS_OPTION, GoldOrder
 
 if TYPE_CHECKING:
-    from app.scoring.comparison import Comparison, Difference
-    from app.scoring.spec import BenchmarkSpec
+    from ..scoring.comparison import Comparison, Difference
+    from ..scoring.spec import BenchmarkSpec
 
 SIGNIFICANCE_LEVEL = 0.05
 
@@ -44,7 +44,7 @@ def compare(
 ) -> None:
     """Is A really better than B? A paired permutation test, by task and overall."""
     if entries and not any([spec, labels, split, label_order, gold_order]):
-        from app.hosting.comparison import compare_entries
+        from ..organising.comparison import compare_entries
 
         with opened_database() as database:
             stored = compare_entries(
@@ -53,9 +53,9 @@ def compare(
         benchmark, names, result = stored.spec, stored.names, stored.result
         decimals = benchmark.decimals
     elif spec and a and b and labels and not (entries or holdout):
-        from app.scoring import comparison
-        from app.scoring.spec_file import load_spec
-        from app.toolkit.offline import OwnLabels
+        from ..scoring import comparison
+        from ..scoring.spec_file import load_spec
+        from ..toolkit.offline import OwnLabels
 
         benchmark, names = load_spec(spec), (str(a), str(b))
         gold = OwnLabels(benchmark, labels, split, gold_order or label_order)

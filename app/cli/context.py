@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.cli.output import say
-from app.errors import Refusal
+from ..errors import Refusal
+from .output import say
 
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
-    from app.db.engine import Database
-    from app.settings import Settings
+    from ..db.engine import Database
+    from ..settings import Settings
 
 SERVER_PANEL = "Run a site"
 ORGANISER_PANEL = "Organise"
@@ -43,7 +43,7 @@ def group(parent: typer.Typer, name: str, help: str) -> typer.Typer:
 def load_settings(**overrides: Any) -> "Settings":
     from pydantic import ValidationError
 
-    from app.settings import Settings
+    from ..settings import Settings
 
     try:
         return Settings(**overrides)
@@ -57,7 +57,7 @@ def load_settings(**overrides: Any) -> "Settings":
 
 @contextmanager
 def opened_database() -> Iterator["Database"]:
-    from app.db.schema import open_database
+    from ..db.schema import open_database
 
     settings = load_settings()
     is_new = settings.database_url is None and not settings.data_dir.exists()

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from app.cli.context import ORGANISER_PANEL, Slug, group, reading, writing
-from app.cli.output import print_table, say
+from .context import ORGANISER_PANEL, Slug, group, reading, writing
+from .output import print_table, say
 
 if TYPE_CHECKING:
-    from app.hosting.moderation import Decision
+    from ..organising.moderation import Decision
 
 app = typer.Typer()
 entry = group(app, "entry", "List, approve, reject, hide and unhide everyone's entries.")
@@ -25,9 +25,9 @@ def list_entries(
     """List every team's entries, newest first."""
     from sqlalchemy import true
 
-    from app.db.tables import Submission
-    from app.leaderboard.entries import entries_where
-    from app.leaderboard.visibility import ORGANISER
+    from ..db.tables import Submission
+    from ..leaderboard.entries import entries_where
+    from ..leaderboard.visibility import ORGANISER
 
     with reading() as session:
         wanted = Submission.visibility == "pending" if waiting else true()
@@ -70,7 +70,7 @@ def unhide(id: str) -> None:
 
 
 def _moderate(submission_id: str, decision: "Decision", outcome: str) -> None:
-    from app.hosting.moderation import moderate
+    from ..organising.moderation import moderate
 
     with writing() as session:
         moderate(session, submission_id, decision)
@@ -87,8 +87,8 @@ def export(
     phase: Annotated[str | None, typer.Option(help="By default, every phase.")] = None,
 ) -> None:
     """Write every entry as CSV, with its scores and its members' external ids."""
-    from app.benchmarks.store import find_benchmark
-    from app.hosting.export import entries_csv, write_uploads
+    from ..benchmarks.store import find_benchmark
+    from ..organising.export import entries_csv, write_uploads
 
     with reading() as session:
         benchmark = find_benchmark(session, slug)
@@ -113,7 +113,7 @@ def _private_file(path: Path) -> BinaryIO:
 @app.command(rich_help_panel=ORGANISER_PANEL)
 def audit(limit: Annotated[int, typer.Option(min=1, max=10**9, help="How many.")] = 100) -> None:
     """Show what admins did, newest first."""
-    from app.db.audit import recent
+    from ..db.audit import recent
 
     with reading() as session:
         events = recent(session, limit)

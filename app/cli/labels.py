@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.context import LabelOrder, Slug, Split, Yes, group, opened_database
-from app.cli.output import confirm, print_table, progress_bar, warn
-from app.formats.text import counted
+from ..text import counted
+from .context import LabelOrder, Slug, Split, Yes, group, opened_database
+from .output import confirm, print_table, progress_bar, warn
 
 if TYPE_CHECKING:
-    from app.hosting.labels import TaskLoad
+    from ..organising.labels import TaskLoad
 
 MAX_CLASSES_SHOWN = 12
 
@@ -30,9 +30,9 @@ def load(
     yes: Yes = False,
 ) -> None:
     """Load gold labels. Over scored entries, show what would change; with --yes, rescore them."""
-    from app.benchmarks.store import find_benchmark
-    from app.formats.labels import read_labels
-    from app.hosting.labels import LabelLoad, phase_for_labels
+    from ..benchmarks.store import find_benchmark
+    from ..formats.labels import read_labels
+    from ..organising.labels import LabelLoad, phase_for_labels
 
     with opened_database() as database:
         with database.read() as session:

@@ -6,22 +6,22 @@ from typing import Annotated
 
 import typer
 
-from app.cli import (
-    announcing,
+from ..garbage import collect_rarely
+from . import (
+    backup,
     baselines,
     benchmarks,
     comparing,
     entries,
-    keeping,
     labels,
+    reveal,
     scoring,
     serving,
     standings,
     submitting,
     users,
 )
-from app.cli.output import explain, say
-from app.garbage import collect_rarely
+from .output import explain, say
 
 app = typer.Typer(
     name="goldboard",
@@ -31,7 +31,7 @@ app = typer.Typer(
     # A pretty traceback prints local variables, and those may be labels.
     pretty_exceptions_enable=False,
 )
-for commands in (serving, keeping, benchmarks, announcing, labels, entries, users):
+for commands in (serving, backup, benchmarks, reveal, labels, entries, users):
     app.add_typer(commands.app)
 for commands in (submitting, standings, scoring, comparing, baselines):
     app.add_typer(commands.app)

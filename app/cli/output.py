@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import typer
 
-from app.errors import InvalidFiles, Problem, Refusal
+from ..errors import InvalidFiles, Problem, Refusal
 
 _PIPED_WIDTH = 10_000  # a program that reads a table wants each row on one line
 
@@ -78,7 +78,7 @@ def explain(error: Exception) -> str | None:
     if "sqlalchemy" in sys.modules:
         from sqlalchemy.exc import DBAPIError
 
-        from app.db.faults import as_refusal
+        from ..db.faults import as_refusal
 
         if isinstance(error, DBAPIError):
             # The operator may see the driver's reason. Its later lines can quote stored values.

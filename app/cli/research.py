@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.context import load_settings
-from app.cli.output import print_table, say
+from .context import load_settings
+from .output import print_table, say
 
 if TYPE_CHECKING:
-    from app.scoring.results import Figure, Scores
-    from app.toolkit.connection import Connection
+    from ..scoring.results import Figure, Scores
+    from ..toolkit.connection import Connection
 
 RESEARCHER_PANEL = "For researchers"
 
@@ -25,7 +25,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 @contextmanager
 def connected() -> Iterator["Connection"]:
-    from app.toolkit.connection import Connection
+    from ..toolkit.connection import Connection
 
     settings = load_settings()
     with closing(Connection(settings.url, settings.token, say)) as connection:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.context import LabelOrder, Spec, Split, load_settings
-from app.cli.output import print_table, say, warn
-from app.cli.research import (
+from .context import LabelOrder, Spec, Split, load_settings
+from .output import print_table, say, warn
+from .research import (
     RESEARCHER_PANEL,
     AsJson,
     Predictions,
@@ -20,8 +20,8 @@ from app.cli.research import (
 )
 
 if TYPE_CHECKING:
-    from app.scoring.results import TaskResult
-    from app.toolkit.mistakes import Mistake
+    from ..scoring.results import TaskResult
+    from ..toolkit.mistakes import Mistake
 
 EXTRA_DECIMALS = 1  # beyond the site's: offline, a score gives nothing away
 
@@ -49,9 +49,9 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score predictions offline, on labels that you have."""
-    from app.scoring.spec_file import load_spec
-    from app.toolkit.mistakes import mistakes
-    from app.toolkit.offline import OwnLabels
+    from ..scoring.spec_file import load_spec
+    from ..toolkit.mistakes import mistakes
+    from ..toolkit.offline import OwnLabels
 
     benchmark = load_spec(spec)
     gold = OwnLabels(benchmark, labels, split, gold_order or label_order)

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from app.cli.context import SERVER_PANEL, load_settings, reading
-from app.cli.output import say
-from app.errors import Refusal
+from ..errors import Refusal
+from .context import SERVER_PANEL, load_settings, reading
+from .output import say
 
 DEFAULT_PORT = 8000
 LOOPBACK = "127.0.0.1"
@@ -25,9 +25,9 @@ def demo(
     ] = None,
 ) -> None:
     """Serve a throw-away site with generated labels and entries."""
-    from app.db.schema import open_database
-    from app.demo.filling import NOTICE, USER_NAME, fill
-    from app.main import server
+    from ..db.schema import open_database
+    from ..demo.filling import NOTICE, USER_NAME, fill
+    from ..main import server
 
     try:
         listener = server.listen(LOOPBACK, DEFAULT_PORT if port is None else port)
@@ -65,8 +65,8 @@ def serve(
     workers: Annotated[int, typer.Option(min=1, help="Processes that share the port.")] = 1,
 ) -> None:
     """Serve the site and its API."""
-    from app.benchmarks.store import all_benchmarks
-    from app.main import server
+    from ..benchmarks.store import all_benchmarks
+    from ..main import server
 
     # Fails here, in one clear line, if the database or a metric's package is missing.
     with reading() as session:

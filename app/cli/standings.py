@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.context import PhaseName, Slug
-from app.cli.output import print_table
-from app.cli.research import RESEARCHER_PANEL, AsJson, connected, figure_cells, print_json
-from app.formats.text import counted
+from ..text import counted
+from .context import PhaseName, Slug
+from .output import print_table
+from .research import RESEARCHER_PANEL, AsJson, connected, figure_cells, print_json
 
 if TYPE_CHECKING:
-    from app.toolkit.replies import Entry, Row, Standings
+    from ..toolkit.replies import Entry, Row, Standings
 
 app = typer.Typer()
 
@@ -32,7 +32,7 @@ def board(
     as_json: AsJson = False,
 ) -> None:
     """Show the leaderboard of the site at GOLDBOARD_URL."""
-    from app.toolkit.hosted import HostedBenchmark
+    from ..toolkit.hosted import HostedBenchmark
 
     which = "all" if every_entry else "best"
     with connected() as connection:
@@ -87,7 +87,7 @@ def entries(
     as_json: AsJson = False,
 ) -> None:
     """List your team's entries, newest first."""
-    from app.toolkit.replies import Benchmark, Entry
+    from ..toolkit.replies import Benchmark, Entry
 
     with connected() as connection:
         connection.require_token()

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.context import LabelOrder, PhaseName, Slug, load_settings
-from app.cli.output import progress_bar, say, warn
-from app.cli.research import (
+from ..errors import Refusal
+from ..text import counted
+from .context import LabelOrder, PhaseName, Slug, load_settings
+from .output import progress_bar, say, warn
+from .research import (
     RESEARCHER_PANEL,
     AsJson,
     Predictions,
@@ -15,11 +17,9 @@ from app.cli.research import (
     print_json,
     print_scores,
 )
-from app.errors import Refusal
-from app.formats.text import counted
 
 if TYPE_CHECKING:
-    from app.toolkit.replies import Benchmark, Entry, Quota
+    from ..toolkit.replies import Benchmark, Entry, Quota
 
 app = typer.Typer()
 
@@ -48,7 +48,7 @@ def submit(
     if not check and not (name or "").strip():
         raise typer.BadParameter("give the entry a name.", param_hint="--name")
 
-    from app.toolkit.hosted import HostedBenchmark
+    from ..toolkit.hosted import HostedBenchmark
 
     fields = {
         "name": name,
@@ -108,7 +108,7 @@ def _print_entry(entry: "Entry", benchmark: "Benchmark") -> None:
 
 
 def _quota_left(quota: "Quota") -> str:
-    from app.toolkit.hosted import next_slot
+    from ..toolkit.hosted import next_slot
 
     if quota.remaining is None:
         return "Quota left: no limit."

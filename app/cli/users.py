@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.context import (
+from ..text import counted
+from .context import (
     PhaseName,
     Slug,
     Yes,
@@ -16,8 +17,7 @@ from app.cli.context import (
     reading,
     writing,
 )
-from app.cli.output import confirm, print_table, say
-from app.formats.text import counted
+from .output import confirm, print_table, say
 
 app = typer.Typer()
 user = group(app, "user", "Add, invite, import, disable and delete users.")
@@ -34,8 +34,8 @@ def add(
     ] = False,
 ) -> None:
     """Add a user. Without a password, print the link that sets one."""
-    from app.accounts.secrets import hash_password
-    from app.hosting import people
+    from ..accounts.secrets import hash_password
+    from ..organising import people
 
     password_hash = hash_password(sys.stdin.readline().rstrip("\r\n")) if password_stdin else None
     with writing() as session:
@@ -50,7 +50,7 @@ def add(
 @user.command("list")
 def list_users() -> None:
     """List the users by team."""
-    from app.accounts.users import users_with_teams
+    from ..accounts.users import users_with_teams
 
     with reading() as session:
         rows = []
@@ -70,7 +70,7 @@ def invite(
     count: Annotated[int, typer.Option(min=1, max=10_000, help="How many links.")] = 1,
 ) -> None:
     """Print a link that lets one person sign up."""
-    from app.hosting import people
+    from ..organising import people
 
     with writing() as session:
         links = people.invite(session, count)
@@ -81,7 +81,7 @@ def invite(
 @user.command()
 def reset(name: str) -> None:
     """Print a link that sets a new password."""
-    from app.hosting import people
+    from ..organising import people
 
     with writing() as session:
         link = people.reset_password(session, name)
@@ -91,8 +91,8 @@ def reset(name: str) -> None:
 @user.command("import")
 def import_users(file: Path) -> None:
     """Add a roster (CSV: name, and optionally team and external_id). Prints each one's link."""
-    from app.hosting.roster import import_roster
-    from app.leaderboard.spreadsheet import to_csv
+    from ..leaderboard.spreadsheet import to_csv
+    from ..organising.roster import import_roster
 
     with writing() as session:
         people = import_roster(session, file)
@@ -108,7 +108,7 @@ def import_users(file: Path) -> None:
 @user.command()
 def disable(name: str) -> None:
     """Stop a user's sign-ins and tokens. Their entries stay."""
-    from app.hosting import people
+    from ..organising import people
 
     with writing() as session:
         people.set_disabled(session, name, True)
@@ -118,7 +118,7 @@ def disable(name: str) -> None:
 @user.command()
 def enable(name: str) -> None:
     """Let a disabled user in again."""
-    from app.hosting import people
+    from ..organising import people
 
     with writing() as session:
         people.set_disabled(session, name, False)
@@ -130,7 +130,7 @@ def admin(
     name: str, revoke: Annotated[bool, typer.Option("--revoke", help="Take the role away.")] = False
 ) -> None:
     """Make a user an admin."""
-    from app.hosting import people
+    from ..organising import people
 
     with writing() as session:
         people.set_admin(session, name, not revoke)
@@ -140,7 +140,7 @@ def admin(
 @user.command()
 def delete(name: str, yes: Yes = False) -> None:
     """Delete a user. A team's last member takes its entries along."""
-    from app.hosting import people
+    from ..organising import people
 
     with opened_database() as database:
         with database.read() as session:
@@ -157,7 +157,7 @@ def delete(name: str, yes: Yes = False) -> None:
 @team.command("remove-member")
 def remove_member(name: str) -> None:
     """Move a user to a new team of one. The entries and the spent quota stay behind."""
-    from app.hosting import people
+    from ..organising import people
 
     with writing() as session:
         new_team = people.remove_member(session, name)
@@ -172,7 +172,7 @@ def grant(
     phase: PhaseName = None,
 ) -> None:
     """Give a team submissions beyond its quota."""
-    from app.hosting import people
+    from ..organising import people
 
     with writing() as session:
         phase = people.grant_slots(session, slug, phase, team, slots)
@@ -185,7 +185,7 @@ def create(
     label: Annotated[str, typer.Option(help="Shown on the account page.")] = "From an admin",
 ) -> None:
     """Print a new API token for a user."""
-    from app.hosting import people
+    from ..organising import people
 
     with writing() as session:
         secret = people.issue_token(session, name, label)

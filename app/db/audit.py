@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.db.tables import AuditEvent
+from .tables import AuditEvent
 
 # No user can take this name: names cannot start with a bracket.
 COMMAND_LINE = "(command line)"

@@ -10,9 +10,9 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, 
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
-from app.db.tables import Site
-from app.errors import Refusal
-from app.settings import Settings
+from ..errors import Refusal
+from ..settings import Settings
+from .tables import Site
 
 LOCK_WAIT_SECONDS = 60
 _POSTGRES_DEFAULTS = {"connect_timeout": "3", "tcp_user_timeout": "5000"}

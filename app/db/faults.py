@@ -6,7 +6,7 @@ import sqlite3
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from app.errors import DiskFull, Refusal, Unavailable
+from ..errors import DiskFull, Refusal, Unavailable
 
 _POSTGRES_DISK_FULL = "53100"
 

@@ -11,9 +11,9 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select
 
-from app.db.engine import LOCK_WAIT_SECONDS, Database
-from app.errors import Refusal
-from app.settings import Settings, bundled
+from ..errors import Refusal
+from ..settings import Settings, bundled
+from .engine import LOCK_WAIT_SECONDS, Database
 
 _MIGRATION_LOCK = int.from_bytes(b"goldbrd")
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from sqlalchemy import JSON, BigInteger, ForeignKey, Index, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
 
-from app.db.base import Base, now
+from .base import Base, now
 
 Visibility = Literal["private", "pending", "public"]
 Part = Literal["live", "holdout"]

@@ -7,27 +7,27 @@ from pathlib import Path
 
 import numpy as np
 
-from app.accounts.callers import Caller, find_caller
-from app.accounts.secrets import hash_password
-from app.accounts.tokens import create_token
-from app.accounts.users import create_user
-from app.benchmarks.store import find_benchmark
-from app.db.base import now
-from app.db.engine import Database
-from app.db.tables import User
-from app.demo.generated import generate_labels, generate_predictions
-from app.formats.files import NamedFile
-from app.formats.writing import write_submission
-from app.hosting.benchmarks import add_benchmark
-from app.hosting.labels import LabelLoad
-from app.hosting.references import import_references
-from app.scoring.rows import Labels
-from app.scoring.spec import BenchmarkSpec
-from app.scoring.spec_file import PRESETS, read_source
-from app.settings import Settings
-from app.submissions.details import UploadOptions
-from app.submissions.submit import submit
-from app.submissions.upload import Upload
+from ..accounts.callers import Caller, find_caller
+from ..accounts.secrets import hash_password
+from ..accounts.tokens import create_token
+from ..accounts.users import create_user
+from ..benchmarks.store import find_benchmark
+from ..db.base import now
+from ..db.engine import Database
+from ..db.tables import User
+from ..formats.files import NamedFile
+from ..formats.writing import write_submission
+from ..organising.benchmarks import add_benchmark
+from ..organising.labels import LabelLoad
+from ..organising.references import import_references
+from ..scoring.rows import Labels
+from ..scoring.spec import BenchmarkSpec
+from ..scoring.spec_file import PRESETS, read_source
+from ..settings import Settings
+from ..submissions.details import UploadOptions
+from ..submissions.submit import submit
+from ..submissions.upload import Upload
+from .generated import generate_labels, generate_predictions
 
 NOTICE = "This is a demo. Its labels and entries are generated, so its scores mean nothing."
 USER_NAME = "demo"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from app.scoring.rows import Answers, Labels, Rows
-from app.scoring.spec import TaskSpec
+from ..scoring.rows import Answers, Labels, Rows
+from ..scoring.spec import TaskSpec
 
 SPLIT = "generated"
 

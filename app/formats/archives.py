@@ -10,11 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from app.errors import InvalidFiles, Problem
-from app.formats.decoding import FOREIGN_EXTENSIONS, WHAT_TO_SEND
-from app.formats.files import CHUNK_BYTES, NamedFile, Source, in_memory, is_litter, portable_path
-from app.formats.findings import Unreadable, about, past_limit
-from app.settings import MIB, Limits
+from ..errors import InvalidFiles, Problem
+from ..settings import MIB, Limits
+from .decoding import FOREIGN_EXTENSIONS, WHAT_TO_SEND
+from .files import CHUNK_BYTES, NamedFile, Source, in_memory, is_litter, portable_path
+from .findings import Unreadable, about, past_limit
 
 _KEPT_BYTES = 16 * MIB
 _DAMAGE = (

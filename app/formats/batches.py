@@ -7,8 +7,8 @@ from itertools import chain, repeat
 from operator import contains, itemgetter
 from typing import Any
 
-from app.formats.cells import ABSENT, column_key
-from app.scoring.spec import Column
+from ..scoring.spec import Column
+from .cells import ABSENT, column_key
 
 SAMPLE_ROWS = 50
 

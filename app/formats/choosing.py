@@ -4,15 +4,15 @@ import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from app.errors import Problem
-from app.formats.decoding import FOREIGN_EXTENSIONS, foreign
-from app.formats.files import TEXT_EXTENSIONS, Source
-from app.formats.findings import about
-from app.formats.naming import Closeness, TaskNames, split_in
-from app.formats.sniffing import Likeness, likeness
-from app.formats.text import file_label, folded, listed, quoted
-from app.formats.tolerant import TaskReader
-from app.scoring.spec import BenchmarkSpec
+from ..errors import Problem
+from ..scoring.spec import BenchmarkSpec
+from ..text import file_label, folded, listed, quoted
+from .decoding import FOREIGN_EXTENSIONS, foreign
+from .files import TEXT_EXTENSIONS, Source
+from .findings import about
+from .naming import Closeness, TaskNames, split_in
+from .sniffing import Likeness, likeness
+from .tolerant import TaskReader
 
 _MOST_OF_A_KIND = 10
 

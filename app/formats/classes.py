@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from app.errors import Problem
-from app.formats.cells import cell_text, cell_texts
-from app.formats.findings import Findings
-from app.formats.numbers import parse_number
-from app.formats.text import clean, folded, listed, quoted
-from app.scoring.rows import Answers
-from app.scoring.spec import BenchmarkSpec, TaskSpec
+from ..errors import Problem
+from ..scoring.rows import Answers
+from ..scoring.spec import BenchmarkSpec, TaskSpec
+from ..text import clean, folded, listed, quoted
+from .cells import cell_text, cell_texts
+from .findings import Findings
+from .numbers import parse_number
 
 UNKNOWN = -1
 _TRUTH = {"false": 0.0, "true": 1.0}

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from app.formats.batches import SAMPLE_ROWS, Batch, ObjectBatch
-from app.formats.cells import cell_texts, column_key
-from app.formats.expectation import PREDICTION_KEYS, Expectation
-from app.formats.findings import Findings, Unreadable
-from app.formats.numbers import parse_integer
-from app.formats.text import listed, quoted
-from app.scoring.spec import Column
+from ..scoring.spec import Column
+from ..text import listed, quoted
+from .batches import SAMPLE_ROWS, Batch, ObjectBatch
+from .cells import cell_texts, column_key
+from .expectation import PREDICTION_KEYS, Expectation
+from .findings import Findings, Unreadable
+from .numbers import parse_integer
 
 QUESTION_KEYS = ("idxquestion", "questionid", "questionidx", "question")
 PASSAGE_KEYS = ("idxparagraph", "passageid", "paragraphid")

@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from app.formats.files import Source
-from app.formats.findings import Unreadable, past_limit
+from .files import Source
+from .findings import Unreadable, past_limit
 
 WHAT_TO_SEND = "Send text files (.tsv, .csv, .txt, .jsonl or .json), loose or in one zip."
 

@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from app.errors import InvalidFiles, Refusal
-from app.formats.archives import Allowance, is_zip, open_zip, zip_members
-from app.formats.files import TEXT_EXTENSIONS, Source, disk_chunks, is_litter, portable_path
-from app.formats.findings import Unreadable, about
-from app.formats.naming import SHARD, Closeness, TaskNames, Words, other_names, split_in
-from app.scoring.spec import TaskSpec
+from ..errors import InvalidFiles, Refusal
+from ..scoring.spec import TaskSpec
+from .archives import Allowance, is_zip, open_zip, zip_members
+from .files import TEXT_EXTENSIONS, Source, disk_chunks, is_litter, portable_path
+from .findings import Unreadable, about
+from .naming import SHARD, Closeness, TaskNames, Words, other_names, split_in
 
 _EXTENSIONS = (*TEXT_EXTENSIONS, ".parquet")
 

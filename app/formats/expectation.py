@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from app.formats.cells import column_key, is_one_word
-from app.formats.findings import Unreadable
-from app.formats.text import clean
-from app.formats.values import Values, values_of
-from app.scoring.spec import TaskSpec
+from ..scoring.spec import TaskSpec
+from ..text import clean
+from .cells import column_key, is_one_word
+from .findings import Unreadable
+from .values import Values, values_of
 
 # Each in order of preference, as column_key gives them.
 _IDS = ("idxanswer", "answerid", "idxquery", "idx", "id", "index")

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from app.errors import Problem
-from app.formats.text import file_label
+from ..errors import Problem
+from ..text import file_label
 
 EXAMPLES = 3
 _SAID_ONCE = ("ambiguous_label",)  # its advice is long, and the same for every row

@@ -6,18 +6,18 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from app.errors import InvalidFiles, Problem
-from app.formats.archives import check_upload_size
-from app.formats.cells import is_one_word
-from app.formats.downloads import cannot_read, files_under
-from app.formats.expectation import Expectation
-from app.formats.files import TEXT_EXTENSIONS, NamedFile, Source, disk_chunks, portable_path
-from app.formats.naming import Closeness, TaskNames
-from app.formats.sniffing import Likeness, likeness
-from app.formats.text import file_label, listed
-from app.formats.values import values_of
-from app.scoring.spec import TaskSpec
-from app.settings import Limits
+from ..errors import InvalidFiles, Problem
+from ..scoring.spec import TaskSpec
+from ..settings import Limits
+from ..text import file_label, listed
+from .archives import check_upload_size
+from .cells import is_one_word
+from .downloads import cannot_read, files_under
+from .expectation import Expectation
+from .files import TEXT_EXTENSIONS, NamedFile, Source, disk_chunks, portable_path
+from .naming import Closeness, TaskNames
+from .sniffing import Likeness, likeness
+from .values import values_of
 
 _JUDGED_CHUNKS = 16
 _NOT_ASCII = bytes(range(128, 256))

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from app.formats.cells import cell_text, cell_texts
-from app.formats.numbers import LARGEST_INTEGER, parse_integer
-from app.formats.text import clean_all
-from app.scoring.rows import Ids, Positions
+from ..scoring.rows import Ids, Positions
+from ..text import clean_all
+from .cells import cell_text, cell_texts
+from .numbers import LARGEST_INTEGER, parse_integer
 
 NOWHERE = -1
 NOT_AN_INTEGER = -LARGEST_INTEGER - 1

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from pydantic_core import from_json
 
-from app.formats.decoding import Lines, is_too_long, row_too_long
-from app.formats.expectation import Expectation
-from app.formats.findings import Findings, Unreadable, past_limit
-from app.formats.text import quoted
+from ..text import quoted
+from .decoding import Lines, is_too_long, row_too_long
+from .expectation import Expectation
+from .findings import Findings, Unreadable, past_limit
 
 Records = tuple[Sequence[int], list[Any]]
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from app.formats.cells import cell_text, cell_texts
-from app.formats.ids import natural_order, repeats, typed_ids
-from app.formats.label_table import LabelTable
-from app.formats.text import clean, listed, quoted
-from app.scoring.rows import Answers, Ids, Labels, Mask, Positions, Rows
-from app.scoring.spec import TaskSpec
+from ..scoring.rows import Answers, Ids, Labels, Mask, Positions, Rows
+from ..scoring.spec import TaskSpec
+from ..text import clean, listed, quoted
+from .cells import cell_text, cell_texts
+from .ids import natural_order, repeats, typed_ids
+from .label_table import LabelTable
 
 _FEWEST_ROWS_FOR_A_PATTERN = 10
 _STRONG_PATTERN = 0.8

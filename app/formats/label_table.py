@@ -4,10 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from app.errors import Problem
-from app.formats.batches import find_column
-from app.formats.cells import cell_text
-from app.formats.columns import (
+from ..errors import Problem
+from ..scoring.rows import Answers
+from .batches import find_column
+from .cells import cell_text
+from .columns import (
     PASSAGE_KEYS,
     QUESTION_KEYS,
     Columns,
@@ -15,14 +16,13 @@ from app.formats.columns import (
     choose_columns,
     complete_rows,
 )
-from app.formats.downloads import DataFile
-from app.formats.expectation import Expectation
-from app.formats.findings import Findings, Unreadable
-from app.formats.naming import SHARD
-from app.formats.numbers import parse_number
-from app.formats.records import read_batches
-from app.formats.values import accepted_answers
-from app.scoring.rows import Answers
+from .downloads import DataFile
+from .expectation import Expectation
+from .findings import Findings, Unreadable
+from .naming import SHARD
+from .numbers import parse_number
+from .records import read_batches
+from .values import accepted_answers
 
 
 @dataclass

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from app.errors import InvalidFiles, Problem, Refusal
-from app.formats.choosing import rivalry
-from app.formats.classes import label_order_problems
-from app.formats.downloads import DataFile, files_of_split, find_data_files, rank
-from app.formats.expectation import Expectation, expect_labels
-from app.formats.findings import Unreadable, about
-from app.formats.label_checks import assemble
-from app.formats.label_table import read_label_table, why_unlabelled
-from app.formats.naming import Closeness, standard_split
-from app.formats.text import file_label, folded, listed, quoted
-from app.scoring.rows import Labels
-from app.scoring.spec import BenchmarkSpec, TaskSpec
+from ..errors import InvalidFiles, Problem, Refusal
+from ..scoring.rows import Labels
+from ..scoring.spec import BenchmarkSpec, TaskSpec
+from ..text import file_label, folded, listed, quoted
+from .choosing import rivalry
+from .classes import label_order_problems
+from .downloads import DataFile, files_of_split, find_data_files, rank
+from .expectation import Expectation, expect_labels
+from .findings import Unreadable, about
+from .label_checks import assemble
+from .label_table import read_label_table, why_unlabelled
+from .naming import Closeness, standard_split
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,8 +7,8 @@ from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from app.formats.text import folded
-from app.scoring.spec import TaskSpec
+from ..scoring.spec import TaskSpec
+from ..text import folded
 
 _SPLITS = {
     "test": "test",

@@ -6,11 +6,11 @@ from itertools import chain, repeat
 from operator import contains
 from typing import Any
 
-from app.formats.batches import Batch, ObjectBatch, TableBatch
-from app.formats.cells import cell_text
-from app.formats.expectation import Expectation
-from app.formats.findings import Findings
-from app.formats.text import quoted
+from ..text import quoted
+from .batches import Batch, ObjectBatch, TableBatch
+from .cells import cell_text
+from .expectation import Expectation
+from .findings import Findings
 
 BARE_VALUE = "label"
 _MOST_ID_PARTS = 10

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from app.formats.files import Source
-from app.formats.findings import Unreadable
-from app.formats.json_text import Records
+from .files import Source
+from .findings import Unreadable
+from .json_text import Records
 
 
 def parquet_records(source: Source) -> Iterator[Records]:

@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from app.errors import InvalidFiles, Problem
-from app.formats.archives import unpack
-from app.formats.choosing import choose_files
-from app.formats.classes import label_order_problems
-from app.formats.files import NamedFile, Source
-from app.formats.findings import Findings
-from app.formats.regular import read_regular
-from app.formats.text import listed
-from app.formats.tolerant import TaskReader
-from app.scoring.rows import Answers, Rows
-from app.scoring.spec import BenchmarkSpec
-from app.settings import Limits
+from ..errors import InvalidFiles, Problem
+from ..scoring.rows import Answers, Rows
+from ..scoring.spec import BenchmarkSpec
+from ..settings import Limits
+from ..text import listed
+from .archives import unpack
+from .choosing import choose_files
+from .classes import label_order_problems
+from .files import NamedFile, Source
+from .findings import Findings
+from .regular import read_regular
+from .tolerant import TaskReader
 
 _CORRELATIONS = {"pearson", "spearman", "mcc"}
 

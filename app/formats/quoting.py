@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from app.formats.decoding import Lines, is_too_long, row_too_long
-from app.formats.findings import Unreadable
+from .decoding import Lines, is_too_long, row_too_long
+from .findings import Unreadable
 
 LONE = "\n"
 """The delimiter of a table with one column: no line holds it."""

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from app.formats.batches import Batch
-from app.formats.cells import column_key
-from app.formats.decoding import find_encoding, line_blocks, text_blocks
-from app.formats.expectation import Expectation
-from app.formats.files import Source
-from app.formats.findings import Findings, Unreadable
-from app.formats.json_text import Records, document_records, line_records
-from app.formats.nesting import flattened, id_parts, with_id_parts
-from app.formats.parquet import parquet_records
-from app.formats.tables import table_batches
+from .batches import Batch
+from .cells import column_key
+from .decoding import find_encoding, line_blocks, text_blocks
+from .expectation import Expectation
+from .files import Source
+from .findings import Findings, Unreadable
+from .json_text import Records, document_records, line_records
+from .nesting import flattened, id_parts, with_id_parts
+from .parquet import parquet_records
+from .tables import table_batches
 
 _START_CHARACTERS = 500
 _ARRAY = re.compile(r'\[\s*(?:[\[\]{"]|(?:[-\d.eE+]+|true|false|null)\s*,|$)')

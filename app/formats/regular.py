@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from app.formats.classes import UNKNOWN, Classes
-from app.formats.expectation import Expectation
-from app.formats.files import Source
-from app.formats.ids import NOWHERE, IdIndex
-from app.scoring.rows import Answers, Ids, Positions, Rows
+from ..scoring.rows import Answers, Ids, Positions, Rows
+from .classes import UNKNOWN, Classes
+from .expectation import Expectation
+from .files import Source
+from .ids import NOWHERE, IdIndex
 
 _HEADER = re.compile(rb"(?:index|idx|id)([\t,;])(?:prediction|pred|label)\r?\n")
 _JSON_START = re.compile(rb'\{"(?:index|idx|id)": ?("?)')

@@ -3,13 +3,13 @@
 import re
 from enum import IntEnum
 
-from app.formats.batches import SAMPLE_ROWS, TableBatch
-from app.formats.columns import choose_columns, holds_values
-from app.formats.decoding import find_encoding, line_blocks, text_blocks
-from app.formats.expectation import Expectation
-from app.formats.files import Source
-from app.formats.findings import Findings, Unreadable
-from app.formats.records import read_batches
+from .batches import SAMPLE_ROWS, TableBatch
+from .columns import choose_columns, holds_values
+from .decoding import find_encoding, line_blocks, text_blocks
+from .expectation import Expectation
+from .files import Source
+from .findings import Findings, Unreadable
+from .records import read_batches
 
 _VALUE_KEY = re.compile(
     rb"""\s*\[?\s*\{[^{}]*?\b(?:idx|id|index)["']?\s*:.*?\b(?:label|pred|prediction)["']?\s*:""",

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from app.formats.cells import column_key
-from app.formats.classes import Classes
-from app.formats.expectation import Expectation
-from app.formats.findings import Unreadable
-from app.formats.numbers import parse_integer, parse_number
-from app.formats.quoting import LONE, split_cells
+from .cells import column_key
+from .classes import Classes
+from .expectation import Expectation
+from .findings import Unreadable
+from .numbers import parse_integer, parse_number
+from .quoting import LONE, split_cells
 
 _DELIMITERS = ("\t", ";", ",")
 _MOST_TITLE_LINES = 10

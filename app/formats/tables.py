@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from app.formats.batches import SAMPLE_ROWS, TableBatch
-from app.formats.decoding import Lines
-from app.formats.expectation import Expectation
-from app.formats.findings import Findings
-from app.formats.quoting import LONE, CellRows, cell_rows
-from app.formats.table_layout import find_layout
-from app.scoring.spec import Column
+from ..scoring.spec import Column
+from .batches import SAMPLE_ROWS, TableBatch
+from .decoding import Lines
+from .expectation import Expectation
+from .findings import Findings
+from .quoting import LONE, CellRows, cell_rows
+from .table_layout import find_layout
 
 _SAMPLE_CHARACTERS = 2**20
 _LINES_PER_ROW = 10

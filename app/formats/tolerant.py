@@ -5,20 +5,20 @@ from itertools import chain
 
 import numpy as np
 
-from app.formats.batches import Batch, TableBatch
-from app.formats.cells import cell_text
-from app.formats.columns import Columns, choose_columns, complete_rows
-from app.formats.decoding import find_encoding, text_blocks
-from app.formats.expectation import Expectation
-from app.formats.files import Source
-from app.formats.findings import EXAMPLES, Findings, Unreadable
-from app.formats.ids import NOT_AN_INTEGER, NOWHERE, IdIndex, repeats
-from app.formats.records import read_batches
-from app.formats.text import counted, listed, quoted
-from app.formats.values import values_of
-from app.scoring.rows import Answers, Ids, Positions, Rows
-from app.scoring.spec import TaskSpec
-from app.settings import Limits
+from ..scoring.rows import Answers, Ids, Positions, Rows
+from ..scoring.spec import TaskSpec
+from ..settings import Limits
+from ..text import counted, listed, quoted
+from .batches import Batch, TableBatch
+from .cells import cell_text
+from .columns import Columns, choose_columns, complete_rows
+from .decoding import find_encoding, text_blocks
+from .expectation import Expectation
+from .files import Source
+from .findings import EXAMPLES, Findings, Unreadable
+from .ids import NOT_AN_INTEGER, NOWHERE, IdIndex, repeats
+from .records import read_batches
+from .values import values_of
 
 _SPARE_ROWS = 10_000
 _SAMPLE_IDS = 5

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from app.formats.cells import cell_text, cell_texts
-from app.formats.classes import Classes
-from app.formats.findings import Findings
-from app.formats.numbers import parse_number, with_thousands
-from app.formats.text import clean, clean_all, quoted
-from app.scoring.rows import Answers
-from app.scoring.spec import TaskSpec
+from ..scoring.rows import Answers
+from ..scoring.spec import TaskSpec
+from ..text import clean, clean_all, quoted
+from .cells import cell_text, cell_texts
+from .classes import Classes
+from .findings import Findings
+from .numbers import parse_number, with_thousands
 
 _STRING = r"""(?:"(?:[^"\\]|\\["'\\nrtxuU])*+"|'(?:[^'\\]|\\["'\\nrtxuU])*+')"""
 _PRINTED_LIST = re.compile(rf"\[\s*+(?:{_STRING}[\s,]*+)*+\]")

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from app.formats.text import clean
-from app.formats.values import values_of
-from app.scoring.rows import Answers, Rows
-from app.scoring.spec import BenchmarkSpec, TaskSpec
+from ..scoring.rows import Answers, Rows
+from ..scoring.spec import BenchmarkSpec, TaskSpec
+from ..text import clean
+from .values import values_of
 
 _NEEDS_QUOTES = re.compile(r'"|^[\s,;]*$')
 _LONE_HEADERS = ("prediction", "pred", "label")  # a class of the same name would read as a row

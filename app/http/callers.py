@@ -8,13 +8,13 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from sqlalchemy.orm import Session
 
-from app.accounts.callers import Caller
-from app.accounts.sign_ins import caller_signed_in
-from app.accounts.tokens import caller_with_token
-from app.errors import NotSignedIn
-from app.http.cookies import SIGN_IN_COOKIE, read_cookie
-from app.http.site import site_of
-from app.leaderboard.visibility import Viewer
+from ..accounts.callers import Caller
+from ..accounts.sign_ins import caller_signed_in
+from ..accounts.tokens import caller_with_token
+from ..errors import NotSignedIn
+from ..leaderboard.visibility import Viewer
+from .cookies import SIGN_IN_COOKIE, read_cookie
+from .site import site_of
 
 _bearer = HTTPBearer(auto_error=False, description="A token from your account page.")
 

@@ -2,8 +2,8 @@
 
 from fastapi import Request, Response
 
-from app.accounts.sign_ins import SIGN_IN_LIFETIME
-from app.http.site import site_of
+from ..accounts.sign_ins import SIGN_IN_LIFETIME
+from .site import site_of
 
 SIGN_IN_COOKIE = "goldboard_sign_in"
 FORM_COOKIE = "goldboard_form"  # what a visitor's CSRF tokens are bound to

@@ -5,8 +5,8 @@ import secrets
 
 from fastapi import Request
 
-from app.errors import Forbidden
-from app.http.cookies import FORM_COOKIE, SIGN_IN_COOKIE, read_cookie
+from ..errors import Forbidden
+from .cookies import FORM_COOKIE, SIGN_IN_COOKIE, read_cookie
 
 
 def form_secret(request: Request) -> str | None:

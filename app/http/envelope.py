@@ -9,9 +9,9 @@ from collections.abc import Awaitable, Callable
 from fastapi import Request, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.http.logs import request_id
-from app.http.monitoring import Metrics
-from app.http.site import API_PREFIX
+from .logs import request_id
+from .monitoring import Metrics
+from .site import API_PREFIX
 
 ROUTE = "goldboard.route"
 """The scope's key for the route's pattern, where the router never saw the request."""

@@ -5,8 +5,8 @@ import hmac
 import prometheus_client as prometheus
 from fastapi import APIRouter, Request, Response
 
-from app.errors import NotFound, NotSignedIn
-from app.http.site import CurrentSite, Site
+from ..errors import NotFound, NotSignedIn
+from .site import CurrentSite, Site
 
 router = APIRouter(include_in_schema=False)
 

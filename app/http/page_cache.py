@@ -13,10 +13,10 @@ from anyio import to_thread
 from fastapi import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.benchmarks.model import Benchmark
-from app.db.engine import Database
-from app.http.cookies import SIGN_IN_COOKIE
-from app.http.envelope import ROUTE, route_of
+from ..benchmarks.model import Benchmark
+from ..db.engine import Database
+from .cookies import SIGN_IN_COOKIE
+from .envelope import ROUTE, route_of
 
 POLL_SECONDS = 0.05  # how long a write by another process can go unseen
 MAX_CACHED_BYTES = 32 * 1024 * 1024

@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from app.db.faults import as_refusal
-from app.db.text import printable
-from app.errors import InvalidFiles, Problem, Refusal, TooOften
+from ..db.faults import as_refusal
+from ..db.text import printable
+from ..errors import InvalidFiles, Problem, Refusal, TooOften
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_UNAVAILABLE_SECONDS = 5

@@ -6,8 +6,8 @@ from typing import Annotated
 from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
-from app.db.engine import Database
-from app.settings import Settings
+from ..db.engine import Database
+from ..settings import Settings
 
 API_PREFIX = "/api/v1"
 

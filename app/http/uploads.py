@@ -13,15 +13,15 @@ from pydantic import ValidationError
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
-from app.db.base import now
-from app.db.text import printable
-from app.errors import InvalidFiles, Problem
-from app.formats.files import NamedFile
-from app.http.body_limit import MAX_FORM_BYTES, raise_limit
-from app.http.problems import invalid_fields
-from app.http.site import Site, site_of
-from app.submissions.details import UploadOptions
-from app.submissions.upload import Upload
+from ..db.base import now
+from ..db.text import printable
+from ..errors import InvalidFiles, Problem
+from ..formats.files import NamedFile
+from ..submissions.details import UploadOptions
+from ..submissions.upload import Upload
+from .body_limit import MAX_FORM_BYTES, raise_limit
+from .problems import invalid_fields
+from .site import Site, site_of
 
 MAX_FILE_NAME_LENGTH = 255
 _PART_HEADER_BYTES = 512

@@ -7,15 +7,15 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, null, select
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark, Phase
-from app.benchmarks.store import all_benchmarks, benchmark_of_phase, find_benchmark
-from app.db.batches import batches
-from app.db.tables import OVERALL, Part, Score, Submission, Team
-from app.db.text import printable
-from app.errors import NotFound, Problem
-from app.leaderboard.views import Entry
-from app.leaderboard.visibility import Viewer, sight
-from app.scoring.results import Figure, Scores, SliceResult, TaskResult
+from ..benchmarks.model import Benchmark, Phase
+from ..benchmarks.store import all_benchmarks, benchmark_of_phase, find_benchmark
+from ..db.batches import batches
+from ..db.tables import OVERALL, Part, Score, Submission, Team
+from ..db.text import printable
+from ..errors import NotFound, Problem
+from ..scoring.results import Figure, Scores, SliceResult, TaskResult
+from .views import Entry
+from .visibility import Viewer, sight
 
 _slices = TypeAdapter(dict[str, SliceResult])
 

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, false, select
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark, Phase
-from app.db.tables import OVERALL, Part, Score, Submission
-from app.leaderboard.ranks import Floats
-from app.leaderboard.visibility import LISTED, Viewer, sees_scores
-from app.scoring.rows import Mask, Positions
+from ..benchmarks.model import Benchmark, Phase
+from ..db.tables import OVERALL, Part, Score, Submission
+from ..scoring.rows import Mask, Positions
+from .ranks import Floats
+from .visibility import LISTED, Viewer, sees_scores
 
 
 @dataclass(frozen=True)

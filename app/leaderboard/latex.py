@@ -2,10 +2,10 @@
 
 import re
 
-from app.benchmarks.model import Benchmark
-from app.leaderboard.views import Standings
-from app.scoring.results import Scores
-from app.scoring.spec import BenchmarkSpec, TaskSpec
+from ..benchmarks.model import Benchmark
+from ..scoring.results import Scores
+from ..scoring.spec import BenchmarkSpec, TaskSpec
+from .views import Standings
 
 _ESCAPES = str.maketrans(
     {

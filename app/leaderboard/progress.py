@@ -6,9 +6,9 @@ from datetime import datetime
 import numpy as np
 from sqlalchemy import select
 
-from app.db.tables import Submission
-from app.leaderboard.standings import Board
-from app.scoring.rows import Positions
+from ..db.tables import Submission
+from ..scoring.rows import Positions
+from .standings import Board
 
 MAX_RECORDS = 60
 MAX_OTHERS = 140

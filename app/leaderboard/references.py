@@ -6,11 +6,11 @@ from statistics import fmean
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark
-from app.db.tables import ReferenceRecord
-from app.leaderboard.views import Reference
-from app.scoring.results import Figure, TaskResult
-from app.scoring.spec import BenchmarkSpec
+from ..benchmarks.model import Benchmark
+from ..db.tables import ReferenceRecord
+from ..scoring.results import Figure, TaskResult
+from ..scoring.spec import BenchmarkSpec
+from .views import Reference
 
 _HUMAN = re.compile(r"\bhumans?\b", re.IGNORECASE)
 

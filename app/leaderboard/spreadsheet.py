@@ -5,9 +5,9 @@ import io
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from app.leaderboard.views import Standings
-from app.scoring.results import Figure, Scores
-from app.scoring.spec import BenchmarkSpec
+from ..scoring.results import Figure, Scores
+from ..scoring.spec import BenchmarkSpec
+from .views import Standings
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 

@@ -6,17 +6,17 @@ import numpy as np
 from sqlalchemy import ColumnElement, func, select, true
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark
-from app.db.tables import Part, Submission, Team
-from app.db.text import printable
-from app.errors import NotFound
-from app.leaderboard.entries import entries_by_id
-from app.leaderboard.field import Field, load_field
-from app.leaderboard.ranks import Ranks, rank_ranges, ranks
-from app.leaderboard.references import references_of
-from app.leaderboard.views import MAX_PAGE_ROWS, BoardView, Entry, Row, Standings
-from app.leaderboard.visibility import LISTED, Viewer, sees_scores
-from app.scoring.rows import Mask, Positions
+from ..benchmarks.model import Benchmark
+from ..db.tables import Part, Submission, Team
+from ..db.text import printable
+from ..errors import NotFound
+from ..scoring.rows import Mask, Positions
+from .entries import entries_by_id
+from .field import Field, load_field
+from .ranks import Ranks, rank_ranges, ranks
+from .references import references_of
+from .views import MAX_PAGE_ROWS, BoardView, Entry, Row, Standings
+from .visibility import LISTED, Viewer, sees_scores
 
 
 class Board:

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from app.db.tables import Visibility
-from app.errors import Problem
-from app.scoring.results import Scores
+from ..db.tables import Visibility
+from ..errors import Problem
+from ..scoring.results import Scores
 
 MAX_PAGE_ROWS = 1000
 

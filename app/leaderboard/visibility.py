@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from app.accounts.callers import Caller
-from app.benchmarks.model import Phase
-from app.db.tables import Submission
+from ..accounts.callers import Caller
+from ..benchmarks.model import Phase
+from ..db.tables import Submission
 
 # The entries of a live board: those for which a visitor's `sight` has `entry`.
 LISTED = (Submission.visibility == "public") & ~Submission.hidden

@@ -12,20 +12,20 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.routing import Match, Mount
 
-from app.api import benchmarks, submissions
-from app.api.schema import describe_api
-from app.db.schema import open_database
-from app.errors import Refusal
-from app.http import monitoring
-from app.http.body_limit import BodyLimit
-from app.http.envelope import Envelope
-from app.http.page_cache import PageCache
-from app.http.problems import describe, problem_response
-from app.http.site import API_PREFIX, Site
-from app.settings import Settings
-from app.web import routes
-from app.web.assets import Assets
-from app.web.errors import error_page
+from ..api import benchmarks, submissions
+from ..api.schema import describe_api
+from ..db.schema import open_database
+from ..errors import Refusal
+from ..http import monitoring
+from ..http.body_limit import BodyLimit
+from ..http.envelope import Envelope
+from ..http.page_cache import PageCache
+from ..http.problems import describe, problem_response
+from ..http.site import API_PREFIX, Site
+from ..settings import Settings
+from ..web import routes
+from ..web.assets import Assets
+from ..web.errors import error_page
 
 _MACHINE_PATHS = ("/api/", "/healthz", "/metrics", "/openapi.json")
 

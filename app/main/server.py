@@ -10,11 +10,11 @@ import uvicorn
 from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
-from app.errors import Refusal
-from app.garbage import collect_rarely
-from app.http.logs import configure_logging
-from app.main.application import create_app
-from app.settings import Settings
+from ..errors import Refusal
+from ..garbage import collect_rarely
+from ..http.logs import configure_logging
+from ..settings import Settings
+from .application import create_app
 
 
 def app_of_this_process(settings: Settings | None = None) -> FastAPI:

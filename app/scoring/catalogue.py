@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, Literal, get_args
 
-from app.scoring import metrics
+from . import metrics
 
 ENTRY_POINT_GROUP = "goldboard.metrics"
 

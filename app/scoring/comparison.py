@@ -12,14 +12,14 @@ from functools import reduce
 import numpy as np
 from pydantic import BaseModel
 
-from app.errors import Refusal
-from app.scoring.grading import INTERVAL_PERCENTILES, AnswerKey
-from app.scoring.metrics import Values, sum_by_key
-from app.scoring.overall import task_weights
-from app.scoring.resampling import RESAMPLES
-from app.scoring.results import Figure
-from app.scoring.rows import Answers
-from app.scoring.spec import BenchmarkSpec
+from ..errors import Refusal
+from .grading import INTERVAL_PERCENTILES, AnswerKey
+from .metrics import Values, sum_by_key
+from .overall import task_weights
+from .resampling import RESAMPLES
+from .results import Figure
+from .rows import Answers
+from .spec import BenchmarkSpec
 
 PERMUTATIONS = 9999
 BLOCK_CELLS = 500_000  # weights in memory at once: 4 MB, of which a metric makes several copies

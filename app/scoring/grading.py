@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from app.scoring import tallies
-from app.scoring.catalogue import Metric
-from app.scoring.metrics import Values, sum_by_key
-from app.scoring.resampling import Resampler
-from app.scoring.results import Figure, SliceResult, TaskGrade, TaskResult
-from app.scoring.rows import Answers, Labels, Mask, Positions, Rows
-from app.scoring.spec import TaskSpec
-from app.scoring.text import Tokens, tokenise
+from . import tallies
+from .catalogue import Metric
+from .metrics import Values, sum_by_key
+from .resampling import Resampler
+from .results import Figure, SliceResult, TaskGrade, TaskResult
+from .rows import Answers, Labels, Mask, Positions, Rows
+from .spec import TaskSpec
+from .text import Tokens, tokenise
 
 INTERVAL_PERCENTILES = (2.5, 97.5)
 

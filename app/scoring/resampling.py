@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from app.scoring.metrics import Values
+from .metrics import Values
 
 RESAMPLES = 1000
 BLOCK_CELLS = 4_000_000  # weights in memory at once: 16 MB

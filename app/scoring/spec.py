@@ -20,7 +20,7 @@ from pydantic import (
     model_validator,
 )
 
-from app.scoring.catalogue import Kind, Metric, find_metric
+from .catalogue import Kind, Metric, find_metric
 
 MAX_CLASSES = 30_000  # a class index is stored in 16 bits
 ZONE_ADVICE = "needs a time zone, as in 2027-01-10T00:00:00Z or 2027-01-10T23:59:59-12:00"

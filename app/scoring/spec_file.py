@@ -10,8 +10,8 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from app.errors import Refusal
-from app.scoring.spec import (
+from ..errors import Refusal
+from .spec import (
     ZONE_ADVICE,
     BenchmarkSpec,
     Download,

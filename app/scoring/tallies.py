@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from app.scoring.metrics import ClassCounts, NumberPairs, TextOverlap, Values, sum_by_key
-from app.scoring.rows import Answers, Positions, Rows
-from app.scoring.spec import TaskSpec
-from app.scoring.text import Overlap, Tokens, best_overlap
+from .metrics import ClassCounts, NumberPairs, TextOverlap, Values, sum_by_key
+from .rows import Answers, Positions, Rows
+from .spec import TaskSpec
+from .text import Overlap, Tokens, best_overlap
 
 DENSE_CONFUSION_CELLS = 2**15
 _FEW_CODES = 9

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 from sqlalchemy.orm import Session
 
-from app.accounts.callers import Caller
-from app.accounts.teams import members
-from app.benchmarks.model import Phase
-from app.errors import Forbidden, PhaseClosed, QuotaSpent
-from app.submissions.quota import Quota, describe_limits, quota_of
+from ..accounts.callers import Caller
+from ..accounts.teams import members
+from ..benchmarks.model import Phase
+from ..errors import Forbidden, PhaseClosed, QuotaSpent
+from .quota import Quota, describe_limits, quota_of
 
 
 def admit(session: Session, caller: Caller, phase: Phase, at: datetime) -> Quota:

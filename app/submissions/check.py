@@ -2,19 +2,19 @@
 
 from pydantic import BaseModel, Field
 
-from app.accounts import throttle
-from app.accounts.callers import Caller
-from app.benchmarks.store import find_benchmark, open_rows
-from app.db.base import now
-from app.db.engine import Database
-from app.db.recent import Recent
-from app.errors import Problem
-from app.formats.predictions import read_predictions
-from app.formats.writing import sample_zip
-from app.settings import Settings
-from app.submissions.admission import require_started
-from app.submissions.publishing import first_visibility
-from app.submissions.upload import Upload
+from ..accounts import throttle
+from ..accounts.callers import Caller
+from ..benchmarks.store import find_benchmark, open_rows
+from ..db.base import now
+from ..db.engine import Database
+from ..db.recent import Recent
+from ..errors import Problem
+from ..formats.predictions import read_predictions
+from ..formats.writing import sample_zip
+from ..settings import Settings
+from .admission import require_started
+from .publishing import first_visibility
+from .upload import Upload
 
 _samples: Recent[bytes] = Recent(8)
 

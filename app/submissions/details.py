@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from app.db.text import one_line, paragraphs
+from ..db.text import one_line, paragraphs
 
 MAX_PARAMETER_COUNT = 10**15
 

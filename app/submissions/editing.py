@@ -4,17 +4,17 @@ import hashlib
 
 from sqlalchemy.orm import Session
 
-from app.accounts.callers import Caller, current
-from app.benchmarks.model import Phase
-from app.db import audit
-from app.db.tables import Submission
-from app.errors import Conflict, Forbidden, PhaseClosed
-from app.leaderboard.entries import find_submission, is_late
-from app.leaderboard.views import Entry
-from app.leaderboard.visibility import Viewer, sight
-from app.submissions.details import EntryEdit
-from app.submissions.finals import choose_final
-from app.submissions.publishing import visibility_for
+from ..accounts.callers import Caller, current
+from ..benchmarks.model import Phase
+from ..db import audit
+from ..db.tables import Submission
+from ..errors import Conflict, Forbidden, PhaseClosed
+from ..leaderboard.entries import find_submission, is_late
+from ..leaderboard.views import Entry
+from ..leaderboard.visibility import Viewer, sight
+from .details import EntryEdit
+from .finals import choose_final
+from .publishing import visibility_for
 
 _SHOWN = ("name", "description", "model_url", "parameter_count", "anonymous")
 _CLEARABLE = ("model_url", "parameter_count")

@@ -5,10 +5,10 @@ from collections import defaultdict
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark, Phase
-from app.db.tables import OVERALL, Score, Submission, User
-from app.errors import Conflict, PhaseClosed
-from app.leaderboard.entries import is_late
+from ..benchmarks.model import Benchmark, Phase
+from ..db.tables import OVERALL, Score, Submission, User
+from ..errors import Conflict, PhaseClosed
+from ..leaderboard.entries import is_late
 
 
 def finals_by_team(

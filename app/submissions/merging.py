@@ -3,13 +3,13 @@
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from app.accounts.callers import Caller, current
-from app.accounts.links import find_link
-from app.accounts.teams import members
-from app.benchmarks.store import all_benchmarks
-from app.db.tables import QuotaGrant, Submission, Team, User
-from app.errors import Conflict
-from app.submissions.quota import add_slots
+from ..accounts.callers import Caller, current
+from ..accounts.links import find_link
+from ..accounts.teams import members
+from ..benchmarks.store import all_benchmarks
+from ..db.tables import QuotaGrant, Submission, Team, User
+from ..errors import Conflict
+from .quota import add_slots
 
 
 def invited_team(session: Session, link_secret: str) -> Team:

@@ -5,12 +5,12 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
 
-from app.accounts.callers import Caller
-from app.benchmarks.model import Benchmark, Phase, PhaseState
-from app.db.base import now
-from app.scoring.catalogue import Kind
-from app.scoring.spec import Rules, TaskSpec
-from app.submissions.quota import Quota, quota_of
+from ..accounts.callers import Caller
+from ..benchmarks.model import Benchmark, Phase, PhaseState
+from ..db.base import now
+from ..scoring.catalogue import Kind
+from ..scoring.spec import Rules, TaskSpec
+from .quota import Quota, quota_of
 
 
 class MetricOverview(BaseModel):

@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.db.packing import answer_arrays, answers_from, pack, unpack
-from app.db.tables import Prediction
-from app.scoring.rows import Answers
-from app.scoring.spec import BenchmarkSpec
+from ..db.packing import answer_arrays, answers_from, pack, unpack
+from ..db.tables import Prediction
+from ..scoring.rows import Answers
+from ..scoring.spec import BenchmarkSpec
 
 
 def pack_predictions(spec: BenchmarkSpec, predictions: Mapping[str, Answers]) -> dict[str, bytes]:

@@ -1,9 +1,9 @@
 """The rules that an entry meets to be public."""
 
-from app.db.tables import Submission, Visibility
-from app.errors import Refusal
-from app.scoring.spec import Rules
-from app.submissions.details import UploadOptions
+from ..db.tables import Submission, Visibility
+from ..errors import Refusal
+from ..scoring.spec import Rules
+from .details import UploadOptions
 
 
 def visibility_for(rules: Rules, details: Submission | UploadOptions, public: bool) -> Visibility:

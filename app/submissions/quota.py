@@ -6,10 +6,10 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.accounts.callers import Caller
-from app.benchmarks.model import Phase
-from app.db.tables import QuotaGrant, Submission
-from app.scoring.spec import Rules
+from ..accounts.callers import Caller
+from ..benchmarks.model import Phase
+from ..db.tables import QuotaGrant, Submission
+from ..scoring.spec import Rules
 
 
 class Quota(BaseModel):

@@ -7,23 +7,23 @@ from dataclasses import asdict
 from sqlalchemy import insert
 from sqlalchemy.orm import Session
 
-from app.accounts.callers import Caller, current
-from app.benchmarks.model import Phase
-from app.benchmarks.store import find_benchmark, find_record, open_rows
-from app.db.engine import Database
-from app.db.tables import Prediction, Submission, UploadedFile
-from app.db.text import printable
-from app.errors import Problem, Refusal, Unavailable
-from app.formats.predictions import read_predictions
-from app.settings import Limits
-from app.submissions.admission import admit
-from app.submissions.predictions import pack_predictions
-from app.submissions.publishing import first_visibility
-from app.submissions.quota import spend_slot
-from app.submissions.upload import Upload, replayed_id
-from app.vault.grades import grade, store_grades
-from app.vault.keys import keys_for
-from app.vault.release import release
+from ..accounts.callers import Caller, current
+from ..benchmarks.model import Phase
+from ..benchmarks.store import find_benchmark, find_record, open_rows
+from ..db.engine import Database
+from ..db.tables import Prediction, Submission, UploadedFile
+from ..db.text import printable
+from ..errors import Problem, Refusal, Unavailable
+from ..formats.predictions import read_predictions
+from ..settings import Limits
+from ..vault.grades import grade, store_grades
+from ..vault.keys import keys_for
+from ..vault.release import release
+from .admission import admit
+from .predictions import pack_predictions
+from .publishing import first_visibility
+from .quota import spend_slot
+from .upload import Upload, replayed_id
 
 MAX_GRADINGS = 5
 _ID_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"  # nothing that reads as another character

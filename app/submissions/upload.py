@@ -8,11 +8,11 @@ from functools import cached_property
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.accounts.callers import Caller
-from app.db.tables import Submission
-from app.errors import Refusal
-from app.formats.files import NamedFile
-from app.submissions.details import UploadOptions
+from ..accounts.callers import Caller
+from ..db.tables import Submission
+from ..errors import Refusal
+from ..formats.files import NamedFile
+from .details import UploadOptions
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from typing import Any, Generic, TypeVar
 import httpx2
 from pydantic import TypeAdapter
 
-from app.errors import InvalidFiles, NotSignedIn, Refusal, Unavailable
-from app.formats.text import clean
-from app.toolkit.replies import Failure
+from ..errors import InvalidFiles, NotSignedIn, Refusal, Unavailable
+from ..text import clean
+from .replies import Failure
 
 RETRY_PAUSES_SECONDS = (0.5, 2, 5, 15)
 CONNECT_SECONDS = 10

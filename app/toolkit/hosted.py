@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from app.errors import InvalidFiles, NotFound, Problem, QuotaSpent, Unavailable
-from app.formats.files import NamedFile
-from app.formats.folders import collect_predictions
-from app.formats.text import clean, listed
-from app.scoring.spec import TaskSpec
-from app.settings import Limits
-from app.toolkit.connection import Connection, Progress, Reply
-from app.toolkit.replies import Benchmark, CheckReport, Entry, Quota, Standings, Task
+from ..errors import InvalidFiles, NotFound, Problem, QuotaSpent, Unavailable
+from ..formats.files import NamedFile
+from ..formats.folders import collect_predictions
+from ..scoring.spec import TaskSpec
+from ..settings import Limits
+from ..text import clean, listed
+from .connection import Connection, Progress, Reply
+from .replies import Benchmark, CheckReport, Entry, Quota, Standings, Task
 
 Fields = Mapping[str, str | bool | None]
 

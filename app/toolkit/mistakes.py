@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.scoring.rows import Answers, Labels
-from app.scoring.spec import TaskSpec
-from app.scoring.text import best_overlap, tokenise
+from ..scoring.rows import Answers, Labels
+from ..scoring.spec import TaskSpec
+from ..scoring.text import best_overlap, tokenise
 
 TOLERATED_SHARE_OF_RANGE = 0.2  # one point on a scale from 0 to 5
 

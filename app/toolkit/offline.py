@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from app.errors import InvalidFiles, Problem, Refusal
-from app.formats.folders import collect_predictions
-from app.formats.labels import read_labels
-from app.formats.predictions import Reading, read_predictions
-from app.formats.text import listed
-from app.scoring.grading import AnswerKey, UndefinedScore
-from app.scoring.overall import overall_figure
-from app.scoring.results import Scores
-from app.scoring.spec import BenchmarkSpec
-from app.settings import Limits
+from ..errors import InvalidFiles, Problem, Refusal
+from ..formats.folders import collect_predictions
+from ..formats.labels import read_labels
+from ..formats.predictions import Reading, read_predictions
+from ..scoring.grading import AnswerKey, UndefinedScore
+from ..scoring.overall import overall_figure
+from ..scoring.results import Scores
+from ..scoring.spec import BenchmarkSpec
+from ..settings import Limits
+from ..text import listed
 
 _FOR_ORGANISERS = ("labels_follow_ids",)
 

@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from app.errors import Problem
-from app.scoring.catalogue import Kind
-from app.scoring.results import Scores
+from ..errors import Problem
+from ..scoring.catalogue import Kind
+from ..scoring.results import Scores
 
 
 class Task(BaseModel):

@@ -7,12 +7,12 @@ from pydantic import TypeAdapter
 from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
-from app.db.tables import Part
-from app.scoring.results import TaskGrade
-from app.scoring.rows import Answers
-from app.vault.discretion import discreetly
-from app.vault.keys import TaskKey
-from app.vault.tables import ExactGrades
+from ..db.tables import Part
+from ..scoring.results import TaskGrade
+from ..scoring.rows import Answers
+from .keys import TaskKey
+from .redaction import redacted
+from .tables import ExactGrades
 
 Grades = dict[Part, dict[str, TaskGrade]]
 
@@ -23,7 +23,7 @@ def grade(keys: Mapping[str, TaskKey], predictions: Mapping[str, Answers]) -> Gr
     grades: Grades = {"live": {}, "holdout": {}}
     for task, predicted in predictions.items():
         for part, key in keys[task].parts.items():
-            grades[part][task] = discreetly(task, partial(key.grade, predicted))
+            grades[part][task] = redacted(task, partial(key.grade, predicted))
             grades[part][task].result.labels_revision = keys[task].labels_revision
     return grades
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark, Phase
-from app.db.recent import Recent
-from app.db.tables import Part
-from app.errors import Refusal
-from app.scoring.grading import AnswerKey
-from app.scoring.rows import Labels, Mask
-from app.scoring.spec import TaskSpec
-from app.scoring.tallies import units_of
-from app.vault.labels import secret_of, stored_labels
+from ..benchmarks.model import Benchmark, Phase
+from ..db.recent import Recent
+from ..db.tables import Part
+from ..errors import Refusal
+from ..scoring.grading import AnswerKey
+from ..scoring.rows import Labels, Mask
+from ..scoring.spec import TaskSpec
+from ..scoring.tallies import units_of
+from .labels import secret_of, stored_labels
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,12 +4,12 @@ import secrets
 
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import LabelRevision
-from app.benchmarks.store import rows_of
-from app.db.packing import answer_arrays, answers_from, pack, unpack
-from app.scoring.rows import Labels
-from app.scoring.spec import TaskSpec
-from app.vault.tables import BenchmarkSecret, GoldLabels
+from ..benchmarks.model import LabelRevision
+from ..benchmarks.store import rows_of
+from ..db.packing import answer_arrays, answers_from, pack, unpack
+from ..scoring.rows import Labels
+from ..scoring.spec import TaskSpec
+from .tables import BenchmarkSecret, GoldLabels
 
 _SLICE = "slice "
 

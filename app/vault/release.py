@@ -7,11 +7,11 @@ from pydantic_core import to_json
 from sqlalchemy import delete, insert
 from sqlalchemy.orm import Session
 
-from app.db.tables import OVERALL, Part, Score
-from app.scoring.overall import overall_figure
-from app.scoring.results import Figure, Scores, TaskGrade
-from app.scoring.spec import BenchmarkSpec
-from app.vault.grades import Grades
+from ..db.tables import OVERALL, Part, Score
+from ..scoring.overall import overall_figure
+from ..scoring.results import Figure, Scores, TaskGrade
+from ..scoring.spec import BenchmarkSpec
+from .grades import Grades
 
 
 def released_overall(spec: BenchmarkSpec, grades: Mapping[str, TaskGrade]) -> Figure | None:

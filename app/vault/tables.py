@@ -2,8 +2,8 @@
 
 from sqlalchemy.orm import Mapped
 
-from app.db.base import Base
-from app.db.tables import owned_by
+from ..db.base import Base
+from ..db.tables import owned_by
 
 
 class BenchmarkSecret(Base):

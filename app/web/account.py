@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, Response
 
-from app.accounts import links, sign_ins, teams, tokens
-from app.errors import Refusal
-from app.submissions.merging import invited_team, join_team
-from app.web.page import CurrentPage, Page, redirect
+from ..accounts import links, sign_ins, teams, tokens
+from ..errors import Refusal
+from ..submissions.merging import invited_team, join_team
+from .page import CurrentPage, Page, redirect
 
 router = APIRouter()
 

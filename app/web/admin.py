@@ -3,12 +3,12 @@
 from fastapi import APIRouter, Response
 from sqlalchemy import select
 
-from app.benchmarks.store import all_benchmarks
-from app.db import audit
-from app.db.tables import Submission
-from app.hosting.moderation import Decision, moderate
-from app.leaderboard.entries import entries_where
-from app.web.page import CurrentPage, redirect
+from ..benchmarks.store import all_benchmarks
+from ..db import audit
+from ..db.tables import Submission
+from ..leaderboard.entries import entries_where
+from ..organising.moderation import Decision, moderate
+from .page import CurrentPage, redirect
 
 LIST_LENGTH = 50
 

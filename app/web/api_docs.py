@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from app.web.page import CurrentPage
+from .page import CurrentPage
 
 router = APIRouter()
 

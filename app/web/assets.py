@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import Response
 from fastapi.staticfiles import StaticFiles
 
-from app.settings import bundled
+from ..settings import bundled
 
 
 class Assets(StaticFiles):

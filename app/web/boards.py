@@ -4,14 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from app.benchmarks.store import all_benchmarks, find_benchmark
-from app.http.page_cache import cache_for_visitors
-from app.leaderboard.progress import progress
-from app.leaderboard.references import human_baseline
-from app.leaderboard.standings import Board
-from app.leaderboard.views import BoardView
-from app.web.charts import time_chart
-from app.web.page import CurrentPage
+from ..benchmarks.store import all_benchmarks, find_benchmark
+from ..http.page_cache import cache_for_visitors
+from ..leaderboard.progress import progress
+from ..leaderboard.references import human_baseline
+from ..leaderboard.standings import Board
+from ..leaderboard.views import BoardView
+from .charts import time_chart
+from .page import CurrentPage
 
 LEADERS_ON_HOME_PAGE = 5
 

@@ -5,18 +5,18 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import ValidationError
 
-from app.benchmarks.store import all_benchmarks, find_benchmark
-from app.db.base import now
-from app.db.tables import Submission
-from app.errors import NotFound, Refusal
-from app.http.problems import invalid_fields
-from app.leaderboard.entries import entries_where, find_entry
-from app.leaderboard.references import human_baseline, references_of
-from app.submissions.details import EntryEdit
-from app.submissions.editing import edit_entry
-from app.submissions.finals import finals_by_team
-from app.submissions.quota import quota_of
-from app.web.page import CurrentPage, Page, redirect
+from ..benchmarks.store import all_benchmarks, find_benchmark
+from ..db.base import now
+from ..db.tables import Submission
+from ..errors import NotFound, Refusal
+from ..http.problems import invalid_fields
+from ..leaderboard.entries import entries_where, find_entry
+from ..leaderboard.references import human_baseline, references_of
+from ..submissions.details import EntryEdit
+from ..submissions.editing import edit_entry
+from ..submissions.finals import finals_by_team
+from ..submissions.quota import quota_of
+from .page import CurrentPage, Page, redirect
 
 MAX_COMPARED = 6
 

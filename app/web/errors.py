@@ -6,11 +6,11 @@ from urllib.parse import urlencode
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 
-from app.http.logs import request_id
-from app.http.problems import ProblemDetails
-from app.http.site import site_of
-from app.web.page import Page, redirect
-from app.web.rendering import templates
+from ..http.logs import request_id
+from ..http.problems import ProblemDetails
+from ..http.site import site_of
+from .page import Page, redirect
+from .rendering import templates
 
 
 def error_page(request: Request, error: ProblemDetails) -> Response:

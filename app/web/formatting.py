@@ -8,10 +8,10 @@ from functools import lru_cache
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from app.errors import Problem
-from app.formats.text import counted
-from app.scoring.results import Figure, Scores
-from app.scoring.spec import TaskSpec
+from ..errors import Problem
+from ..scoring.results import Figure, Scores
+from ..scoring.spec import TaskSpec
+from ..text import counted
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 _markdown.validateLink = lambda url: bool(re.match(r"https?://|#|/(?!/)", url))  # type: ignore[method-assign]

@@ -8,18 +8,18 @@ from urllib.parse import urlencode
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from app.accounts.callers import Caller
-from app.accounts.secrets import new_secret
-from app.db.engine import Database
-from app.errors import Forbidden, NotSignedIn, Refusal
-from app.http import csrf
-from app.http.callers import cookie_caller
-from app.http.cookies import FORM_COOKIE, SIGN_IN_COOKIE, set_cookie
-from app.http.problems import describe
-from app.http.site import Site, site_of
-from app.http.uploads import ReceivedForm, receive_upload
-from app.leaderboard.visibility import Viewer
-from app.web.rendering import templates
+from ..accounts.callers import Caller
+from ..accounts.secrets import new_secret
+from ..db.engine import Database
+from ..errors import Forbidden, NotSignedIn, Refusal
+from ..http import csrf
+from ..http.callers import cookie_caller
+from ..http.cookies import FORM_COOKIE, SIGN_IN_COOKIE, set_cookie
+from ..http.problems import describe
+from ..http.site import Site, site_of
+from ..http.uploads import ReceivedForm, receive_upload
+from ..leaderboard.visibility import Viewer
+from .rendering import templates
 
 
 @dataclass

@@ -2,12 +2,12 @@
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from app.settings import bundled
-from app.submissions.editing import details_stamp
-from app.submissions.quota import describe_limits
-from app.web.assets import asset
-from app.web.charts import scale_of
-from app.web.formatting import FILTERS
+from ..settings import bundled
+from ..submissions.editing import details_stamp
+from ..submissions.quota import describe_limits
+from .assets import asset
+from .charts import scale_of
+from .formatting import FILTERS
 
 templates = Environment(
     loader=FileSystemLoader(bundled("templates")),

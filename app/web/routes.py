@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Depends
 
-from app.web import account, admin, api_docs, boards, entries, signing_in, submitting
-from app.web.page import visit
+from . import account, admin, api_docs, boards, entries, signing_in, submitting
+from .page import visit
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(visit)])
 for pages in (boards, entries, submitting, signing_in, account, admin, api_docs):

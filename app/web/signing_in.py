@@ -4,13 +4,13 @@ import re
 
 from fastapi import APIRouter, Response
 
-from app.accounts import sign_ins
-from app.accounts.links import find_link
-from app.db.tables import User
-from app.errors import Refusal
-from app.http.callers import client_address
-from app.http.cookies import SIGN_IN_COOKIE, read_cookie
-from app.web.page import CurrentPage, Page
+from ..accounts import sign_ins
+from ..accounts.links import find_link
+from ..db.tables import User
+from ..errors import Refusal
+from ..http.callers import client_address
+from ..http.cookies import SIGN_IN_COOKIE, read_cookie
+from .page import CurrentPage, Page
 
 _LOCAL_PATH = re.compile(r"/(?!/)[\w./?=&%-]*", re.ASCII)
 

@@ -6,17 +6,17 @@ from dataclasses import replace
 from anyio import to_thread
 from fastapi import APIRouter, Response
 
-from app.accounts.secrets import digest
-from app.benchmarks.store import find_benchmark
-from app.db.base import now
-from app.errors import Refusal
-from app.http.uploads import in_upload_slot
-from app.submissions.admission import admit
-from app.submissions.check import CheckReport, check
-from app.submissions.quota import quota_of
-from app.submissions.submit import submit
-from app.submissions.upload import Upload
-from app.web.page import CurrentPage, Page, redirect
+from ..accounts.secrets import digest
+from ..benchmarks.store import find_benchmark
+from ..db.base import now
+from ..errors import Refusal
+from ..http.uploads import in_upload_slot
+from ..submissions.admission import admit
+from ..submissions.check import CheckReport, check
+from ..submissions.quota import quota_of
+from ..submissions.submit import submit
+from ..submissions.upload import Upload
+from .page import CurrentPage, Page, redirect
 
 router = APIRouter()
 

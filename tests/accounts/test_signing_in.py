@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import select
 
-from app.db.tables import SignIn, Token, User
+from goldboard.db.tables import SignIn, Token, User
 from tests.support.site import PASSWORD, Person
 
 

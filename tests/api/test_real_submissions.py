@@ -2,9 +2,9 @@
 
 import pytest
 
-from app.benchmarks.store import find_benchmark
-from app.scoring.overall import overall_figure
-from app.vault.grades import stored_grades
+from goldboard.benchmarks.store import find_benchmark
+from goldboard.scoring.overall import overall_figure
+from goldboard.vault.grades import stored_grades
 from tests.support.real_data import DATA, needs_real_data, submission_files, table
 
 pytestmark = needs_real_data

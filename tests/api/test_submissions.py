@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import func, select
 
-from app.db.tables import Submission, UploadedFile
+from goldboard.db.tables import Submission, UploadedFile
 from tests.support import toy
 
 

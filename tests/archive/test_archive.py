@@ -5,8 +5,8 @@ from itertools import cycle
 
 import pytest
 
-from app.archive.crawling import Crawl
-from app.web import entries
+from goldboard.archive.crawling import Crawl
+from goldboard.web import entries
 from tests.archive.reading import Archive, names_on
 from tests.support import toy
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from app.db.base import Base
+from goldboard.db.base import Base
 from tests.support import toy
 
 REFERENCES = "system,task,metric,value,source,date\nHuman,answer,accuracy,91.5,A paper,2019-02-01\n"

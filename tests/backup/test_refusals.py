@@ -8,10 +8,10 @@ from contextlib import closing
 import pytest
 from sqlalchemy import inspect
 
-from app.backup import blocks, saving
-from app.backup.blocks import read_blocks, write_blocks
-from app.db.engine import Database
-from app.errors import Refusal
+from goldboard.backup import blocks, saving
+from goldboard.backup.blocks import read_blocks, write_blocks
+from goldboard.db.engine import Database
+from goldboard.errors import Refusal
 from tests.backup.filling import every_row, fill
 from tests.support import toy
 

@@ -7,9 +7,9 @@ from unittest import mock
 import pytest
 from sqlalchemy import text
 
-from app.db import schema
-from app.db.engine import Database
-from app.settings import bundled
+from goldboard.db import schema
+from goldboard.db.engine import Database
+from goldboard.settings import bundled
 from tests.support import toy
 
 MIGRATION = """

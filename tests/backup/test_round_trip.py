@@ -5,9 +5,9 @@ import tracemalloc
 import pytest
 from sqlalchemy import insert, text
 
-from app.backup import saving
-from app.backup.blocks import BLOCK_BYTES
-from app.db.tables import UploadedFile
+from goldboard.backup import saving
+from goldboard.backup.blocks import BLOCK_BYTES
+from goldboard.db.tables import UploadedFile
 from tests.backup.filling import every_row, fill
 from tests.support import toy
 from tests.support.site import Pages, Person

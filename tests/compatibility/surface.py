@@ -8,10 +8,10 @@ from pathlib import Path
 
 import typer
 
-from app.cli.main import app as commands
-from app.scoring.catalogue import BUILT_IN
-from app.scoring.spec import BenchmarkSpec
-from app.settings import Settings
+from goldboard.cli.main import app as commands
+from goldboard.scoring.catalogue import BUILT_IN
+from goldboard.scoring.spec import BenchmarkSpec
+from goldboard.settings import Settings
 from tests.support.site import Site
 
 SNAPSHOT = Path(__file__).parent / "fixtures" / "surface.txt"

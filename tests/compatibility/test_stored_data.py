@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from app.db.schema import known_revisions
+from goldboard.db.schema import known_revisions
 from tests.compatibility.stored_site import FIXTURES, files, shown_to
 from tests.support.site import PASSWORD, Person
 

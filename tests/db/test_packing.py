@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from app.db.packing import pack, unpack
+from goldboard.db.packing import pack, unpack
 
 LENGTHS = st.integers(0, 20)
 NUMBERS = arrays(st.sampled_from([np.bool_, np.int16, np.int64, np.float64]), LENGTHS)

@@ -3,9 +3,9 @@ from alembic.operations import Operations
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import delete, select
 
-from app.db.base import Base
-from app.db.schema import schema_lock
-from app.db.tables import Score, Submission
+from goldboard.db.base import Base
+from goldboard.db.schema import schema_lock
+from goldboard.db.tables import Score, Submission
 from tests.support import toy
 
 

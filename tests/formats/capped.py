@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from app.errors import InvalidFiles
-from app.formats.files import NamedFile
-from app.formats.predictions import read_predictions
-from app.scoring.rows import Rows
-from app.scoring.spec_file import load_spec
-from app.settings import MIB, Limits
+from goldboard.errors import InvalidFiles
+from goldboard.formats.files import NamedFile
+from goldboard.formats.predictions import read_predictions
+from goldboard.scoring.rows import Rows
+from goldboard.scoring.spec_file import load_spec
+from goldboard.settings import MIB, Limits
 
 SPARE_MEMORY_BYTES = 128 * MIB
 SECONDS = 20

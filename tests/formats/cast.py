@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from app.errors import InvalidFiles
-from app.formats.files import NamedFile
-from app.formats.labels import read_labels
-from app.formats.predictions import read_predictions
-from app.scoring.rows import Rows
-from app.scoring.spec_file import load_spec, parse_spec
-from app.settings import Limits
+from goldboard.errors import InvalidFiles
+from goldboard.formats.files import NamedFile
+from goldboard.formats.labels import read_labels
+from goldboard.formats.predictions import read_predictions
+from goldboard.scoring.rows import Rows
+from goldboard.scoring.spec_file import load_spec, parse_spec
+from goldboard.settings import Limits
 from tests.support.files import as_bytes, write
 
 GLUE = load_spec("glue")

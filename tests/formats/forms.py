@@ -7,7 +7,7 @@ import unicodedata
 
 import numpy as np
 
-from app.scoring.rows import Rows
+from goldboard.scoring.rows import Rows
 from tests.formats.cast import SPEC
 from tests.support.files import zipped
 

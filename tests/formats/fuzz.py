@@ -18,9 +18,9 @@ from random import Random
 import pyarrow
 import pyarrow.parquet
 
-from app.errors import InvalidFiles
-from app.formats.labels import read_labels
-from app.formats.writing import sample_zip
+from goldboard.errors import InvalidFiles
+from goldboard.formats.labels import read_labels
+from goldboard.formats.writing import sample_zip
 from tests.formats.cast import SPEC, only, read
 from tests.formats.forms import random_upload
 from tests.support.files import json_lines, zipped

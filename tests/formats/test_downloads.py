@@ -1,5 +1,5 @@
-from app.formats.downloads import files_of_split, find_data_files
-from app.toolkit.baseline.examples import read_training, read_unanswered
+from goldboard.formats.downloads import files_of_split, find_data_files
+from goldboard.toolkit.baseline.examples import read_training, read_unanswered
 from tests.formats.cast import GLUE
 from tests.support.files import write
 

@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from app.errors import InvalidFiles, Refusal
-from app.formats.folders import collect_predictions
-from app.settings import Limits
+from goldboard.errors import InvalidFiles, Refusal
+from goldboard.formats.folders import collect_predictions
+from goldboard.settings import Limits
 from tests.formats.cast import LIMITS, NLI, NLI_VALUES, SPEC, read
 from tests.support.files import write
 

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from app.scoring.rows import Rows
+from goldboard.scoring.rows import Rows
 from tests.formats.cast import NLI_VALUES, codes, problems, values
 from tests.support.files import json_lines
 

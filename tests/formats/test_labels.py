@@ -3,8 +3,8 @@ import sys
 import pandas as pd
 import pytest
 
-from app.errors import InvalidFiles, Refusal
-from app.formats.labels import read_labels
+from goldboard.errors import InvalidFiles, Refusal
+from goldboard.formats.labels import read_labels
 from tests.formats.cast import GLUE, SPEC, SUPERGLUE, codes, load, load_problems
 from tests.support.files import json_lines, write, zipped
 from tests.support.real_data import DATA, needs_real_data, table

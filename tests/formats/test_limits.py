@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from app.settings import MIB, Limits
+from goldboard.settings import MIB, Limits
 from tests.formats.cast import NLI, NLI_VALUES, refusal, values
 from tests.support.files import zipped
 

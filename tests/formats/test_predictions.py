@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.formats.labels import read_labels
+from goldboard.formats.labels import read_labels
 from tests.formats.cast import GLUE, SUPERGLUE, codes, read, refusal
 from tests.formats.forms import random_upload
 from tests.support.real_data import DATA, needs_real_data, submission_files, table

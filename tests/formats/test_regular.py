@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.formats.files import NamedFile, in_memory
-from app.formats.findings import Findings
-from app.formats.regular import read_regular
-from app.formats.tolerant import TaskReader
-from app.scoring.rows import Rows
+from goldboard.formats.files import NamedFile, in_memory
+from goldboard.formats.findings import Findings
+from goldboard.formats.regular import read_regular
+from goldboard.formats.tolerant import TaskReader
+from goldboard.scoring.rows import Rows
 from tests.formats.cast import LIMITS, SPEC
 from tests.formats.fuzz import mutated
 

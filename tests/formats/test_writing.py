@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.formats.writing import sample_zip, write_submission
-from app.scoring.rows import Rows
+from goldboard.formats.writing import sample_zip, write_submission
+from goldboard.scoring.rows import Rows
 from tests.formats.cast import FOUR, GLUE, SPEC, SUPERGLUE, only, read, values
 
 TEXT = st.one_of(

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from app.submissions import submit
+from goldboard.submissions import submit
 from tests.support import toy
 from tests.support.server import wait_until
 from tests.support.site import API, PASSWORD

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.leaderboard.ranks import rank_ranges, ranks
+from goldboard.leaderboard.ranks import rank_ranges, ranks
 from tests.support import toy
 
 SECOND = toy.TASK.replace('"answer"', '"second"')

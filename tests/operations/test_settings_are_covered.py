@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from app.settings import Settings
+from goldboard.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 DEFAULTS = {

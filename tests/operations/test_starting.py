@@ -4,8 +4,8 @@ from contextlib import ExitStack, closing
 import pytest
 from sqlalchemy import text
 
-from app.db.engine import Database
-from app.db.schema import schema_lock
+from goldboard.db.engine import Database
+from goldboard.db.schema import schema_lock
 from tests.support.server import wait_until
 
 WAITING = """

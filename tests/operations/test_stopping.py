@@ -9,8 +9,8 @@ import httpx2
 import pytest
 from sqlalchemy import select
 
-from app.db.tables import Prediction, Score, Submission, UploadedFile
-from app.vault.tables import ExactGrades
+from goldboard.db.tables import Prediction, Score, Submission, UploadedFile
+from goldboard.vault.tables import ExactGrades
 from tests.operations.nginx import is_listening
 from tests.support import toy
 from tests.support.server import PATIENCE_SECONDS, wait_until

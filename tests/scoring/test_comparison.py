@@ -5,12 +5,12 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from app.errors import Refusal
-from app.scoring import catalogue
-from app.scoring.comparison import compare
-from app.scoring.grading import AnswerKey
-from app.scoring.rows import Labels, Rows
-from app.scoring.spec import BenchmarkSpec
+from goldboard.errors import Refusal
+from goldboard.scoring import catalogue
+from goldboard.scoring.comparison import compare
+from goldboard.scoring.grading import AnswerKey
+from goldboard.scoring.rows import Labels, Rows
+from goldboard.scoring.spec import BenchmarkSpec
 
 CLASSES = {"kind": "classification", "classes": ["a", "b", "c"]}
 NUMBERS = {"kind": "regression", "range": [0, 5]}

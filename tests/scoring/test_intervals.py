@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from app.scoring import resampling
-from app.scoring.overall import overall_figure
-from app.scoring.spec import BenchmarkSpec
+from goldboard.scoring import resampling
+from goldboard.scoring.overall import overall_figure
+from goldboard.scoring.spec import BenchmarkSpec
 from tests.support.grading import as_answers, graded, key_of, task_of
 from tests.support.oracles import text_oracle
 

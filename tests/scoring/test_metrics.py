@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.scoring.catalogue import BUILT_IN
+from goldboard.scoring.catalogue import BUILT_IN
 from tests.support.grading import graded, task_of
 from tests.support.oracles import oracle, text_oracle
 

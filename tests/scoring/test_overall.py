@@ -3,8 +3,8 @@ from statistics import fmean
 
 import pytest
 
-from app.scoring.overall import overall_value
-from app.scoring.spec_file import load_spec
+from goldboard.scoring.overall import overall_value
+from goldboard.scoring.spec_file import load_spec
 from tests.support.real_data import needs_real_data, table
 
 

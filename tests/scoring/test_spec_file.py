@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from app.errors import Refusal
-from app.scoring.spec_file import PRESETS, load_spec, parse_spec, starting_point, with_slug
+from goldboard.errors import Refusal
+from goldboard.scoring.spec_file import PRESETS, load_spec, parse_spec, starting_point, with_slug
 from tests.support import toy
 
 RMSE = '[[tasks]]\nname = "price"\nkind = "regression"\nrange = [0, 9]\nmetrics = ["rmse"]\n'

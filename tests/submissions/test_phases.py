@@ -2,7 +2,7 @@ from unittest import mock
 
 import pytest
 
-from app.submissions import submit
+from goldboard.submissions import submit
 from tests.support import toy
 
 CLOSED = "closes = 2020-01-01T00:00:00Z"

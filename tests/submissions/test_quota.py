@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import update
 
-from app.db.tables import Submission
+from goldboard.db.tables import Submission
 from tests.support import toy
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from app.scoring.grading import AnswerKey
-from app.scoring.rows import Labels, Rows
-from app.scoring.spec import TaskSpec
+from goldboard.scoring.grading import AnswerKey
+from goldboard.scoring.rows import Labels, Rows
+from goldboard.scoring.spec import TaskSpec
 
 
 def task_of(kind, metrics, classes=2):

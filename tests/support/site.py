@@ -13,11 +13,11 @@ from unittest import mock
 
 from fastapi.testclient import TestClient
 
-from app.cli.main import run
-from app.db.schema import open_database
-from app.http.page_cache import POLL_SECONDS
-from app.main.application import create_app
-from app.settings import Settings
+from goldboard.cli.main import run
+from goldboard.db.schema import open_database
+from goldboard.http.page_cache import POLL_SECONDS
+from goldboard.main.application import create_app
+from goldboard.settings import Settings
 from tests.support.files import write
 from tests.support.server import GOLDBOARD, Server, environment
 

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from app.toolkit.baseline import features
+from goldboard.toolkit.baseline import features
 from tests.support import toy
 from tests.support.files import json_lines, write
 from tests.toolkit.commands import ok, refused

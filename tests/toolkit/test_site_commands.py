@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from app.toolkit import connection
+from goldboard.toolkit import connection
 from tests.support import toy
 from tests.support.files import write
 from tests.support.server import environment
@@ -169,7 +169,7 @@ def test_a_sites_text_cannot_act_on_the_terminal(live, predictions):
 
 def test_help_and_submit_load_neither_scikit_learn_nor_the_server(live, predictions):
     script = (
-        "import atexit, json, sys; from app.cli.main import run\n"
+        "import atexit, json, sys; from goldboard.cli.main import run\n"
         "atexit.register(lambda: print(json.dumps(list(sys.modules)))); run()"
     )
     settings = {f"GOLDBOARD_{name.upper()}": value for name, value in live.entrant().items()}
@@ -180,12 +180,12 @@ def test_help_and_submit_load_neither_scikit_learn_nor_the_server(live, predicti
         "starlette",
         "uvicorn",
         "sqlalchemy",
-        "app.main",
-        "app.db",
+        "goldboard.main",
+        "goldboard.db",
     }
     for arguments in (["--help"], ["submit", live.host(), predictions, "--name", "N"]):
         command = [sys.executable, "-c", script, *arguments]
         done = subprocess.run(command, env=environment(settings), capture_output=True, check=True)
         loaded = set(json.loads(done.stdout.splitlines()[-1]))
-        assert "app.cli.submitting" in loaded
+        assert "goldboard.cli.submitting" in loaded
         assert not loaded & heavy

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from app.scoring.rows import Labels, Rows
-from app.vault.keys import held_out_rows
+from goldboard.scoring.rows import Labels, Rows
+from goldboard.vault.keys import held_out_rows
 from tests.support import toy
 from tests.support.grading import task_of
 

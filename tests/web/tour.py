@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from app.demo.filling import fill
+from goldboard.demo.filling import fill
 from tests.support import toy
 from tests.support.browser import chromium
 from tests.support.site import Site

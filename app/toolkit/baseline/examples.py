@@ -8,20 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from app.errors import InvalidFiles
-from app.formats.batches import Batch, ObjectBatch, find_column
-from app.formats.cells import cell_text, cell_texts
-from app.formats.columns import PASSAGE_KEYS, QUESTION_KEYS, NoValues, choose_columns
-from app.formats.downloads import DataFile
-from app.formats.expectation import Expectation, expect_labels
-from app.formats.findings import Findings, Unreadable, about
-from app.formats.ids import repeats, typed_ids
-from app.formats.records import read_batches
-from app.formats.text import listed, quoted
-from app.formats.values import accepted_answers
-from app.scoring.rows import Answers, Rows
-from app.scoring.spec import Column, TaskSpec
-from app.toolkit.baseline.passages import surrounding_texts
+from ...errors import InvalidFiles
+from ...formats.batches import Batch, ObjectBatch, find_column
+from ...formats.cells import cell_text, cell_texts
+from ...formats.columns import PASSAGE_KEYS, QUESTION_KEYS, NoValues, choose_columns
+from ...formats.downloads import DataFile
+from ...formats.expectation import Expectation, expect_labels
+from ...formats.findings import Findings, Unreadable, about
+from ...formats.ids import repeats, typed_ids
+from ...formats.records import read_batches
+from ...formats.values import accepted_answers
+from ...scoring.rows import Answers, Rows
+from ...scoring.spec import Column, TaskSpec
+from ...text import listed, quoted
+from .passages import surrounding_texts
 
 Texts = Sequence[Sequence[str]]
 """A sequence for each column."""

@@ -10,8 +10,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.preprocessing import StandardScaler
 
-from app.scoring.metrics import Values
-from app.toolkit.baseline.examples import Advance, Texts
+from ...scoring.metrics import Values
+from .examples import Advance, Texts
 
 BLOCK_ROWS = 5000
 SAMPLE_CHARACTERS = 6_000_000  # the vocabulary comes from a sample, which bounds its memory

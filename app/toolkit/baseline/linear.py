@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from app.scoring.metrics import Values
-from app.scoring.rows import Answers
-from app.toolkit.baseline.examples import Advance, Texts
-from app.toolkit.baseline.features import Features
+from ...scoring.metrics import Values
+from ...scoring.rows import Answers
+from .examples import Advance, Texts
+from .features import Features
 
 INVERSE_REGULARISATION = 4
 

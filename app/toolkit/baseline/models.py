@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from app.scoring.rows import Answers
-from app.scoring.spec import TaskSpec
-from app.toolkit.baseline import ranking
-from app.toolkit.baseline.examples import Advance, Inputs, Training
+from ...scoring.rows import Answers
+from ...scoring.spec import TaskSpec
+from . import ranking
+from .examples import Advance, Inputs, Training
 
 MOST_RANKED_ROWS = 10_000  # trained on: each row becomes one for each of its candidates
 
@@ -26,7 +26,7 @@ def majority(task: TaskSpec, training: Training) -> Predict:
 
 def tfidf(task: TaskSpec, training: Training, seed: int, advance: Advance) -> Predict:
     # Here, so that `majority` does not wait for scikit-learn to load.
-    from app.toolkit.baseline.linear import Linear
+    from .linear import Linear
 
     random = np.random.default_rng(seed)
     texts, targets = training.inputs.texts, training.answers

@@ -6,11 +6,11 @@ They get the names that Hugging Face's flat exports of MultiRC and ReCoRD give t
 from collections.abc import Iterator
 from typing import Any
 
-from app.formats.decoding import find_encoding, line_blocks, text_blocks
-from app.formats.expectation import Expectation
-from app.formats.files import Source
-from app.formats.findings import Findings
-from app.formats.json_text import document_records, line_records
+from ...formats.decoding import find_encoding, line_blocks, text_blocks
+from ...formats.expectation import Expectation
+from ...formats.files import Source
+from ...formats.findings import Findings
+from ...formats.json_text import document_records, line_records
 
 Record = dict[str, Any]
 

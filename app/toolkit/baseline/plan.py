@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from app.errors import InvalidFiles, Refusal
-from app.formats.choosing import rivalry
-from app.formats.downloads import DataFile, files_of_split, find_data_files, rank
-from app.scoring.spec import BenchmarkSpec, TaskSpec
+from ...errors import InvalidFiles, Refusal
+from ...formats.choosing import rivalry
+from ...formats.downloads import DataFile, files_of_split, find_data_files, rank
+from ...scoring.spec import BenchmarkSpec, TaskSpec
 
 
 @dataclass(frozen=True)

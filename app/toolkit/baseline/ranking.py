@@ -5,10 +5,10 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from app.scoring.metrics import Values
-from app.scoring.rows import Answers
-from app.scoring.text import tokenise
-from app.toolkit.baseline.examples import Inputs, Texts
+from ...scoring.metrics import Values
+from ...scoring.rows import Answers
+from ...scoring.text import tokenise
+from .examples import Inputs, Texts
 
 MENTIONS = 4
 CHARACTERS_BESIDE_A_MENTION = 60

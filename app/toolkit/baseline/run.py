@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from app.errors import InvalidFiles, Refusal
-from app.formats.classes import label_order_problems
-from app.formats.text import counted, file_label
-from app.formats.writing import write_submission
-from app.scoring.rows import Answers, Rows
-from app.scoring.spec import BenchmarkSpec
-from app.toolkit.baseline.examples import Advance, read_training, read_unanswered
-from app.toolkit.baseline.models import majority, tfidf
-from app.toolkit.baseline.plan import Job, plan
+from ...errors import InvalidFiles, Refusal
+from ...formats.classes import label_order_problems
+from ...formats.writing import write_submission
+from ...scoring.rows import Answers, Rows
+from ...scoring.spec import BenchmarkSpec
+from ...text import counted, file_label
+from .examples import Advance, read_training, read_unanswered
+from .models import majority, tfidf
+from .plan import Job, plan
 
 ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 

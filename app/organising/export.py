@@ -9,15 +9,15 @@ from typing import BinaryIO
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark, Phase
-from app.db.batches import batches
-from app.db.tables import Submission, UploadedFile, User
-from app.leaderboard.entries import entries_by_id
-from app.leaderboard.spreadsheet import score_cells, score_headers, to_csv
-from app.leaderboard.visibility import ORGANISER
-from app.scoring.results import Scores
-from app.vault.grades import stored_grades
-from app.vault.release import released_scores
+from ..benchmarks.model import Benchmark, Phase
+from ..db.batches import batches
+from ..db.tables import Submission, UploadedFile, User
+from ..leaderboard.entries import entries_by_id
+from ..leaderboard.spreadsheet import score_cells, score_headers, to_csv
+from ..leaderboard.visibility import ORGANISER
+from ..scoring.results import Scores
+from ..vault.grades import stored_grades
+from ..vault.release import released_scores
 
 _FIELDS = (
     *("id", "phase", "name", "team", "submitted_at", "visibility", "anonymous", "hidden"),

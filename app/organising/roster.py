@@ -5,14 +5,14 @@ from pathlib import Path
 
 from sqlalchemy.orm import Session
 
-from app.accounts.links import password_link
-from app.accounts.names import checked_name, name_key
-from app.accounts.teams import create_team, members, team_named
-from app.accounts.users import create_user, user_named
-from app.db import audit
-from app.db.tables import Team
-from app.errors import Conflict, InvalidFiles, Problem, Refusal
-from app.hosting.sheets import read_sheet
+from ..accounts.links import password_link
+from ..accounts.names import checked_name, name_key
+from ..accounts.teams import create_team, members, team_named
+from ..accounts.users import create_user, user_named
+from ..db import audit
+from ..db.tables import Team
+from ..errors import Conflict, InvalidFiles, Problem, Refusal
+from .sheets import read_sheet
 
 _COLUMNS = {
     "name": ("user", "username", "student"),

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from app.cli.context import (
+from ..text import counted
+from .context import (
     PhaseName,
     Slug,
     Yes,
@@ -13,8 +14,7 @@ from app.cli.context import (
     opened_database,
     writing,
 )
-from app.cli.output import confirm, say
-from app.formats.text import counted
+from .output import confirm, say
 
 app = typer.Typer()
 phase = group(app, "phase", "Publish a phase's final standings.")
@@ -24,7 +24,7 @@ reference = group(app, "reference", "Show results that were reported elsewhere."
 @phase.command()
 def reveal(slug: Slug, phase: PhaseName = None, yes: Yes = False) -> None:
     """Publish the final standings of a phase that has closed."""
-    from app.hosting import reveal
+    from ..organising import reveal
 
     with opened_database() as database:
         with database.read() as session:
@@ -50,7 +50,7 @@ def import_references(
     file: Annotated[str, typer.Argument(help="A CSV file, or glue or superglue for the presets'.")],
 ) -> None:
     """Add reported results. Columns: system, task, metric, value, source, and optionally date."""
-    from app.hosting import references
+    from ..organising import references
 
     with writing() as session:
         names = references.import_references(session, slug, file)
@@ -60,7 +60,7 @@ def import_references(
 @reference.command("remove")
 def remove_reference(slug: Slug, system: str) -> None:
     """Take a reported result off the board."""
-    from app.hosting import references
+    from ..organising import references
 
     with writing() as session:
         references.remove_reference(session, slug, system)

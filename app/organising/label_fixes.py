@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from app.errors import Refusal
-from app.formats.text import counted, listed
-from app.scoring.rows import Labels, Positions
-from app.scoring.spec import TaskSpec
+from ..errors import Refusal
+from ..scoring.rows import Labels, Positions
+from ..scoring.spec import TaskSpec
+from ..text import counted, listed
 
 _EXAMPLE_IDS = 3
 

@@ -5,17 +5,17 @@ It has no route: even between equal scores, it tells how many of the changed row
 
 from dataclasses import dataclass
 
-from app.benchmarks.store import benchmark_of_phase
-from app.db import audit
-from app.db.engine import Database
-from app.db.tables import Part
-from app.errors import Conflict
-from app.hosting.moderation import any_submission
-from app.scoring.comparison import Comparison, compare
-from app.scoring.spec import BenchmarkSpec
-from app.submissions.predictions import packed_predictions, unpack_predictions
-from app.vault.discretion import discreetly
-from app.vault.keys import keys_for
+from ..benchmarks.store import benchmark_of_phase
+from ..db import audit
+from ..db.engine import Database
+from ..db.tables import Part
+from ..errors import Conflict
+from ..scoring.comparison import Comparison, compare
+from ..scoring.spec import BenchmarkSpec
+from ..submissions.predictions import packed_predictions, unpack_predictions
+from ..vault.keys import keys_for
+from ..vault.redaction import redacted
+from .moderation import any_submission
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def compare_entries(
         ids, names = (a.id, b.id), (a.name, b.name)
     spec = benchmark.spec
     of_a, of_b = (unpack_predictions(spec, packed.get(each, {})) for each in ids)
-    result = discreetly(spec.title, lambda: compare(spec, keys, of_a, of_b, permutations))
+    result = redacted(spec.title, lambda: compare(spec, keys, of_a, of_b, permutations))
     rows = "live" if part == "live" else "held-out"
     with database.write() as session:
         audit.record(session, "compare entries", f"{ids[0]} and {ids[1]}, on the {rows} rows")

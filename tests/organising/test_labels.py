@@ -8,8 +8,8 @@ from unittest import mock
 
 import pytest
 
-from app.hosting.labels import LabelLoad
-from app.submissions import submit
+from goldboard.organising.labels import LabelLoad
+from goldboard.submissions import submit
 from tests.support import toy
 from tests.support.real_data import DATA, needs_real_data
 from tests.support.server import environment
@@ -175,7 +175,8 @@ def test_an_upload_graded_on_the_old_labels_is_graded_again(site, owner):
 def test_a_fix_killed_halfway_through_its_writes_changes_nothing(site, owner):
     before = owner.get("/submissions")
     script = (
-        "import os, signal; from app.hosting import rescoring; from app.cli.main import run; "
+        "import os, signal; from goldboard.organising import rescoring; "
+        "from goldboard.cli.main import run; "
         "rescoring.release = lambda *_: os.kill(os.getpid(), signal.SIGKILL); run()"
     )
     arguments = ["labels", "load", "toy", str(gold(site, toy.answers(85))), "--yes"]

@@ -3,18 +3,18 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark, Phase
-from app.benchmarks.store import find_benchmark
-from app.db import audit
-from app.db.base import now
-from app.db.batches import batches
-from app.db.tables import PhaseRecord, Submission
-from app.errors import Conflict
-from app.hosting.stamps import replace_stamp
-from app.submissions.admission import in_utc
-from app.submissions.finals import finals_by_team
-from app.vault.grades import stored_grades
-from app.vault.release import release
+from ..benchmarks.model import Benchmark, Phase
+from ..benchmarks.store import find_benchmark
+from ..db import audit
+from ..db.base import now
+from ..db.batches import batches
+from ..db.tables import PhaseRecord, Submission
+from ..errors import Conflict
+from ..submissions.admission import in_utc
+from ..submissions.finals import finals_by_team
+from ..vault.grades import stored_grades
+from ..vault.release import release
+from .stamps import replace_stamp
 
 
 def revealable(session: Session, slug: str, phase_name: str | None) -> tuple[Benchmark, Phase]:

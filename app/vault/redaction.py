@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar
 
-from app.errors import GradingFailed, Refusal
+from ..errors import GradingFailed, Refusal
 
 Result = TypeVar("Result")
 
@@ -17,7 +17,7 @@ _log = logging.getLogger("goldboard.grading")
 _format_warning = warnings.formatwarning
 
 
-def discreetly(task: str, work: Callable[[], Result]) -> Result:
+def redacted(task: str, work: Callable[[], Result]) -> Result:
     entered = _among_labels.set(True)
     try:
         return work()
@@ -36,9 +36,9 @@ def discreetly(task: str, work: Callable[[], Result]) -> Result:
     )
 
 
-def _format_discreetly(message: Warning | str, *place: Any, **more: Any) -> str:
+def _format_redacted(message: Warning | str, *place: Any, **more: Any) -> str:
     return _format_warning("(while grading)" if _among_labels.get() else message, *place, **more)
 
 
 # For the whole process, because warnings.catch_warnings is not safe with threads.
-warnings.formatwarning = _format_discreetly
+warnings.formatwarning = _format_redacted

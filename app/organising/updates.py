@@ -5,18 +5,18 @@ from dataclasses import replace
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark, Phase
-from app.benchmarks.store import find_benchmark, find_record
-from app.db import audit
-from app.db.engine import Database
-from app.db.tables import PhaseRecord, Prediction, Revision, Submission
-from app.errors import Conflict, Refusal
-from app.hosting.labels import is_answered, require_one_way_to_hold_out
-from app.hosting.rescoring import Effect, Progress, Rescoring
-from app.hosting.stamps import replace_stamp
-from app.scoring.spec import BenchmarkSpec, TaskSpec
-from app.scoring.spec_file import parse_spec, with_slug
-from app.vault.keys import keys_for
+from ..benchmarks.model import Benchmark, Phase
+from ..benchmarks.store import find_benchmark, find_record
+from ..db import audit
+from ..db.engine import Database
+from ..db.tables import PhaseRecord, Prediction, Revision, Submission
+from ..errors import Conflict, Refusal
+from ..scoring.spec import BenchmarkSpec, TaskSpec
+from ..scoring.spec_file import parse_spec, with_slug
+from ..vault.keys import keys_for
+from .labels import is_answered, require_one_way_to_hold_out
+from .rescoring import Effect, Progress, Rescoring
+from .stamps import replace_stamp
 
 _SCORING_KEYS = {"kind", "metrics", "classes", "positive", "ids", "pairs", "group", "diagnostic"}
 

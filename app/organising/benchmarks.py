@@ -3,14 +3,14 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from app.benchmarks.store import find_record
-from app.db import audit
-from app.db.tables import BenchmarkRecord, PhaseRecord, Submission
-from app.errors import Conflict
-from app.hosting.stamps import new_stamp
-from app.scoring.spec import BenchmarkSpec
-from app.scoring.spec_file import parse_spec
-from app.vault.labels import create_secret
+from ..benchmarks.store import find_record
+from ..db import audit
+from ..db.tables import BenchmarkRecord, PhaseRecord, Submission
+from ..errors import Conflict
+from ..scoring.spec import BenchmarkSpec
+from ..scoring.spec_file import parse_spec
+from ..vault.labels import create_secret
+from .stamps import new_stamp
 
 
 def add_benchmark(session: Session, source: str) -> BenchmarkSpec:

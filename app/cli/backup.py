@@ -10,10 +10,10 @@ from typing import Annotated
 
 import typer
 
-from app.cli.context import SERVER_PANEL, load_settings
-from app.cli.output import confirm, say
-from app.errors import Refusal
-from app.formats.text import counted
+from ..errors import Refusal
+from ..text import counted
+from .context import SERVER_PANEL, load_settings
+from .output import confirm, say
 
 STANDARD_STREAM = "-"
 
@@ -26,9 +26,9 @@ def backup(
     yes: Annotated[bool, typer.Option("--yes", help="Replace an earlier backup at FILE.")] = False,
 ) -> None:
     """Write the whole site, gold labels included, to one file. The site may be running."""
-    from app.backup.destination import holds_backup, private_stream, whole_file
-    from app.backup.saving import save
-    from app.db.engine import Database
+    from ..backup.destination import holds_backup, private_stream, whole_file
+    from ..backup.saving import save
+    from ..db.engine import Database
 
     is_stream = file == STANDARD_STREAM
     if not is_stream and holds_backup(Path(file)) and not yes:
@@ -48,8 +48,8 @@ def restore(
     file: Annotated[str, typer.Argument(metavar="FILE", help="- is standard input.")],
 ) -> None:
     """Load a backup into an empty database, SQLite or Postgres."""
-    from app.backup import restoring
-    from app.db.engine import Database
+    from ..backup import restoring
+    from ..db.engine import Database
 
     is_stream = file == STANDARD_STREAM
     if is_stream and sys.stdin.isatty():
@@ -67,7 +67,7 @@ def archive(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
 ) -> None:
     """Write the public site as static files that any web host can serve."""
-    from app.archive.writing import write_archive
+    from ..archive.writing import write_archive
 
     with _cleaning_up_when_stopped():
         files = write_archive(load_settings(), folder)

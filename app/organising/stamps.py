@@ -4,9 +4,9 @@ import secrets
 
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark
-from app.benchmarks.store import find_record
-from app.errors import Conflict
+from ..benchmarks.model import Benchmark
+from ..benchmarks.store import find_record
+from ..errors import Conflict
 
 
 def new_stamp() -> str:

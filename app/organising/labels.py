@@ -8,21 +8,21 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark, LabelRevision, Phase
-from app.benchmarks.store import pack_rows
-from app.db import audit
-from app.db.base import now
-from app.db.engine import Database
-from app.db.tables import Prediction, Revision, Submission
-from app.db.text import printable
-from app.errors import Conflict, Refusal
-from app.hosting.label_fixes import Changes, aligned, is_same
-from app.hosting.rescoring import Effect, Progress, Rescoring
-from app.hosting.stamps import new_stamp, replace_stamp
-from app.scoring.rows import Labels
-from app.scoring.spec import TaskSpec
-from app.vault.keys import make_key
-from app.vault.labels import store_labels, stored_labels
+from ..benchmarks.model import Benchmark, LabelRevision, Phase
+from ..benchmarks.store import pack_rows
+from ..db import audit
+from ..db.base import now
+from ..db.engine import Database
+from ..db.tables import Prediction, Revision, Submission
+from ..db.text import printable
+from ..errors import Conflict, Refusal
+from ..scoring.rows import Labels
+from ..scoring.spec import TaskSpec
+from ..vault.keys import make_key
+from ..vault.labels import store_labels, stored_labels
+from .label_fixes import Changes, aligned, is_same
+from .rescoring import Effect, Progress, Rescoring
+from .stamps import new_stamp, replace_stamp
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from typing import Literal
 
 from sqlalchemy.orm import Session
 
-from app.db import audit
-from app.db.tables import Submission
-from app.db.text import printable
-from app.errors import Conflict, NotFound
-from app.submissions.editing import details_stamp
+from ..db import audit
+from ..db.tables import Submission
+from ..db.text import printable
+from ..errors import Conflict, NotFound
+from ..submissions.editing import details_stamp
 
 Decision = Literal["approve", "reject", "hide", "unhide"]
 

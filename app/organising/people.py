@@ -3,16 +3,16 @@
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from app.accounts import links
-from app.accounts.sign_ins import end_sign_ins
-from app.accounts.teams import create_team, find_team, members
-from app.accounts.tokens import create_token
-from app.accounts.users import create_user, find_user
-from app.benchmarks.store import find_benchmark
-from app.db import audit
-from app.db.tables import Submission, Team
-from app.errors import Conflict
-from app.submissions.quota import add_slots
+from ..accounts import links
+from ..accounts.sign_ins import end_sign_ins
+from ..accounts.teams import create_team, find_team, members
+from ..accounts.tokens import create_token
+from ..accounts.users import create_user, find_user
+from ..benchmarks.store import find_benchmark
+from ..db import audit
+from ..db.tables import Submission, Team
+from ..errors import Conflict
+from ..submissions.quota import add_slots
 
 
 def add_user(session: Session, name: str, password_hash: str | None, is_admin: bool) -> str | None:

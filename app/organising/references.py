@@ -7,15 +7,15 @@ from statistics import fmean
 
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Benchmark
-from app.benchmarks.store import find_benchmark
-from app.db import audit
-from app.db.tables import ReferenceRecord
-from app.errors import InvalidFiles, NotFound, Problem, Refusal
-from app.formats.numbers import parse_number
-from app.hosting.sheets import read_sheet
-from app.scoring.overall import overall_value
-from app.scoring.spec_file import PRESET_FOLDER, PRESETS
+from ..benchmarks.model import Benchmark
+from ..benchmarks.store import find_benchmark
+from ..db import audit
+from ..db.tables import ReferenceRecord
+from ..errors import InvalidFiles, NotFound, Problem, Refusal
+from ..formats.numbers import parse_number
+from ..scoring.overall import overall_value
+from ..scoring.spec_file import PRESET_FOLDER, PRESETS
+from .sheets import read_sheet
 
 _REQUIRED = ("system", "task", "metric", "value", "source")
 _COLUMNS: dict[str, tuple[str, ...]] = dict.fromkeys((*_REQUIRED, "date"), ())

@@ -11,17 +11,17 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.benchmarks.model import Phase
-from app.db.batches import batches
-from app.db.engine import Database
-from app.db.tables import OVERALL, Prediction, Score, Submission
-from app.formats.text import counted
-from app.leaderboard.ranks import ranks
-from app.scoring.spec import BenchmarkSpec
-from app.submissions.predictions import packed_predictions, unpack_predictions
-from app.vault.grades import Grades, grade, replace_grades, stored_grades
-from app.vault.keys import TaskKey
-from app.vault.release import release, released_overall, retract
+from ..benchmarks.model import Phase
+from ..db.batches import batches
+from ..db.engine import Database
+from ..db.tables import OVERALL, Prediction, Score, Submission
+from ..leaderboard.ranks import ranks
+from ..scoring.spec import BenchmarkSpec
+from ..submissions.predictions import packed_predictions, unpack_predictions
+from ..text import counted
+from ..vault.grades import Grades, grade, replace_grades, stored_grades
+from ..vault.keys import TaskKey
+from ..vault.release import release, released_overall, retract
 
 Progress = Callable[[int, int], None]
 """Told how many entries are done, and of how many."""

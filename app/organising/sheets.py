@@ -5,13 +5,13 @@ import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from app.errors import InvalidFiles, Problem
-from app.formats.cells import column_key
-from app.formats.decoding import find_encoding, text_blocks
-from app.formats.downloads import cannot_read
-from app.formats.files import NamedFile, in_memory
-from app.formats.findings import Unreadable
-from app.formats.text import clean
+from ..errors import InvalidFiles, Problem
+from ..formats.cells import column_key
+from ..formats.decoding import find_encoding, text_blocks
+from ..formats.downloads import cannot_read
+from ..formats.files import NamedFile, in_memory
+from ..formats.findings import Unreadable
+from ..text import clean
 
 _DELIMITERS = ",;\t"
 
