@@ -23,6 +23,13 @@ class Refusal(Exception):
 
     status = 422
     code = "invalid"
+    problems: list[Problem]
+    """Each with its file and line, where files were refused."""
+    warnings: list[Problem]
+
+    def __init__(self, *message: str) -> None:
+        super().__init__(*message)
+        self.problems, self.warnings = [], []
 
 
 class InvalidFiles(Refusal):

@@ -1,10 +1,12 @@
 """Everything an operator can set, read from GOLDBOARD_* variables."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from .errors import Refusal
 
 MIB = 1024 * 1024
 
@@ -46,6 +48,17 @@ class Settings(Limits):
     @property
     def is_https(self) -> bool:
         return self.url.startswith("https://")
+
+
+def load_settings(**overrides: Any) -> Settings:
+    try:
+        return Settings(**overrides)
+    except ValidationError as error:
+        lines = (
+            f"GOLDBOARD_{str(each['loc'][0]).upper()}: {each['msg'].removeprefix('Value error, ')}."
+            for each in error.errors()
+        )
+        raise Refusal("\n".join(lines)) from None
 
 
 def bundled(folder: Literal["migrations", "static", "templates"]) -> Path:

@@ -7,6 +7,7 @@ from itertools import islice
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]")
 _SURROGATES = re.compile("[\ud800-\udfff]")
+_SEPARATORS = str.maketrans("", "", "-_.")
 # Normalising a run of combining marks takes quadratic time, so long runs are done in pieces.
 _LONG_UNSPACED_RUN = re.compile(r"([^\w\s!-~]{64})")
 
@@ -53,3 +54,8 @@ def listed(items: Iterable[object], conjunction: str = "and", most: int = 12) ->
 
 def counted(count: int, singular: str, plural: str = "") -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def column_key(name: object) -> str:
+    """What is left of a column's name when case and separators do not count."""
+    return "".join(str(name)[:100].casefold().lstrip("#\ufeff").translate(_SEPARATORS).split())

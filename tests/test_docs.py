@@ -9,8 +9,9 @@ import pytest
 import typer
 
 from goldboard.cli.main import app as commands
-from goldboard.scoring.catalogue import BUILT_IN
-from goldboard.scoring.spec import BenchmarkSpec, Download, PhaseSpec, Rules, TaskSpec
+from goldboard.kinds.keys import Download
+from goldboard.kinds.registry import BUILT_IN_METRICS, KINDS
+from goldboard.spec.benchmark import BenchmarkSpec, PhaseSpec, Rules
 from tests.support.server import GOLDBOARD, environment
 
 ROOT = Path(__file__).parents[1]
@@ -48,12 +49,14 @@ def test_the_organisers_guide_runs_and_prints_what_it_says(site):
 def test_every_key_and_metric_of_a_benchmark_file_is_documented():
     keys = [
         key
-        for section in (BenchmarkSpec, Rules, PhaseSpec, TaskSpec)
+        for section in (BenchmarkSpec, Rules, PhaseSpec, *KINDS.values())
         for key in section.model_fields
+        if key != "download"
     ]
-    keys.remove("download")
     keys += [f"download.{key}" for key in Download.model_fields]
-    assert [key for key in (*keys, *BUILT_IN) if f"`{key}`" not in page("benchmark-file.md")] == []
+    assert [
+        key for key in (*keys, *BUILT_IN_METRICS) if f"`{key}`" not in page("benchmark-file.md")
+    ] == []
 
 
 def test_every_command_and_option_is_documented():

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Literal
 
 from ..db.base import now
-from ..errors import NotFound
-from ..scoring.spec import BenchmarkSpec, PhaseSpec, Rules, TaskSpec
+from ..errors import NotFound, Unavailable
+from ..kinds.contract import Task
+from ..spec.benchmark import BenchmarkSpec, PhaseSpec, Rules
 
 PhaseState = Literal["upcoming", "open", "closed", "revealed"]
 
@@ -115,18 +116,19 @@ class Benchmark:
     def phase_by_id(self, phase_id: int) -> Phase:
         return next(phase for phase in self.phases if phase.id == phase_id)
 
-    def task(self, name: str) -> TaskSpec:
-        for task in self.spec.tasks:
-            if task.name.casefold() == name.casefold():
-                return task
-        names = ", ".join(self.spec.tasks_by_name)
-        raise NotFound(f'{self.spec.title} has no task "{name}". Its tasks are: {names}.')
+    def task(self, name: str) -> Task:
+        return self.spec.task(name)
+
+    def require_not_closed(self) -> None:
+        """Without a metric, nothing can be scored, and no one knows which way to rank."""
+        if reason := self.spec.closed_reason:
+            raise Unavailable(reason)
 
     def higher_is_better(self, task: str | None) -> bool:
         """Of a task's score, or without a task of the overall score."""
         return (self.task(task) if task else self.spec).higher_is_better
 
-    def open_tasks(self, phase: Phase) -> list[TaskSpec]:
+    def open_tasks(self, phase: Phase) -> list[Task]:
         return [task for task in self.spec.tasks if task.name in phase.revisions]
 
     def not_open_notice(self, phase: Phase) -> str | None:
@@ -134,7 +136,7 @@ class Benchmark:
         if not closed:
             return None
         notice = f"Not open yet, for want of labels: {', '.join(task.name for task in closed)}."
-        if counted := [task.name for task in closed if not task.diagnostic]:
+        if counted := [task.name for task in closed if task.is_counted]:
             which = counted[0] if len(counted) == 1 else f"{len(counted)} of these"
             which = "them" if len(counted) == len(closed) > 1 else which
             notice += f" Nobody can have an overall score without {which}."

@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 
+import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -9,14 +10,17 @@ from ..db.packing import pack, unpack
 from ..db.recent import Recent
 from ..db.tables import BenchmarkRecord, PhaseRecord, Revision
 from ..db.text import printable
-from ..errors import NotFound, Refusal, Unavailable
-from ..scoring.rows import Rows
-from ..scoring.spec_file import parse_spec
+from ..errors import NotFound
+from ..kinds.rows import Rows
+from ..spec.file import stored_spec
 from .model import Benchmark, LabelRevision, Phase
+
+PHASES_IN_MEMORY = 64
+"""Each with all its tasks: an upload needs them all, so a limit on tasks would keep none."""
 
 _REVISION_COLUMNS = [getattr(Revision, field.name) for field in fields(LabelRevision)]
 _benchmarks: Recent[Benchmark] = Recent(64)
-_rows: Recent[Rows] = Recent(128)
+_rows: Recent[dict[str, Rows]] = Recent(PHASES_IN_MEMORY)
 
 
 def all_benchmarks(session: Session) -> list[Benchmark]:
@@ -43,20 +47,24 @@ def benchmark_of_phase(session: Session, phase_id: int) -> Benchmark:
 
 
 def open_rows(session: Session, benchmark: Benchmark, phase: Phase) -> dict[str, Rows]:
-    tasks = benchmark.open_tasks(phase)
-    return {task.name: rows_of(session, phase.revisions[task.name]) for task in tasks}
+    revisions = [phase.revisions[task.name] for task in benchmark.open_tasks(phase)]
+
+    def load() -> dict[str, Rows]:
+        return {revision.task: rows_of(session, revision) for revision in revisions}
+
+    return _rows.get(phase.id, load, version=tuple(revision.id for revision in revisions))
 
 
 def rows_of(session: Session, revision: LabelRevision) -> Rows:
-    def load() -> Rows:
-        packed = session.scalars(select(Revision.packed_rows).where(Revision.id == revision.id))
-        return Rows(**unpack(packed.one()), split=revision.split)
-
-    return _rows.get(revision.id, load)
+    packed = session.scalars(select(Revision.packed_rows).where(Revision.id == revision.id))
+    arrays = unpack(packed.one())
+    [id_name] = arrays.pop("id_name", [None])
+    return Rows(**arrays, id_name=id_name, split=revision.split)
 
 
 def pack_rows(rows: Rows) -> bytes:
-    return pack({name: getattr(rows, name) for name in ("ids", "questions", "passages", "dropped")})
+    id_name = None if rows.id_name is None else np.array([rows.id_name], object)
+    return pack(vars(rows) | {"id_name": id_name, "split": None})
 
 
 def _assemble(session: Session, record: BenchmarkRecord) -> Benchmark:
@@ -64,11 +72,7 @@ def _assemble(session: Session, record: BenchmarkRecord) -> Benchmark:
 
 
 def _load(session: Session, record: BenchmarkRecord) -> Benchmark:
-    try:
-        spec = parse_spec(record.source, f'The benchmark "{record.slug}"')
-    except Refusal as refusal:
-        # It was valid when it was added, so a metric's package has gone since.
-        raise Unavailable(str(refusal)) from None
+    spec = stored_spec(record.source)
     in_benchmark = PhaseRecord.benchmark_id == record.id
     stored = {
         phase.name: phase for phase in session.scalars(select(PhaseRecord).where(in_benchmark))
@@ -84,7 +88,7 @@ def _load(session: Session, record: BenchmarkRecord) -> Benchmark:
             rules=spec.rules_in(phase),
             revealed_at=stored[phase.name].revealed_at,
             history=tuple(history[stored[phase.name].id]),
-            diagnostics=frozenset(task.name for task in spec.tasks if task.diagnostic),
+            diagnostics=frozenset(task.name for task in spec.tasks if not task.is_counted),
         )
         for phase in spec.phases
     )

@@ -30,7 +30,7 @@ def baseline(
     label_order: LabelOrder = None,
 ) -> None:
     """Train a simple model on a download's train files, and write a submission."""
-    from ..scoring.spec_file import load_spec
+    from ..spec.file import load_spec
     from ..toolkit.baseline.run import Baseline
 
     benchmark = load_spec(spec)

@@ -34,7 +34,7 @@ def new(
     ] = None,
 ) -> None:
     """Write a commented benchmark file to edit."""
-    from ..scoring.spec_file import starting_point
+    from ..spec.file import starting_point
 
     text = starting_point(source, file.stem)
     if file.exists():
@@ -50,7 +50,7 @@ def add(
     """Host a preset or a benchmark file."""
     from ..db.base import now
     from ..organising.benchmarks import add_benchmark
-    from ..scoring.spec_file import parse_spec, read_source, with_slug
+    from ..spec.file import parse_spec, read_source, with_slug
 
     source = read_source(spec)
     own_slug = parse_spec(source, spec).slug
@@ -70,14 +70,20 @@ def list_benchmarks() -> None:
     from ..organising.benchmarks import count_entries
 
     with reading() as session:
+        benchmarks = all_benchmarks(session)
         rows = [
             (
-                *(each.slug, each.spec.title, f"{each.phase().name} ({each.phase().state()})"),
+                *(each.slug, each.spec.title),
+                "closed"
+                if each.spec.closed_reason
+                else f"{each.phase().name} ({each.phase().state()})",
                 f"{len(each.open_tasks(each.phase()))} of {len(each.spec.tasks)}",
                 count_entries(session, each.slug),
             )
-            for each in all_benchmarks(session)
+            for each in benchmarks
         ]
+    for reason in filter(None, (each.spec.closed_reason for each in benchmarks)):
+        say(f"warning: {reason}")
     if not rows:
         return say("No benchmarks yet. Try: goldboard benchmark add glue")
     return print_table(["Slug", "Title", "Phase", "Tasks open", "Entries"], rows, ["Entries"])
@@ -96,6 +102,8 @@ def show(
             return
         found = find_benchmark(session, slug)
     print(f"{found.spec.title}: {load_settings().url}/benchmarks/{slug}")
+    if reason := found.spec.closed_reason:
+        print(reason)
     for each in found.phases:
         print(f'\nPhase "{each.name}": {"; ".join(_facts(each))}')
         rows = []
@@ -104,7 +112,7 @@ def show(
             state = (
                 (f"{labels.row_count:,}", labels.split, labels.number) if labels else ("not open",)
             )
-            kind = task.kind + " (diagnostic)" * task.diagnostic
+            kind = f"{task.kind} (diagnostic)" if task.diagnostic else task.kind
             rows.append((task.name, kind, ", ".join(task.metrics), *state))
         print_table(["Task", "Kind", "Metrics", "Rows", "Split", "Revision"], rows, ["Rows"])
         if notice := found.not_open_notice(each):
@@ -133,7 +141,7 @@ def _facts(phase: "Phase") -> list[str]:
 @benchmark.command()
 def update(slug: Slug, file: Annotated[str, typer.Argument()], yes: Yes = False) -> None:
     """Replace a benchmark's file. A change to what is scored rescores its entries."""
-    from ..scoring.spec_file import parse_spec, read_source
+    from ..spec.file import parse_spec, read_source
 
     source = read_source(file)
     parse_spec(source, file)

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .context import LabelOrder, Split, load_settings, opened_database
+from .context import LabelOrder, Split, opened_database
 from .output import print_table, say, warn
 from .research import RESEARCHER_PANEL, AsJson, figure_cells, number, print_json
 from .scoring import EXTRA_DECIMALS, LABELS_OPTION, GoldOrder
 
 if TYPE_CHECKING:
     from ..scoring.comparison import Comparison, Difference
-    from ..scoring.spec import BenchmarkSpec
+    from ..spec.benchmark import BenchmarkSpec
 
 SIGNIFICANCE_LEVEL = 0.05
 
@@ -53,20 +53,18 @@ def compare(
         benchmark, names, result = stored.spec, stored.names, stored.result
         decimals = benchmark.decimals
     elif spec and a and b and labels and not (entries or holdout):
-        from ..scoring import comparison
-        from ..scoring.spec_file import load_spec
         from ..toolkit.offline import OwnLabels
 
-        benchmark, names = load_spec(spec), (str(a), str(b))
-        gold = OwnLabels(benchmark, labels, split, gold_order or label_order)
+        gold = OwnLabels(spec, labels, split, gold_order or label_order)
+        benchmark, names = gold.spec, (str(a), str(b))
         warn(gold.warnings)
         sides = []
         for side, path in (("A", a), ("B", b)):
             say(f"Reading {side}: {path}")
-            reading = gold.read([path], label_order, load_settings())
+            reading = gold.read(path, label_order)
             warn(reading.warnings)
-            sides.append(reading.predictions)
-        result = comparison.compare(benchmark, gold.keys, sides[0], sides[1], permutations)
+            sides.append(reading)
+        result = gold.compare(sides[0], sides[1], permutations)
         decimals = benchmark.decimals + EXTRA_DECIMALS
     else:
         raise typer.BadParameter(_USAGE)

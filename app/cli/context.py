@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..errors import Refusal
 from .output import say
 
 if TYPE_CHECKING:
@@ -41,18 +40,9 @@ def group(parent: typer.Typer, name: str, help: str) -> typer.Typer:
 
 
 def load_settings(**overrides: Any) -> "Settings":
-    from pydantic import ValidationError
+    from .. import settings
 
-    from ..settings import Settings
-
-    try:
-        return Settings(**overrides)
-    except ValidationError as error:
-        lines = (
-            f"GOLDBOARD_{str(each['loc'][0]).upper()}: {each['msg'].removeprefix('Value error, ')}."
-            for each in error.errors()
-        )
-        raise Refusal("\n".join(lines)) from None
+    return settings.load_settings(**overrides)
 
 
 @contextmanager

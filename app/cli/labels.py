@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..text import counted
+from ..text import counted, file_label
 from .context import LabelOrder, Slug, Split, Yes, group, opened_database
 from .output import confirm, print_table, progress_bar, warn
 
 if TYPE_CHECKING:
     from ..organising.labels import TaskLoad
 
-MAX_CLASSES_SHOWN = 12
 
 app = typer.Typer()
 labels = group(app, "labels", "Load and fix gold labels.")
@@ -21,7 +20,9 @@ labels = group(app, "labels", "Load and fix gold labels.")
 @labels.command()
 def load(
     slug: Slug,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders or zips.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Files, folders or archives.")
+    ],
     task: Annotated[str | None, typer.Option(help="Load only this task.")] = None,
     split: Split = None,
     phase: Annotated[str | None, typer.Option(help="Needed where there are several.")] = None,
@@ -31,8 +32,8 @@ def load(
 ) -> None:
     """Load gold labels. Over scored entries, show what would change; with --yes, rescore them."""
     from ..benchmarks.store import find_benchmark
-    from ..formats.labels import read_labels
     from ..organising.labels import LabelLoad, phase_for_labels
+    from ..reading.labels import read_labels
 
     with opened_database() as database:
         with database.read() as session:
@@ -44,7 +45,7 @@ def load(
         plan = LabelLoad(database, benchmark, target, read.labels, note)
         print_table(
             ["Task", "Split", "Rows", "Revision", "File", "Labels"],
-            (_row(each, read.files[each.task.name]) for each in plan.tasks),
+            (_row(each, read.files[each.task.name].name) for each in plan.tasks),
             numeric=["Rows"],
         )
         if plan.fixes:
@@ -57,7 +58,7 @@ def load(
             confirm(yes, "Replace the labels and the scores?")
         plan.commit()
     loaded = sum(each.is_new for each in plan.tasks)
-    rescored = " and rescored the entries" * bool(plan.fixes)
+    rescored = " and rescored the entries" if plan.fixes else ""
     done = f'Loaded {counted(loaded, "task")} into the phase "{target.name}" of {slug}{rescored}.'
     print(f"\n{done if loaded else 'These labels are loaded already. Nothing changed.'}")
     if notice := benchmark.not_open_notice(plan.phase):
@@ -66,18 +67,12 @@ def load(
 
 def _row(load: "TaskLoad", file: str) -> list[object]:
     revision = load.revision
-    counts = [f"{name}: {rows:,}" for name, rows in load.class_counts().items()]
-    if len(counts) > MAX_CLASSES_SHOWN:
-        counts[MAX_CLASSES_SHOWN:] = [f"and {len(counts) - MAX_CLASSES_SHOWN:,} more classes"]
-    summary = ", ".join(counts) or "text"
-    if load.task.kind == "regression":
-        summary = f"{load.labels.answers.min():g} to {load.labels.answers.max():g}"
     number = revision.number if load.is_new else f"{revision.number} (unchanged)"
     return [
         load.task.name,
         revision.split,
         f"{revision.row_count:,}",
         number,
-        Path(file).name,
-        summary,
+        file_label(Path(file).name),
+        load.summary,
     ]

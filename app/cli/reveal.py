@@ -14,7 +14,7 @@ from .context import (
     opened_database,
     writing,
 )
-from .output import confirm, say
+from .output import confirm, say, warn
 
 app = typer.Typer()
 phase = group(app, "phase", "Publish a phase's final standings.")
@@ -52,8 +52,10 @@ def import_references(
     """Add reported results. Columns: system, task, metric, value, source, and optionally date."""
     from ..organising import references
 
+    sheet = references.read_references(file)
+    warn(sheet.warnings)
     with writing() as session:
-        names = references.import_references(session, slug, file)
+        names = references.import_references(session, slug, sheet)
     print(f"Imported {counted(len(names), 'reference')}: {', '.join(names)}.")
 
 

@@ -2,13 +2,12 @@
 
 import csv
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .context import LabelOrder, Spec, Split, load_settings
+from .context import LabelOrder, Spec, Split
 from .output import print_table, say, warn
 from .research import (
     RESEARCHER_PANEL,
@@ -49,14 +48,13 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score predictions offline, on labels that you have."""
-    from ..scoring.spec_file import load_spec
     from ..toolkit.mistakes import mistakes
     from ..toolkit.offline import OwnLabels
 
-    benchmark = load_spec(spec)
-    gold = OwnLabels(benchmark, labels, split, gold_order or label_order)
+    gold = OwnLabels(spec, labels, split, gold_order or label_order)
+    benchmark = gold.spec
     warn(gold.warnings)
-    reading = gold.read(paths, label_order, load_settings())
+    reading = gold.read(paths, label_order)
     warn(reading.warnings)
     wrong_rows = [
         mistake
@@ -68,9 +66,8 @@ def score(
         return
     scores = gold.score(reading)
     if as_json:
-        warnings = {"warnings": [asdict(each) for each in gold.warnings + reading.warnings]}
         listing = {"wrong": [each._asdict() for each in wrong_rows]} if wrong else {}
-        print_json(scores.model_dump() | warnings | listing)
+        print_json(scores.model_dump() | listing)
         return
     diagnostics = [task.name for task in benchmark.tasks if task.diagnostic]
     if splits := {gold.labels[name].rows.split for name in scores.tasks if name not in diagnostics}:

@@ -68,9 +68,10 @@ def serve(
     from ..benchmarks.store import all_benchmarks
     from ..main import server
 
-    # Fails here, in one clear line, if the database or a metric's package is missing.
+    # Fails here, in one clear line, if the database is missing.
     with reading() as session:
-        all_benchmarks(session)
+        for reason in filter(None, (each.spec.closed_reason for each in all_benchmarks(session))):
+            say(f"warning: {reason}")
     with server.listen(host, port) as listener:
         settings = load_settings()
         if "url" not in settings.model_fields_set:

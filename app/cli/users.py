@@ -17,7 +17,7 @@ from .context import (
     reading,
     writing,
 )
-from .output import confirm, print_table, say
+from .output import confirm, print_table, say, warn
 
 app = typer.Typer()
 user = group(app, "user", "Add, invite, import, disable and delete users.")
@@ -92,10 +92,12 @@ def reset(name: str) -> None:
 def import_users(file: Path) -> None:
     """Add a roster (CSV: name, and optionally team and external_id). Prints each one's link."""
     from ..leaderboard.spreadsheet import to_csv
-    from ..organising.roster import import_roster
+    from ..organising.roster import import_roster, read_roster
 
+    roster = read_roster(file)
+    warn(roster.warnings)
     with writing() as session:
-        people = import_roster(session, file)
+        people = import_roster(session, roster)
     url = load_settings().url
     added = [each for each in people if each.password_path]
     rows = [

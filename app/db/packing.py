@@ -1,22 +1,21 @@
 """Named arrays as one compressed value.
 
 The format is stored, so it can only grow: zlib around a line of JSON, which lists each array's
-name, encoding, length and size in bytes, followed by the arrays' bytes.
+name, encoding, length and size in bytes, followed by the arrays' bytes. An Arrow column of plain
+numbers comes back as NumPy's; any other is kept as an Arrow stream, with its shape.
 """
 
 import json
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
 from pydantic_core import from_json, to_json
 
-Arrays = dict[str, NDArray[Any]]
 
-
-def pack(arrays: Mapping[str, NDArray[Any] | None]) -> bytes:
+def pack(arrays: Mapping[str, Any]) -> bytes:
     header, bodies = [], []
     for name, array in arrays.items():
         if array is not None:
@@ -26,7 +25,7 @@ def pack(arrays: Mapping[str, NDArray[Any] | None]) -> bytes:
     return zlib.compress(b"".join([json.dumps(header).encode(), b"\n", *bodies]), level=1)
 
 
-def unpack(packed: bytes) -> Arrays:
+def unpack(packed: bytes) -> dict[str, Any]:
     header, _, bodies = zlib.decompress(packed).partition(b"\n")
     arrays, start = {}, 0
     for name, encoding, length, size in json.loads(header):
@@ -35,20 +34,16 @@ def unpack(packed: bytes) -> Arrays:
     return arrays
 
 
-def answer_arrays(answers: NDArray[Any], classes: Sequence[str]) -> Arrays:
-    """Keeps the class names beside their indices: a benchmark file may reorder its classes."""
-    return {"answers": answers, "classes": np.array(classes, object)}
-
-
-def answers_from(arrays: Arrays, classes: Sequence[str]) -> NDArray[Any]:
-    stored = arrays["classes"].tolist()
-    if stored == list(classes):
-        return arrays["answers"]
-    new_index = np.array([classes.index(name) for name in stored], np.int16)
-    return np.asarray(new_index[arrays["answers"]])
-
-
-def _encode(array: NDArray[Any]) -> tuple[str, bytes]:
+def _encode(array: Any) -> tuple[str, bytes]:
+    if isinstance(array, pa.Array):
+        if array.null_count or not (
+            pa.types.is_integer(array.type) or pa.types.is_floating(array.type)
+        ):
+            batch, stream = pa.record_batch([array], [""]), pa.BufferOutputStream()
+            with pa.ipc.new_stream(stream, batch.schema) as writer:
+                writer.write_batch(batch)
+            return "arrow", stream.getvalue().to_pybytes()
+        array = array.to_numpy()
     if array.dtype.kind in "OU":
         return "json", to_json(array.tolist())
     little_endian = array.dtype.newbyteorder("<")
@@ -57,7 +52,9 @@ def _encode(array: NDArray[Any]) -> tuple[str, bytes]:
     return little_endian.str, array.astype(little_endian, copy=False).tobytes()
 
 
-def _decode(encoding: str, length: int, body: bytes) -> NDArray[Any]:
+def _decode(encoding: str, length: int, body: bytes) -> Any:
+    if encoding == "arrow":
+        return pa.ipc.open_stream(body).read_next_batch().column(0)
     if encoding == "json":
         items = (tuple(item) if isinstance(item, list) else item for item in from_json(body))
         return np.fromiter(items, object, length)

@@ -15,19 +15,19 @@ from ..benchmarks.store import find_benchmark
 from ..db.base import now
 from ..db.engine import Database
 from ..db.tables import User
-from ..formats.files import NamedFile
-from ..formats.writing import write_submission
+from ..kinds.rows import Answers
 from ..organising.benchmarks import add_benchmark
 from ..organising.labels import LabelLoad
-from ..organising.references import import_references
-from ..scoring.rows import Labels
-from ..scoring.spec import BenchmarkSpec
-from ..scoring.spec_file import PRESETS, read_source
+from ..organising.references import import_references, read_references
+from ..reading.files import NamedFile
 from ..settings import Settings
+from ..spec.benchmark import BenchmarkSpec
+from ..spec.file import PRESETS, read_source
+from ..spec.writing import write_submission
 from ..submissions.details import UploadOptions
 from ..submissions.submit import submit
 from ..submissions.upload import Upload
-from .generated import generate_labels, generate_predictions
+from .generated import generate_labels, generate_predictions, generate_truth
 
 NOTICE = "This is a demo. Its labels and entries are generated, so its scores mean nothing."
 USER_NAME = "demo"
@@ -67,7 +67,7 @@ def fill(database: Database, settings: Settings, zip_folder: Path) -> Demo:
     }
     zips = {}
     for slug in PRESETS:
-        spec, labels = _add_preset(database, slug, random)
+        spec, truths = _add_preset(database, slug, random)
         for number, (team, skill, parameters, days_ago) in enumerate(_ENTRIES, start=1):
             options = UploadOptions.model_validate(
                 {
@@ -77,11 +77,11 @@ def fill(database: Database, settings: Settings, zip_folder: Path) -> Demo:
                     "public": True,
                 }
             )
-            files = [NamedFile(f"{slug}.zip", _submission(spec, labels, skill, random))]
+            files = [NamedFile(f"{slug}.zip", _submission(spec, truths, skill, random))]
             upload = Upload(slug, files, options, now() - timedelta(days=days_ago))
             submit(database, settings, teams[team], upload)
         zips[slug] = zip_folder / f"{slug}-submission.zip"
-        zips[slug].write_bytes(_submission(spec, labels, 0.8, random))
+        zips[slug].write_bytes(_submission(spec, truths, 0.8, random))
     return Demo(password, token, zips)
 
 
@@ -94,21 +94,23 @@ def _add_team(database: Database, letter: str) -> Caller:
 
 def _add_preset(
     database: Database, slug: str, random: np.random.Generator
-) -> tuple[BenchmarkSpec, dict[str, Labels]]:
+) -> tuple[BenchmarkSpec, dict[str, Answers]]:
     with database.write() as session:
         spec = add_benchmark(session, read_source(slug))
-        import_references(session, slug, slug)
+        import_references(session, slug, read_references(slug))
         benchmark = find_benchmark(session, slug)
-    labels = {task.name: generate_labels(task, random) for task in spec.tasks}
+    truths = {task.name: generate_truth(task, random) for task in spec.tasks}
+    labels = {task.name: generate_labels(task, truths[task.name], random) for task in spec.tasks}
     LabelLoad(database, benchmark, benchmark.phase(), labels, "Generated for the demo").commit()
-    return spec, labels
+    return spec, truths
 
 
 def _submission(
-    spec: BenchmarkSpec, labels: dict[str, Labels], skill: float, random: np.random.Generator
+    spec: BenchmarkSpec, truths: dict[str, Answers], skill: float, random: np.random.Generator
 ) -> bytes:
     predictions = {
-        task.name: generate_predictions(task, labels[task.name], skill, random)
+        task.name: generate_predictions(task, truths[task.name], skill, random)
         for task in spec.tasks
     }
-    return write_submission(spec, {name: each.rows for name, each in labels.items()}, predictions)
+    rows = {task.name: task.made_up_rows(len(truths[task.name])) for task in spec.tasks}
+    return write_submission(spec, rows, predictions)

@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException
 from ..db.base import now
 from ..db.text import printable
 from ..errors import InvalidFiles, Problem
-from ..formats.files import NamedFile
+from ..reading.files import NamedFile
 from ..submissions.details import UploadOptions
 from ..submissions.upload import Upload
 from .body_limit import MAX_FORM_BYTES, raise_limit

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
 from ..db.tables import OVERALL, Part, Score, Submission
-from ..scoring.rows import Mask, Positions
+from ..kinds.rows import Mask, Positions
 from .ranks import Floats
 from .visibility import LISTED, Viewer, sees_scores
 

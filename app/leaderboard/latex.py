@@ -3,8 +3,9 @@
 import re
 
 from ..benchmarks.model import Benchmark
+from ..kinds.contract import Task
 from ..scoring.results import Scores
-from ..scoring.spec import BenchmarkSpec, TaskSpec
+from ..spec.benchmark import BenchmarkSpec
 from .views import Standings
 
 _ESCAPES = str.maketrans(
@@ -60,7 +61,7 @@ def bibtex(spec: BenchmarkSpec) -> str:
     return "".join(f"{entry}\n\n" for entry in dict.fromkeys(entries) if entry)
 
 
-def _scores(spec: BenchmarkSpec, tasks: list[TaskSpec], scores: Scores) -> list[str]:
+def _scores(spec: BenchmarkSpec, tasks: list[Task], scores: Scores) -> list[str]:
     def number(value: float) -> str:
         return f"{value:.{spec.decimals}f}".replace("-", "$-$")
 

@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import select
 
 from ..db.tables import Submission
-from ..scoring.rows import Positions
+from ..kinds.rows import Positions
 from .standings import Board
 
 MAX_RECORDS = 60

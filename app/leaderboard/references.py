@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from ..benchmarks.model import Benchmark
 from ..db.tables import ReferenceRecord
 from ..scoring.results import Figure, TaskResult
-from ..scoring.spec import BenchmarkSpec
+from ..spec.benchmark import BenchmarkSpec
 from .views import Reference
 
 _HUMAN = re.compile(r"\bhumans?\b", re.IGNORECASE)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from ..scoring.results import Figure, Scores
-from ..scoring.spec import BenchmarkSpec
+from ..spec.benchmark import BenchmarkSpec
 from .views import Standings
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")

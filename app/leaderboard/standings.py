@@ -10,7 +10,7 @@ from ..benchmarks.model import Benchmark
 from ..db.tables import Part, Submission, Team
 from ..db.text import printable
 from ..errors import NotFound
-from ..scoring.rows import Mask, Positions
+from ..kinds.rows import Mask, Positions
 from .entries import entries_by_id
 from .field import Field, load_field
 from .ranks import Ranks, rank_ranges, ranks
@@ -26,6 +26,7 @@ class Board:
         self, session: Session, viewer: Viewer, benchmark: Benchmark, view: BoardView
     ) -> None:
         self.session, self.viewer, self.benchmark, self.view = session, viewer, benchmark, view
+        benchmark.require_not_closed()
         self.phase = benchmark.phase(view.phase)
         self.task = benchmark.task(view.task).name if view.task else None
         self.is_final = view.standings == "final" if view.standings else self.phase.is_revealed
@@ -144,8 +145,8 @@ class Board:
         return self.is_final and self.phase.holds_out and self._deciding_part(task) == "live"
 
     def _deciding_part(self, task: str | None) -> Part:
-        is_diagnostic = task is not None and self.benchmark.task(task).diagnostic
-        return "holdout" if self.is_final and self.phase.holds_out and not is_diagnostic else "live"
+        may_hold_out = task is None or self.benchmark.task(task).may_hold_out
+        return "holdout" if self.is_final and self.phase.holds_out and may_hold_out else "live"
 
     def _load(self, task: str | None, part: Part) -> Field:
         return load_field(

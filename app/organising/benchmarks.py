@@ -7,8 +7,8 @@ from ..benchmarks.store import find_record
 from ..db import audit
 from ..db.tables import BenchmarkRecord, PhaseRecord, Submission
 from ..errors import Conflict
-from ..scoring.spec import BenchmarkSpec
-from ..scoring.spec_file import parse_spec
+from ..spec.benchmark import BenchmarkSpec
+from ..spec.file import parse_spec
 from ..vault.labels import create_secret
 from .stamps import new_stamp
 

@@ -11,7 +11,7 @@ from ..db.engine import Database
 from ..db.tables import Part
 from ..errors import Conflict
 from ..scoring.comparison import Comparison, compare
-from ..scoring.spec import BenchmarkSpec
+from ..spec.benchmark import BenchmarkSpec
 from ..submissions.predictions import packed_predictions, unpack_predictions
 from ..vault.keys import keys_for
 from ..vault.redaction import redacted

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import Refusal
-from ..scoring.rows import Labels, Positions
-from ..scoring.spec import TaskSpec
+from ..kinds.contract import Task
+from ..kinds.rows import Ids, Labels, Positions, Rows, differ, placed
 from ..text import counted, listed
 
 _EXAMPLE_IDS = 3
 
 
-def aligned(task: TaskSpec, old: Labels, new: Labels) -> Labels:
+def aligned(task: Task, old: Labels, new: Labels) -> Labels:
     """The new labels on the old rows, which stored predictions follow. Absent ids are dropped."""
     at = _positions_in_old(task, old, new)
     old_questions, new_questions = old.rows.questions, new.rows.questions
@@ -27,13 +27,17 @@ def aligned(task: TaskSpec, old: Labels, new: Labels) -> Labels:
             )
     dropped = np.ones(len(old.rows.ids), np.bool_)
     dropped[at] = False
+    rows = replace(old.rows, dropped=dropped if dropped.any() else None, split=new.rows.split)
+    if _has_only_row_numbers(old.rows) and new.rows.row_numbers is not None and not dropped.any():
+        rows = replace(rows, guessed_ids=new.rows.ids[np.argsort(at)], id_name=new.rows.id_name)
     # A fix that forgets the usage column must not put the held-out rows on the live board.
     held_out = old.held_out if new.held_out is None else _placed(new.held_out, at, dropped)
     return Labels(
-        rows=replace(old.rows, dropped=dropped if dropped.any() else None, split=new.rows.split),
-        answers=_placed(new.answers, at, old.answers),
+        rows=rows,
+        answers=placed(new.answers, at, old.answers),
         slices={name: at[positions] for name, positions in new.slices.items()},
         held_out=held_out,
+        unscored=None if new.unscored is None else _placed(new.unscored, at, dropped),
     )
 
 
@@ -48,12 +52,14 @@ class Changes:
     @classmethod
     def between(cls, old: Labels, new: Labels) -> "Changes":
         """Of two aligned sets."""
-        before, after = old.rows.scored, new.rows.scored
+        before, after = old.rows.required, new.rows.required
         was_held, is_held = (
             each.held_out if each.held_out is not None else False for each in (old, new)
         )
+        is_changed = differ(old.answers, new.answers) & new.scored
+        is_changed |= (old.scored != new.scored) & before & after
         return cls(
-            labels=int(np.count_nonzero((old.answers != new.answers) & after)),
+            labels=int(np.count_nonzero(is_changed)),
             dropped=int(np.count_nonzero(before & ~after)),
             restored=int(np.count_nonzero(after & ~before)),
             moved=int(np.count_nonzero((was_held ^ is_held) & before & after)),
@@ -69,38 +75,58 @@ class Changes:
         return listed([f"{counted(self.labels, 'label')} would change", *others])
 
 
-def is_same(old: Labels, new: Labels) -> bool:
-    def arrays(labels: Labels) -> list[Any]:
-        rows = labels.rows
-        facts = [rows.ids, rows.questions, rows.passages, rows.dropped, labels.held_out]
-        return [*facts, labels.answers, *labels.slices.values()]
-
-    if old.rows.split != new.rows.split or list(old.slices) != list(new.slices):
-        return False
-    return all(map(np.array_equal, arrays(old), arrays(new)))
-
-
-def _positions_in_old(task: TaskSpec, old: Labels, new: Labels) -> Positions:
-    if np.array_equal(old.rows.ids, new.rows.ids):
-        return np.arange(len(old.rows.ids))
-    if task.ids == "position" and len(new.rows.ids) != len(old.rows.ids):
+def _positions_in_old(task: Task, old: Labels, new: Labels) -> Positions:
+    old_ids, new_ids, count = *_comparable_ids(old.rows, new.rows), len(old.rows.ids)
+    if np.array_equal(old_ids, new_ids):
+        return np.arange(count)
+    is_sparse = new.rows.split in task.download.sparse_ids and len(new_ids) == count
+    if is_sparse and (_counts_from_zero(old_ids) or _counts_from_zero(new_ids)):
+        return np.arange(count)
+    if task.ids == "position" and len(new_ids) != count:
         raise Refusal(
-            f"{task.name} has {len(old.rows.ids):,} rows and no ids, so a fix must keep them all. "
-            f"This file has {len(new.rows.ids):,}."
+            f"{task.name} has {count:,} rows and no ids, so a fix must keep them all. "
+            f"This file has {len(new_ids):,}."
         )
     # As text: the ids left after a drop may all be integers where the old ones were not.
-    position = {str(each): at for at, each in enumerate(old.rows.ids.tolist())}
-    ids = list(map(str, new.rows.ids.tolist()))
+    position = {str(each): at for at, each in enumerate(old_ids.tolist())}
+    ids = list(map(str, new_ids.tolist()))
     if added := [each for each in ids if each not in position]:
         raise Refusal(
             f"{task.name}: these labels add {len(added):,} ids ({', '.join(added[:_EXAMPLE_IDS])}) "
             "that the entries already scored did not answer. A fix may change labels or drop ids. "
             "For other rows, add a phase."
         )
-    return np.array([position[each] for each in ids], np.intp)
+    at = np.array([position[each] for each in ids], np.intp)
+    is_by_number = new_ids is new.rows.row_numbers or old_ids is old.rows.row_numbers
+    if is_by_number and len(at) < count and differ(old.answers.take(at), new.answers).any():
+        raise Refusal(
+            f"{task.name} is matched by row number here, so leaving a row out would shift the "
+            "rest. Keep the row, with the usage ignored."
+        )
+    return at
+
+
+def _comparable_ids(old: Rows, new: Rows) -> tuple[Ids, Ids]:
+    """The files' own ids where both have them, and otherwise their row numbers."""
+    if new.row_numbers is not None and _has_only_row_numbers(old):
+        return old.ids, new.row_numbers
+    if new.id_name is None:
+        return old.ids if old.row_numbers is None else old.row_numbers, new.ids
+    has_guess = old.guessed_ids is not None and (
+        new.id_name == old.id_name or new.row_numbers is not None
+    )
+    return old.guessed_ids if has_guess and old.guessed_ids is not None else old.ids, new.ids
+
+
+def _has_only_row_numbers(rows: Rows) -> bool:
+    return rows.id_name is None and _counts_from_zero(rows.ids)
+
+
+def _counts_from_zero(ids: Ids) -> bool:
+    return np.array_equal(ids, np.arange(len(ids)))
 
 
 def _placed(values: NDArray[Any], at: Positions, background: NDArray[Any]) -> NDArray[Any]:
-    placed = background.copy()
-    placed[at] = values
-    return placed
+    whole = background.copy()
+    whole[at] = values
+    return whole

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
-import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -16,31 +15,30 @@ from ..db.engine import Database
 from ..db.tables import Prediction, Revision, Submission
 from ..db.text import printable
 from ..errors import Conflict, Refusal
-from ..scoring.rows import Labels
-from ..scoring.spec import TaskSpec
+from ..kinds.contract import Task
+from ..kinds.rows import Labels
 from ..vault.keys import make_key
 from ..vault.labels import store_labels, stored_labels
-from .label_fixes import Changes, aligned, is_same
+from .label_fixes import Changes, aligned
 from .rescoring import Effect, Progress, Rescoring
 from .stamps import new_stamp, replace_stamp
 
 
 @dataclass(frozen=True)
 class TaskLoad:
-    task: TaskSpec
+    task: Task
     labels: Labels
     revision: LabelRevision
     is_new: bool
     """False where the same labels are loaded already."""
     is_answered: bool
     changes: Changes
+    only_adds_ids: bool = False
+    """The labels are the same, and rows that had only numbers now take the file's ids too."""
 
-    def class_counts(self) -> dict[str, int]:
-        if not self.task.has_classes:
-            return {}
-        answers = self.labels.answers[self.labels.rows.scored]
-        counts = np.bincount(answers, minlength=len(self.task.classes))
-        return dict(zip(self.task.classes, counts.tolist(), strict=True))
+    @property
+    def summary(self) -> str:
+        return self.task.summary(self.labels.answers.filter(self.labels.scored))
 
 
 def phase_for_labels(benchmark: Benchmark, name: str | None) -> Phase:
@@ -60,6 +58,7 @@ class LabelLoad:
         labels: Mapping[str, Labels],
         note: str = "",
     ) -> None:
+        benchmark.require_not_closed()
         self._database, self._benchmark = database, benchmark
         loaded_at = now()
         with database.read() as session:
@@ -82,7 +81,7 @@ class LabelLoad:
     @property
     def fixes(self) -> list[TaskLoad]:
         """The tasks whose labels would be replaced under scored entries."""
-        return [load for load in self._new if load.is_answered]
+        return [load for load in self._new if load.is_answered and not load.only_adds_ids]
 
     def preview(self, progress: Progress) -> Effect:
         with self._database.read() as session:
@@ -134,7 +133,7 @@ def is_answered(session: Session, phase: Phase, task: str, since: datetime | Non
 
 
 def require_one_way_to_hold_out(benchmark: Benchmark, phase: Phase) -> None:
-    tasks = [task.name for task in benchmark.open_tasks(phase) if not task.diagnostic]
+    tasks = [task.name for task in benchmark.open_tasks(phase) if task.may_hold_out]
     without = [task for task in tasks if not phase.revisions[task].has_usage]
     if phase.spec.holdout_share == 0 and 0 < len(without) < len(tasks):
         raise Refusal(
@@ -145,26 +144,29 @@ def require_one_way_to_hold_out(benchmark: Benchmark, phase: Phase) -> None:
 
 
 def _plan(
-    session: Session, phase: Phase, task: TaskSpec, labels: Labels, note: str, at: datetime
+    session: Session, phase: Phase, task: Task, labels: Labels, note: str, at: datetime
 ) -> TaskLoad:
     current = phase.revisions.get(task.name)
     answered = is_answered(session, phase, task.name)
-    changes = Changes()
+    changes, only_adds_ids = Changes(), False
     if current is not None:
         old = stored_labels(session, current, task)
         if answered:
             labels = aligned(task, old, labels)
             changes = Changes.between(old, labels)
-        if is_same(old, labels):
+            only_adds_ids = old.is_same(
+                replace(labels, rows=replace(labels.rows, guessed_ids=None))
+            )
+        if old.is_same(labels):
             return TaskLoad(task, labels, current, False, answered, changes)
     revision = LabelRevision(
         id=new_stamp(),
         task=task.name,
         number=current.number + 1 if current else 1,
         split=labels.rows.split,
-        row_count=int(labels.rows.scored.sum()),
-        has_usage=labels.held_out is not None and not task.diagnostic,
+        row_count=int(labels.rows.required.sum()),
+        has_usage=labels.held_out is not None and task.may_hold_out,
         note=note,
         created_at=at,
     )
-    return TaskLoad(task, labels, revision, True, answered, changes)
+    return TaskLoad(task, labels, revision, True, answered, changes, only_adds_ids)

@@ -12,23 +12,27 @@ from ..benchmarks.store import find_benchmark
 from ..db import audit
 from ..db.tables import ReferenceRecord
 from ..errors import InvalidFiles, NotFound, Problem, Refusal
-from ..formats.numbers import parse_number
+from ..numerals import parse_number
+from ..reading.sheets import Sheet, read_sheet
 from ..scoring.overall import overall_value
-from ..scoring.spec_file import PRESET_FOLDER, PRESETS
-from .sheets import read_sheet
+from ..spec.file import PRESET_FOLDER, PRESETS
 
 _REQUIRED = ("system", "task", "metric", "value", "source")
 _COLUMNS: dict[str, tuple[str, ...]] = dict.fromkeys((*_REQUIRED, "date"), ())
 
 
-def import_references(session: Session, slug: str, preset_or_path: str) -> list[str]:
-    """Returns the systems' names. One that was imported before is replaced."""
+def read_references(preset_or_path: str) -> Sheet:
     is_preset = preset_or_path in PRESETS
     path = PRESET_FOLDER / f"{preset_or_path}-references.csv" if is_preset else Path(preset_or_path)
+    return read_sheet(path, _COLUMNS, _REQUIRED)
+
+
+def import_references(session: Session, slug: str, sheet: Sheet) -> list[str]:
+    """Returns the systems' names. One that was imported before is replaced."""
     benchmark = find_benchmark(session, slug)
     records: dict[str, ReferenceRecord] = {}
     problems = []
-    for line, row in read_sheet(path, _COLUMNS, _REQUIRED):
+    for line, row in sheet.rows:
         if row["system"] not in records:
             records[row["system"]] = ReferenceRecord(
                 benchmark_id=benchmark.id,
@@ -41,9 +45,9 @@ def import_references(session: Session, slug: str, preset_or_path: str) -> list[
         try:
             _add_row(benchmark, records[row["system"]], row)
         except Refusal as refusal:
-            problems.append(Problem("bad_row", str(path), line, str(refusal)))
+            problems.append(Problem("bad_row", sheet.file, line, str(refusal)))
     for record in () if problems else records.values():
-        problems += [Problem("bad_row", str(path), None, gap) for gap in _gaps(benchmark, record)]
+        problems += [Problem("bad_row", sheet.file, None, gap) for gap in _gaps(benchmark, record)]
     if problems:
         raise InvalidFiles(problems)
     for record in records.values():

@@ -16,7 +16,7 @@ from ..db.batches import batches
 from ..db.engine import Database
 from ..db.tables import OVERALL, Prediction, Score, Submission
 from ..leaderboard.ranks import ranks
-from ..scoring.spec import BenchmarkSpec
+from ..spec.benchmark import BenchmarkSpec
 from ..submissions.predictions import packed_predictions, unpack_predictions
 from ..text import counted
 from ..vault.grades import Grades, grade, replace_grades, stored_grades

@@ -19,6 +19,7 @@ from .stamps import replace_stamp
 
 def revealable(session: Session, slug: str, phase_name: str | None) -> tuple[Benchmark, Phase]:
     benchmark = find_benchmark(session, slug)
+    benchmark.require_not_closed()
     phase = benchmark.phase(phase_name)
     if phase.revealed_at:
         raise Conflict(f'The phase "{phase.name}" was revealed {in_utc(phase.revealed_at)}.')

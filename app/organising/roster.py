@@ -12,7 +12,7 @@ from ..accounts.users import create_user, user_named
 from ..db import audit
 from ..db.tables import Team
 from ..errors import Conflict, InvalidFiles, Problem, Refusal
-from .sheets import read_sheet
+from ..reading.sheets import Sheet, read_sheet
 
 _COLUMNS = {
     "name": ("user", "username", "student"),
@@ -30,13 +30,16 @@ class Enrolment:
     """None for someone whom an earlier import added."""
 
 
-def import_roster(session: Session, path: Path) -> list[Enrolment]:
-    sheet = read_sheet(path, _COLUMNS, required=["name"])
-    roster_names = {name_key(row["name"]) for _, row in sheet}
+def read_roster(path: Path) -> Sheet:
+    return read_sheet(path, _COLUMNS, required=["name"])
+
+
+def import_roster(session: Session, sheet: Sheet) -> list[Enrolment]:
+    roster_names = {name_key(row["name"]) for _, row in sheet.rows}
     enrolments, problems = [], []
     first_line: dict[str, int] = {}
     # Named teams first, so that a team of one cannot take a name that the roster gives to another.
-    for line, row in sorted(sheet, key=lambda each: not each[1]["team"]):
+    for line, row in sorted(sheet.rows, key=lambda each: not each[1]["team"]):
         try:
             if not row["name"]:
                 raise Refusal("This row has no name.")
@@ -44,7 +47,7 @@ def import_roster(session: Session, path: Path) -> list[Enrolment]:
                 raise Conflict(f'"{row["name"]}" is also on line {earlier}. Names must differ.')
             enrolments.append((line, _enrol(session, row, roster_names)))
         except Refusal as refusal:
-            problems.append(Problem("bad_row", str(path), line, str(refusal)))
+            problems.append(Problem("bad_row", sheet.file, line, str(refusal)))
     if problems:
         raise InvalidFiles(sorted(problems, key=lambda problem: problem.line or 0))
     added = sum(each.password_path is not None for _, each in enrolments)
@@ -72,11 +75,11 @@ def _team(session: Session, name: str, roster_names: set[str]) -> Team:
     if team is None:
         return create_team(session, name)
     # Joining would show the roster's entries to whoever holds that name.
-    if strangers := [
+    if outsiders := [
         user.name for user in members(session, team.id) if user.name_key not in roster_names
     ]:
         raise Conflict(
-            f'The team "{team.name}" exists, with {strangers[0]}, who is not on this roster. '
+            f'The team "{team.name}" exists, with {outsiders[0]}, who is not on this roster. '
             "List them too, or use another team name."
         )
     return team

@@ -11,14 +11,13 @@ from ..db import audit
 from ..db.engine import Database
 from ..db.tables import PhaseRecord, Prediction, Revision, Submission
 from ..errors import Conflict, Refusal
-from ..scoring.spec import BenchmarkSpec, TaskSpec
-from ..scoring.spec_file import parse_spec, with_slug
+from ..spec.benchmark import BenchmarkSpec
+from ..spec.file import parse_spec, with_slug
 from ..vault.keys import keys_for
+from ..vault.labels import stored_labels
 from .labels import is_answered, require_one_way_to_hold_out
 from .rescoring import Effect, Progress, Rescoring
 from .stamps import replace_stamp
-
-_SCORING_KEYS = {"kind", "metrics", "classes", "positive", "ids", "pairs", "group", "diagnostic"}
 
 
 class BenchmarkUpdate:
@@ -31,8 +30,10 @@ class BenchmarkUpdate:
         """What the change would do that cannot be undone."""
         with database.read() as session:
             self._before = before = find_benchmark(session, slug)
+            if source is None:
+                before.require_not_closed()
             self._source = before.source if source is None else with_slug(source, slug)
-            self._spec = parse_spec(self._source)
+            self._spec = before.spec if source is None else parse_spec(self._source)
             self._require_entries_survive(session)
             for phase in before.phases:
                 self._plan(session, phase, rescore=source is None)
@@ -66,12 +67,13 @@ class BenchmarkUpdate:
         phase_spec = next((each for each in spec.phases if each.name == phase.name), None)
         lost = [task for task in phase.revisions if not phase_spec or task in self._unlabelled]
         for task in lost:
-            answers = " and every entry's answers" * is_answered(session, phase, task)
+            answers = " and every entry's answers" if is_answered(session, phase, task) else ""
             self.cautions.append(
                 f'{task} would lose its labels{answers} in "{phase.name}", for good.'
             )
         if phase_spec is None:
             return
+        self._require_labels_fit(session, phase, lost)
         if not phase.is_revealed and _has_entries(session, phase):
             if phase.spec.blind and not phase_spec.blind:
                 self.cautions.append(f'The blind scores of "{phase.name}" would be shown at once.')
@@ -86,13 +88,25 @@ class BenchmarkUpdate:
             keys = keys_for(session, after, new_phase)
             self._rescorings[phase.name] = Rescoring(spec, new_phase, keys, lost)
 
+    def _require_labels_fit(self, session: Session, phase: Phase, lost: list[str]) -> None:
+        for name, revision in phase.revisions.items():
+            task = self._spec.tasks_by_name.get(name)
+            if task and name not in lost and task != self._before.spec.tasks_by_name[name]:
+                labels = stored_labels(session, revision, task)
+                if misfit := task.misfit(labels.answers.filter(labels.scored)):
+                    raise Refusal(
+                        f'{name}: {misfit} of the phase "{phase.name}". Load labels that fit first.'
+                    )
+
     @property
     def _unlabelled(self) -> set[str]:
         """The tasks that the new file drops, or changes so that their labels no longer fit."""
         new = self._spec.tasks_by_name
         old = self._before.spec.tasks
         return {
-            task.name for task in old if task.name not in new or not _fits(task, new[task.name])
+            task.name
+            for task in old
+            if task.name not in new or not new[task.name].reads_answers_of(task)
         }
 
     def _require_entries_survive(self, session: Session) -> None:
@@ -141,10 +155,7 @@ def _has_entries(session: Session, phase: Phase) -> bool:
     )
 
 
-def _fits(old: TaskSpec, new: TaskSpec) -> bool:
-    same_shape = (old.kind, old.ids, old.pairs) == (new.kind, new.ids, new.pairs)
-    return same_shape and set(old.classes) <= set(new.classes)
-
-
 def _scoring_of(spec: BenchmarkSpec) -> object:
-    return spec.decimals, {task.name: task.model_dump(include=_SCORING_KEYS) for task in spec.tasks}
+    return spec.decimals, {
+        task.name: task.model_dump(include=set(task.scoring_keys)) for task in spec.tasks
+    }

@@ -1,1 +1,1 @@
-"""Pure: benchmark files, metrics, grading and intervals."""
+"""Pure: grading, intervals and comparisons, for any kind of task."""

@@ -10,16 +10,17 @@ from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
+import pyarrow as pa
 from pydantic import BaseModel
 
 from ..errors import Refusal
+from ..kinds.rows import Answers, Positions, differ
+from ..kinds.tally import Values, Weights
+from ..spec.benchmark import BenchmarkSpec
 from .grading import INTERVAL_PERCENTILES, AnswerKey
-from .metrics import Values, sum_by_key
 from .overall import task_weights
 from .resampling import RESAMPLES
 from .results import Figure
-from .rows import Answers
-from .spec import BenchmarkSpec
 
 PERMUTATIONS = 9999
 BLOCK_CELLS = 500_000  # weights in memory at once: 4 MB, of which a metric makes several copies
@@ -125,23 +126,24 @@ def _combined(parts: Sequence[tuple[float, _Draws]], permutations: int) -> _Draw
 
 
 class _Pairing:
-    """A's and B's predictions in one tally. Units with the same two cells are of one *kind*."""
+    """A's and B's predictions in one tally. Units with the same two cells form a *group*."""
 
     def __init__(self, key: AnswerKey, a: Answers, b: Answers) -> None:
-        self._key, self._predicted = key.side_by_side(a, b)
-        self._tally = self._key.tally(self._predicted)
-        cells = self._tally.cells()
-        if any(metric.is_plugin for metric in key.task.measures):
-            cells = np.arange(len(cells))
+        a, b = key.select(a), key.select(b)
+        self._grader, self._predicted = key.grader.doubled(), pa.concat_arrays([a, b])
+        self._tally = tally = self._grader.tally(self._predicted)
+        cells = np.arange(self._grader.units)
+        if tally.cells is not None and not self._grader.has_plugins:
+            cells = tally.cells()
         self._cell_count = int(cells.max()) + 1
         of_a, of_b = np.split(cells, 2)
-        differs = np.not_equal(*np.split(self._predicted, 2))
-        if key.unit_of_row is not None:
-            differs = np.bincount(key.unit_of_row, differs) > 0
+        differs = differ(a, b)
+        if key.grader.unit_of_row is not None:
+            differs = np.bincount(key.grader.unit_of_row, differs) > 0
         # Some tallies give every unit a cell of its own, even where the predictions agree.
         of_b = np.where(differs, of_b, of_a)
-        kinds, self._counts = np.unique(of_a * self._cell_count + of_b, return_counts=True)
-        self._of_a, self._of_b = np.divmod(kinds, self._cell_count)
+        groups, self._counts = np.unique(of_a * self._cell_count + of_b, return_counts=True)
+        self._of_a, self._of_b = np.divmod(groups, self._cell_count)
         self._random = np.random.default_rng(zlib.crc32(key.task.name.encode()))
 
     def draw(self, permutations: int) -> _Draws:
@@ -152,13 +154,13 @@ class _Pairing:
 
         def permuted(draws: range) -> Values:
             if is_exact:
-                kinds = np.repeat(differing, counts)
-                swapped = (np.array(draws) >> np.arange(len(kinds))[:, None]) & 1
+                groups = np.repeat(differing, counts)
+                swapped = (np.array(draws) >> np.arange(len(groups))[:, None]) & 1
             else:
-                kinds = differing
-                swapped = self._random.binomial(counts[:, None], 0.5, (len(kinds), len(draws)))
-            both = np.concatenate([self._of_b[kinds], self._of_a[kinds]])
-            moved = sum_by_key(both, np.vstack([swapped, -swapped]), self._cell_count)
+                groups = differing
+                swapped = self._random.binomial(counts[:, None], 0.5, (len(groups), len(draws)))
+            both = np.concatenate([self._of_b[groups], self._of_a[groups]])
+            moved = self._by_cell(both, np.vstack([swapped, -swapped]))
             return self._score(a + moved) - self._score(b - moved)
 
         def resampled(draws: range) -> Values:
@@ -175,16 +177,20 @@ class _Pairing:
             self._in_blocks(resampled, RESAMPLES),
         )
 
-    def _weigh(self, kind_weights: Values) -> Iterator[Values]:
+    def _weigh(self, group_weights: Values) -> Iterator[Values]:
         for cells in (self._of_a, self._of_b):
-            yield sum_by_key(cells, kind_weights, self._cell_count)
+            yield self._by_cell(cells, group_weights)
+
+    def _by_cell(self, cells: Positions, weights: Values) -> Values:
+        rows = np.arange(len(cells))
+        return Weights(weights.astype(np.float64)).count_by_key(cells, rows, self._cell_count)
 
     def _score(self, cell_weights: Values) -> Values:
-        metrics = self._key.measure(self._predicted, self._tally, cell_weights)
+        metrics = self._grader.measure(self._predicted, self._tally, Weights(cell_weights))
         return np.asarray(metrics.mean(axis=0))
 
     def _in_blocks(self, differences: Callable[[range], Values], total: int) -> Values:
-        height = self._cell_count + len(self._counts) + len(self._key.task.classes)
+        height = self._cell_count + len(self._counts) + self._tally.outputs
         step = max(1, BLOCK_CELLS // height)
         blocks = (range(total)[start : start + step] for start in range(0, total, step))
         return np.concatenate([differences(block) for block in blocks])

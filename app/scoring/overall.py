@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from statistics import NormalDist
 
+from ..spec.benchmark import BenchmarkSpec
 from .results import Figure, TaskGrade
-from .spec import BenchmarkSpec
 
 _Z_95 = NormalDist().inv_cdf(0.975)
 

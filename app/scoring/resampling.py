@@ -2,50 +2,53 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .metrics import Values
+from ..kinds.rows import Positions
+from ..kinds.tally import Tally, Weights
 
 RESAMPLES = 1000
-BLOCK_CELLS = 4_000_000  # weights in memory at once: 16 MB
+MOST_DRAWS = 4000
+"""In one resample. More units are dealt at random into this many bundles, which are drawn whole."""
+BLOCK_CELLS = 4_000_000  # values in memory at once
 _DRAWN_TOGETHER = 32
 
 
 class Resampler:
     """Always draws the same resamples, so sending a file twice shows no fresh noise."""
 
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
-        self._kept: Values | None = None
+    def __init__(self, seed: int, units: int) -> None:
+        self._seed, self._units = seed, units
 
-    def of_units(self, units: int) -> Iterator[Values]:
-        """These weights do not depend on the predictions, so they are kept where they fit."""
-        if self._kept is not None:
-            yield self._kept
-            return
+    def of_units(self, tally: Tally) -> Iterator[Weights]:
+        counts, bundles = self._unit_draws
+        for block in _blocks(max(len(counts), 3 * tally.outputs)):
+            yield Weights(counts[:, block.start : block.stop].astype(np.float32), bundles)
+
+    def of_cells(self, tally: Tally) -> Iterator[Weights]:
+        """The same as drawing units and counting their cells, at a cost that ignores the units."""
         random = np.random.default_rng(self._seed)
-        for size in _block_sizes(units):
-            weights = np.empty((units, size), np.float32)
-            # A few resamples at a time, so that their counts stay in the processor's cache.
-            for columns in np.array_split(weights, math.ceil(size / _DRAWN_TOGETHER), axis=1):
-                width = columns.shape[1]
-                draws = random.integers(units, size=(units, width)) * width + np.arange(width)
-                columns[:] = np.bincount(draws.ravel(), minlength=columns.size).reshape(
-                    units, width
-                )
-            if size == RESAMPLES:
-                self._kept = weights
-            yield weights
+        for block in _blocks(len(tally.counts) + 3 * tally.outputs):
+            drawn = random.multinomial(self._units, tally.counts / self._units, len(block))
+            yield Weights(drawn.T.astype(np.float64))
 
-    def of_cells(self, counts: NDArray[np.intp], classes: int) -> Iterator[Values]:
-        """The same as drawing rows and counting their cells, at a cost that ignores the rows."""
+    @cached_property
+    def _unit_draws(self) -> tuple[NDArray[np.uint8], Positions | None]:
+        """These do not depend on the predictions."""
         random = np.random.default_rng(self._seed)
-        for size in _block_sizes(len(counts) + 3 * classes):
-            yield random.multinomial(counts.sum(), counts / counts.sum(), size).T.astype(np.float64)
+        height = min(self._units, MOST_DRAWS)
+        counts = np.empty((height, RESAMPLES), np.uint8)
+        # A few resamples at a time, so that their counts stay in the processor's cache.
+        for columns in np.array_split(counts, math.ceil(RESAMPLES / _DRAWN_TOGETHER), axis=1):
+            width = columns.shape[1]
+            draws = random.integers(height, size=(height, width)) * width + np.arange(width)
+            columns[:] = np.bincount(draws.ravel(), minlength=columns.size).reshape(height, width)
+        return counts, random.permutation(self._units) % height if height < self._units else None
 
 
-def _block_sizes(height: int) -> list[int]:
+def _blocks(height: int) -> list[range]:
     step = max(1, BLOCK_CELLS // height)
-    return [min(step, RESAMPLES - start) for start in range(0, RESAMPLES, step)]
+    return [range(RESAMPLES)[start : start + step] for start in range(0, RESAMPLES, step)]

@@ -9,11 +9,11 @@ from ..db.base import now
 from ..db.engine import Database
 from ..db.recent import Recent
 from ..errors import Problem
-from ..formats.predictions import read_predictions
-from ..formats.writing import sample_zip
 from ..settings import Settings
+from ..spec.writing import sample_zip
 from .admission import require_started
 from .publishing import first_visibility
+from .reading import read_upload
 from .upload import Upload
 
 _samples: Recent[bytes] = Recent(8)
@@ -33,13 +33,12 @@ def check(database: Database, settings: Settings, caller: Caller, upload: Upload
     with database.read() as session:
         benchmark = find_benchmark(session, upload.slug)
         phase = benchmark.phase(options.phase, upload.received_at)
+        benchmark.require_not_closed()
         require_started(caller, phase, upload.received_at)
         rows = open_rows(session, benchmark, phase)
     if options.name is not None:
         first_visibility(phase.rules, options)
-    reading = read_predictions(
-        benchmark.spec, rows, upload.files, label_order=options.label_order, limits=settings
-    )
+    reading = read_upload(database, settings, benchmark, rows, upload)
     warnings = reading.warnings
     if phase.is_over(upload.received_at):
         outcome = "would not be ranked" if phase.spec.late_entries else "would be refused"

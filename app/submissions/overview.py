@@ -1,6 +1,7 @@
 """A benchmark as an entrant needs it: tasks, metrics, phases, rules and the quota left."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
@@ -8,9 +9,12 @@ from sqlalchemy.orm import Session
 from ..accounts.callers import Caller
 from ..benchmarks.model import Benchmark, Phase, PhaseState
 from ..db.base import now
-from ..scoring.catalogue import Kind
-from ..scoring.spec import Rules, TaskSpec
+from ..kinds.contract import Task
+from ..kinds.registry import KindName
+from ..spec.benchmark import Rules
 from .quota import Quota, quota_of
+
+_WHERE_THE_KIND_HAS_NONE: dict[str, Any] = {"classes": [], "spellings": {}, "range": None}
 
 
 class MetricOverview(BaseModel):
@@ -25,7 +29,7 @@ class TaskOverview(BaseModel):
     name: str
     title: str
     description: str
-    kind: Kind
+    kind: KindName
     group: str | None
     diagnostic: bool
     classes: list[str]
@@ -66,6 +70,7 @@ class BenchmarkOverview(BaseModel):
     decimals: int
     data_url: str | None
     higher_is_better: bool
+    closed: str | None = Field(description="Why it takes no entries and has no board, if so.")
     phase: str
     split: str | None
     rules: Rules
@@ -81,6 +86,7 @@ def overview(
     return BenchmarkOverview(
         **spec.model_dump(include={"slug", "title", "description", "decimals", "data_url"}),
         higher_is_better=spec.higher_is_better,
+        closed=spec.closed_reason,
         phase=phase.name,
         split=phase.split,
         rules=phase.rules,
@@ -90,10 +96,11 @@ def overview(
     )
 
 
-def _task(task: TaskSpec, phase: Phase) -> TaskOverview:
+def _task(task: Task, phase: Phase) -> TaskOverview:
     revision = phase.revisions.get(task.name)
+    keys = task.model_dump(include=TaskOverview.model_fields.keys() - {"metrics"})
     return TaskOverview(
-        **task.model_dump(include=TaskOverview.model_fields.keys() - {"metrics"}),
+        **_WHERE_THE_KIND_HAS_NONE | keys,
         metrics=[MetricOverview.model_validate(m, from_attributes=True) for m in task.measures],
         file_name=task.file_name,
         open=revision is not None,

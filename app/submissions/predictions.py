@@ -6,23 +6,20 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from ..db.packing import answer_arrays, answers_from, pack, unpack
+from ..db.packing import pack, unpack
 from ..db.tables import Prediction
-from ..scoring.rows import Answers
-from ..scoring.spec import BenchmarkSpec
+from ..kinds.rows import Answers
+from ..spec.benchmark import BenchmarkSpec
 
 
 def pack_predictions(spec: BenchmarkSpec, predictions: Mapping[str, Answers]) -> dict[str, bytes]:
     tasks = spec.tasks_by_name
-    return {
-        name: pack(answer_arrays(answers, tasks[name].classes))
-        for name, answers in predictions.items()
-    }
+    return {name: pack(tasks[name].to_stored(answers)) for name, answers in predictions.items()}
 
 
 def unpack_predictions(spec: BenchmarkSpec, packed: Mapping[str, bytes]) -> dict[str, Answers]:
     return {
-        task.name: answers_from(unpack(packed[task.name]), task.classes)
+        task.name: task.from_stored(unpack(packed[task.name]))
         for task in spec.tasks
         if task.name in packed
     }

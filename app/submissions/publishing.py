@@ -2,7 +2,7 @@
 
 from ..db.tables import Submission, Visibility
 from ..errors import Refusal
-from ..scoring.spec import Rules
+from ..spec.benchmark import Rules
 from .details import UploadOptions
 
 

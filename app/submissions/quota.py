@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from ..accounts.callers import Caller
 from ..benchmarks.model import Phase
 from ..db.tables import QuotaGrant, Submission
-from ..scoring.spec import Rules
+from ..spec.benchmark import Rules
 
 
 class Quota(BaseModel):

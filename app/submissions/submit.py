@@ -14,7 +14,6 @@ from ..db.engine import Database
 from ..db.tables import Prediction, Submission, UploadedFile
 from ..db.text import printable
 from ..errors import Problem, Refusal, Unavailable
-from ..formats.predictions import read_predictions
 from ..settings import Limits
 from ..vault.grades import grade, store_grades
 from ..vault.keys import keys_for
@@ -23,6 +22,7 @@ from .admission import admit
 from .predictions import pack_predictions
 from .publishing import first_visibility
 from .quota import spend_slot
+from .reading import read_upload
 from .upload import Upload, replayed_id
 
 MAX_GRADINGS = 5
@@ -41,14 +41,13 @@ def submit(database: Database, limits: Limits, caller: Caller, upload: Upload) -
                 return earlier
             benchmark = find_benchmark(session, upload.slug)
             phase = benchmark.phase(options.phase, received_at)
+            benchmark.require_not_closed()
             admit(session, caller, phase, received_at)
             first_visibility(phase.rules, options)
             rows = open_rows(session, benchmark, phase)
             keys = keys_for(session, benchmark, phase)
 
-        reading = read_predictions(
-            benchmark.spec, rows, upload.files, label_order=options.label_order, limits=limits
-        )
+        reading = read_upload(database, limits, benchmark, rows, upload)
         grades = grade(keys, reading.predictions)
         packed = pack_predictions(benchmark.spec, reading.predictions)
 

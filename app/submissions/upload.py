@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from ..accounts.callers import Caller
 from ..db.tables import Submission
 from ..errors import Refusal
-from ..formats.files import NamedFile
+from ..reading.files import NamedFile
 from .details import UploadOptions
 
 

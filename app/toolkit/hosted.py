@@ -2,16 +2,20 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from contextlib import suppress
+from typing import Any
 from urllib.parse import quote
 
+from pydantic import ValidationError
+
 from ..errors import InvalidFiles, NotFound, Problem, QuotaSpent, Unavailable
-from ..formats.files import NamedFile
-from ..formats.folders import collect_predictions
-from ..scoring.spec import TaskSpec
+from ..kinds.keys import STORED, TaskKeys
+from ..kinds.registry import KINDS
+from ..reading.files import NamedFile
 from ..settings import Limits
 from ..text import clean, listed
 from .connection import Connection, Progress, Reply
+from .in_memory import Data, prediction_files
 from .replies import Benchmark, CheckReport, Entry, Quota, Standings, Task
 
 Fields = Mapping[str, str | bool | None]
@@ -24,6 +28,8 @@ class HostedBenchmark:
             raise NotFound("SLUG must be a benchmark's name on the site, such as glue.")
         self._path = f"/benchmarks/{quote(slug, safe='')}"
         self.facts = connection.get(Benchmark, self._path, phase=phase).value
+        if self.facts.closed:
+            raise Unavailable(self.facts.closed)
 
     def standings(self, **view: str | int | None) -> Reply[Standings]:
         path = f"{self._path}/leaderboard"
@@ -38,8 +44,9 @@ class HostedBenchmark:
             advice = next_slot(self.facts.quota) or "Only an admin can grant more."
             raise QuotaSpent(f"Your team has used its quota of submissions. {advice}", None)
 
-    def pick_files(self, paths: Sequence[Path], limits: Limits) -> list[NamedFile]:
-        return collect_predictions(list(map(_as_spec, self.facts.tasks)), paths, limits)
+    def pick_files(self, predictions: Data, limits: Limits) -> list[NamedFile]:
+        tasks = list(map(_as_keys, self.facts.tasks))
+        return prediction_files(self.facts.title, tasks, predictions, limits)
 
     def check(
         self, files: Sequence[NamedFile], fields: Fields, progress: Progress, *, partial: bool
@@ -97,16 +104,17 @@ def _parts(files: Sequence[NamedFile]) -> list[tuple[str, tuple[str, bytes]]]:
     return [("file", (file.name, file.content)) for file in files]
 
 
-def _as_spec(task: Task) -> TaskSpec:
-    """Enough to recognise a file. Not validated: the site may have metrics that we lack."""
-    return TaskSpec.model_construct(
-        name=task.name,
-        kind=task.kind,
-        metrics=(),
-        classes=task.classes,
-        spellings=task.spellings,
-        range=task.range,
-        ids=task.ids,
-        file_names=task.file_names,
-        format="jsonl" if task.file_name.endswith(".jsonl") else "tsv",
-    )
+def _as_keys(task: Task) -> TaskKeys:
+    """Enough to recognise a file. A newer site's kind, or its new keys, leave only the names."""
+    names: dict[str, Any] = {"name": task.name, "kind": task.kind, "metrics": ("any",)}
+    names |= {
+        "file_names": task.file_names,
+        "format": "jsonl" if task.file_name.endswith(".jsonl") else "tsv",
+    }
+    with suppress(KeyError, ValidationError):
+        kind = KINDS[task.kind]
+        own = task.model_dump(
+            include=kind.model_fields.keys() - TaskKeys.model_fields.keys() | {"ids"}
+        )
+        return kind.model_validate(own | names, context=STORED)
+    return TaskKeys.model_construct(**names)

@@ -1,48 +1,111 @@
 """The site's reader and metrics, on labels that the researcher has."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from ..errors import InvalidFiles, Problem, Refusal
-from ..formats.folders import collect_predictions
-from ..formats.labels import read_labels
-from ..formats.predictions import Reading, read_predictions
+from ..kinds.rows import Answers, Labels
+from ..reading.labels import read_labels
+from ..reading.predictions import Reading, read_predictions
+from ..scoring import comparison
 from ..scoring.grading import AnswerKey, UndefinedScore
 from ..scoring.overall import overall_figure
 from ..scoring.results import Scores
-from ..scoring.spec import BenchmarkSpec
-from ..settings import Limits
+from ..settings import load_settings
+from ..spec.benchmark import BenchmarkSpec
+from ..spec.file import PRESETS, load_spec
 from ..text import listed
+from .in_memory import AnyPath, Data, as_file, is_path, is_sequence, paths_in, prediction_files
 
 _FOR_ORGANISERS = ("labels_follow_ids",)
 
 
+class ScoreResult(Scores):
+    warnings: list[Problem]
+
+
+class CompareResult(comparison.Comparison):
+    warnings: list[Problem]
+
+
+def load_benchmark(benchmark: AnyPath) -> BenchmarkSpec:
+    """Reads and checks "glue", "superglue" or a benchmark file."""
+    return load_spec(os.fspath(benchmark))
+
+
+def score(
+    benchmark: AnyPath | BenchmarkSpec,
+    predictions: Data,
+    labels: Data,
+    *,
+    split: str | None = None,
+    label_order: str | None = None,
+    gold_order: str | None = None,
+) -> ScoreResult:
+    """Unrounded scores with their intervals, as `goldboard score --json` gives them."""
+    gold = OwnLabels(benchmark, labels, split, gold_order or label_order)
+    return gold.score(gold.read(predictions, label_order))
+
+
+def compare(
+    benchmark: AnyPath | BenchmarkSpec,
+    a: Data,
+    b: Data,
+    labels: Data,
+    *,
+    split: str | None = None,
+    label_order: str | None = None,
+    gold_order: str | None = None,
+    permutations: int = comparison.PERMUTATIONS,
+) -> CompareResult:
+    """Is A better than B? A paired permutation test, as `goldboard compare --json` gives it."""
+    if permutations < 1:
+        raise Refusal("permutations must be 1 or more.")
+    gold = OwnLabels(benchmark, labels, split, gold_order or label_order)
+    return gold.compare(gold.read(a, label_order), gold.read(b, label_order), permutations)
+
+
 class OwnLabels:
-    """Every row is scored: nothing is held out from someone who has the labels."""
+    """Nothing is held out from someone who has the labels."""
 
     def __init__(
         self,
-        spec: BenchmarkSpec,
-        paths: Sequence[Path],
+        benchmark: AnyPath | BenchmarkSpec,
+        labels: Data,
         split: str | None = None,
         label_order: str | None = None,
     ) -> None:
-        reading = read_labels(spec, paths, split=split, label_order=label_order)
+        spec = benchmark if isinstance(benchmark, BenchmarkSpec) else load_benchmark(benchmark)
         self.spec = spec
-        self.labels = reading.labels
-        self.warnings = [each for each in reading.warnings if each.code not in _FOR_ORGANISERS]
+        self.labels: dict[str, Labels] = {}
+        self.warnings: list[Problem] = []
+        self._in_memory: set[str] = set()
+        by_task = labels.items() if isinstance(labels, Mapping) and labels else [(None, labels)]
+        for name, given in by_task:
+            task = None if name is None else spec.task(str(name))
+            if task is None or is_path(given):
+                files = paths_in(given)
+                read = read_labels(spec, files, task=name, split=split, label_order=label_order)
+            else:
+                file = as_file(task, given, for_labels=True)
+                read = read_labels(spec, [file], task=name, split=split, label_order=label_order)
+                self._in_memory.add(task.name)
+            self.labels |= read.labels
+            self.warnings += [each for each in read.warnings if each.code not in _FOR_ORGANISERS]
         self.keys = {
-            name: AnswerKey(spec.tasks_by_name[name], labels, labels.rows.scored, seed=0)
+            name: AnswerKey(spec.tasks_by_name[name], labels, labels.scored, seed=0)
             for name, labels in self.labels.items()
         }
 
-    def read(self, paths: Sequence[Path], label_order: str | None, limits: Limits) -> Reading:
-        files = collect_predictions(self.spec.tasks, paths, limits)
+    def read(self, predictions: Data, label_order: str | None) -> Reading:
+        spec, limits = self.spec, load_settings()
+        files = prediction_files(spec.title, spec.tasks, predictions, limits)
         rows = {name: labels.rows for name, labels in self.labels.items()}
+        warnings = list(self._doubts_about_order(predictions))
         try:
             reading = read_predictions(
-                self.spec, rows, files, label_order=label_order, limits=limits
+                spec, rows, files, label_order=label_order, limits=limits, others=_presets
             )
         except InvalidFiles as error:
             problems = error.problems
@@ -50,17 +113,51 @@ class OwnLabels:
                 message = f"The labels are for {listed(rows, most=50)}, and no prediction is."
                 problems = [replace(problems[0], message=message)]
             raise InvalidFiles(problems, _without_a_site(error.warnings)) from None
-        return replace(reading, warnings=_without_a_site(reading.warnings))
+        warnings += [
+            *_without_a_site(reading.warnings),
+            *self._better_readings(reading.predictions),
+        ]
+        return replace(reading, warnings=warnings)
 
-    def score(self, reading: Reading) -> Scores:
+    def score(self, reading: Reading) -> ScoreResult:
         grades = {}
         for name, predictions in reading.predictions.items():
             try:
                 grades[name] = self.keys[name].grade(predictions)
             except UndefinedScore:
                 raise Refusal(f"A metric of {name} gives no finite score.") from None
-        tasks = {name: grade.result for name, grade in grades.items()}
-        return Scores(overall=overall_figure(self.spec, grades), tasks=tasks)
+        return ScoreResult(
+            overall=overall_figure(self.spec, grades),
+            tasks={name: grade.result for name, grade in grades.items()},
+            warnings=self.warnings + reading.warnings,
+        )
+
+    def compare(self, a: Reading, b: Reading, permutations: int) -> CompareResult:
+        found = comparison.compare(self.spec, self.keys, a.predictions, b.predictions, permutations)
+        return CompareResult(**dict(found), warnings=self.warnings + a.warnings + b.warnings)
+
+    def _doubts_about_order(self, predictions: Data) -> Iterator[Problem]:
+        for name, answers in predictions.items() if isinstance(predictions, Mapping) else ():
+            task = self.spec.task(str(name)).name
+            if task in self.labels and self.labels[task].was_sorted and is_sequence(answers):
+                doubt = f"The labels of {task} are not in the order of their ids"
+                advice = "Give each answer its id, in a mapping or a data frame."
+                if task in self._in_memory:
+                    message = f"{doubt}, so a sequence could follow either. {advice}"
+                    raise InvalidFiles([Problem("missing_ids", None, None, message)])
+                message = f"{doubt}, and the sequence was matched to the ids, ascending. {advice}"
+                yield Problem("by_position", None, None, message)
+
+    def _better_readings(self, predictions: Mapping[str, Answers]) -> Iterator[Problem]:
+        """A site never says this, since it depends on the labels."""
+        for name, answers in predictions.items():
+            key = self.keys[name]
+            if message := key.task.better_reading(key.grader.gold, key.select(answers)):
+                yield Problem("class_order", None, None, message)
+
+
+def _presets() -> Iterator[BenchmarkSpec]:
+    return map(load_spec, PRESETS)
 
 
 def _is_unlabelled(warning: Problem) -> bool:

@@ -1,25 +1,24 @@
 """The parts of the API's replies that the toolkit uses. A newer site may send more."""
 
 from datetime import datetime
-from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from ..errors import Problem
-from ..scoring.catalogue import Kind
 from ..scoring.results import Scores
 
 
 class Task(BaseModel):
+    """Any other key may be one of its kind's."""
+
+    model_config = ConfigDict(extra="allow")
+
     name: str
-    kind: Kind
-    diagnostic: bool
-    classes: tuple[str, ...]
-    spellings: dict[str, tuple[str, ...]]
-    range: tuple[float, float] | None
-    ids: Literal["column", "position"]
+    kind: str
+    diagnostic: bool = False
+    ids: str = "column"
     file_name: str
-    file_names: tuple[str, ...]
+    file_names: tuple[str, ...] = ()
     open: bool
 
 
@@ -32,6 +31,7 @@ class Benchmark(BaseModel):
     slug: str
     title: str
     decimals: int
+    closed: str | None = None
     phase: str
     split: str | None
     quota: Quota | None
@@ -44,6 +44,8 @@ class CheckReport(BaseModel):
 
 
 class Entry(Scores):
+    model_config = ConfigDict(extra="allow")
+
     id: str | None
     benchmark: str
     phase: str
@@ -70,6 +72,8 @@ class Reference(Scores):
 
 
 class Standings(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
     total: int
     rows: list[Row]
     references: list[Reference]

@@ -8,8 +8,8 @@ from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
 from ..db.tables import Part
+from ..kinds.rows import Answers
 from ..scoring.results import TaskGrade
-from ..scoring.rows import Answers
 from .keys import TaskKey
 from .redaction import redacted
 from .tables import ExactGrades

@@ -7,13 +7,13 @@ import numpy as np
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
+from ..benchmarks.store import PHASES_IN_MEMORY
 from ..db.recent import Recent
 from ..db.tables import Part
 from ..errors import Refusal
+from ..kinds.contract import Task
+from ..kinds.rows import Labels, Mask
 from ..scoring.grading import AnswerKey
-from ..scoring.rows import Labels, Mask
-from ..scoring.spec import TaskSpec
-from ..scoring.tallies import units_of
 from .labels import secret_of, stored_labels
 
 
@@ -23,28 +23,26 @@ class TaskKey:
     parts: dict[Part, AnswerKey]
 
 
-_keys: Recent[TaskKey] = Recent(64)
+_keys: Recent[dict[str, TaskKey]] = Recent(PHASES_IN_MEMORY)
 
 
 def keys_for(session: Session, benchmark: Benchmark, phase: Phase) -> dict[str, TaskKey]:
-    return {
-        task.name: key_for(session, benchmark, phase, task) for task in benchmark.open_tasks(phase)
-    }
+    benchmark.require_not_closed()
+    tasks = benchmark.open_tasks(phase)
 
+    def key_for(task: Task) -> TaskKey:
+        labels = stored_labels(session, phase.revisions[task.name], task)
+        return make_key(session, benchmark, phase, task, labels)
 
-def key_for(session: Session, benchmark: Benchmark, phase: Phase, task: TaskSpec) -> TaskKey:
-    revision = phase.revisions[task.name]
-    return _keys.get(
-        (revision.id, benchmark.source),
-        lambda: make_key(session, benchmark, phase, task, stored_labels(session, revision, task)),
-    )
+    version = benchmark.source, *(phase.revisions[task.name].id for task in tasks)
+    return _keys.get(phase.id, lambda: {task.name: key_for(task) for task in tasks}, version)
 
 
 def make_key(
-    session: Session, benchmark: Benchmark, phase: Phase, task: TaskSpec, labels: Labels
+    session: Session, benchmark: Benchmark, phase: Phase, task: Task, labels: Labels
 ) -> TaskKey:
     secret = secret_of(session, benchmark.id)
-    scored = labels.rows.scored
+    scored = labels.scored
     selections: dict[Part, Mask] = {"live": scored}
     held_out = held_out_rows(task, labels, phase.spec.holdout_share, secret)
     if held_out is not None:
@@ -63,13 +61,13 @@ def make_key(
     return TaskKey(phase.revisions[task.name].number, keys)
 
 
-def held_out_rows(task: TaskSpec, labels: Labels, share: float, secret: bytes) -> Mask | None:
+def held_out_rows(task: Task, labels: Labels, share: float, secret: bytes) -> Mask | None:
     """By a keyed hash of each row's unit, so that a new revision does not redraw the sample."""
-    if task.diagnostic:
+    if not task.may_hold_out:
         return None
     if labels.held_out is not None or share == 0:
         return labels.held_out
-    units = units_of(task, labels.rows)
+    units = task.units(labels.rows)
     names = (labels.rows.ids if units is None else units).tolist()
     draws = np.array([_draw(secret, "holdout", task.name, str(name)) for name in names], np.uint64)
     return draws < np.uint64(share * 2**64)

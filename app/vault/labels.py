@@ -6,9 +6,9 @@ from sqlalchemy.orm import Session
 
 from ..benchmarks.model import LabelRevision
 from ..benchmarks.store import rows_of
-from ..db.packing import answer_arrays, answers_from, pack, unpack
-from ..scoring.rows import Labels
-from ..scoring.spec import TaskSpec
+from ..db.packing import pack, unpack
+from ..kinds.contract import Task
+from ..kinds.rows import Labels
 from .tables import BenchmarkSecret, GoldLabels
 
 _SLICE = "slice "
@@ -22,24 +22,26 @@ def secret_of(session: Session, benchmark_id: int) -> bytes:
     return session.get_one(BenchmarkSecret, benchmark_id).secret
 
 
-def store_labels(session: Session, revision: LabelRevision, task: TaskSpec, labels: Labels) -> None:
+def store_labels(session: Session, revision: LabelRevision, task: Task, labels: Labels) -> None:
     arrays = {
-        **answer_arrays(labels.answers, task.classes),
+        **task.to_stored(labels.answers),
         "held_out": labels.held_out,
+        "unscored": labels.unscored,
         **{_SLICE + name: positions for name, positions in labels.slices.items()},
     }
     session.add(GoldLabels(revision_id=revision.id, packed=pack(arrays)))
 
 
-def stored_labels(session: Session, revision: LabelRevision, task: TaskSpec) -> Labels:
+def stored_labels(session: Session, revision: LabelRevision, task: Task) -> Labels:
     arrays = unpack(session.get_one(GoldLabels, revision.id).packed)
     return Labels(
         rows=rows_of(session, revision),
-        answers=answers_from(arrays, task.classes),
+        answers=task.from_stored(arrays),
         slices={
             name.removeprefix(_SLICE): positions
             for name, positions in arrays.items()
             if name.startswith(_SLICE)
         },
         held_out=arrays.get("held_out"),
+        unscored=arrays.get("unscored"),
     )

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from ..db.tables import OVERALL, Part, Score
 from ..scoring.overall import overall_figure
 from ..scoring.results import Figure, Scores, TaskGrade
-from ..scoring.spec import BenchmarkSpec
+from ..spec.benchmark import BenchmarkSpec
 from .grades import Grades
 
 

@@ -25,7 +25,13 @@ def home(page: CurrentPage) -> Response:
         benchmarks = all_benchmarks(session)
         cache_for_visitors(page.request, benchmarks)
         boards = [
-            (each, Board(session, page.viewer, each, view).standings()) for each in benchmarks
+            (
+                each,
+                None
+                if each.spec.closed_reason
+                else Board(session, page.viewer, each, view).standings(),
+            )
+            for each in benchmarks
         ]
     return page.render("home.html", boards=boards)
 

@@ -66,6 +66,7 @@ def compare_entries(
     with page.database.read() as session:
         benchmark = find_benchmark(session, slug)
         entries = [find_entry(session, page.viewer, each) for each in ids[:MAX_COMPARED]]
+    benchmark.require_not_closed()
     if any(each.benchmark != slug for each in entries):
         raise NotFound(f"One of these entries is not in {benchmark.spec.title}.")
     if len({each.phase for each in entries}) > 1:

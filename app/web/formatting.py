@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from ..errors import Problem
+from ..kinds.contract import Task
 from ..scoring.results import Figure, Scores
-from ..scoring.spec import TaskSpec
 from ..text import counted
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
@@ -32,11 +32,11 @@ def interval(figure: Figure, decimals: int) -> str:
     return number(figure.low, decimals) + between + number(figure.high, decimals)
 
 
-def task_cells(scores: Scores, tasks: Sequence[TaskSpec], decimals: int) -> Markup:
+def task_cells(scores: Scores, tasks: Sequence[Task], decimals: int) -> Markup:
     """A board has hundreds of these, which a template renders slowly. They hold only numbers."""
     cells = []
     for task in tasks:
-        attributes = ' class="diagnostic"' if task.diagnostic else ""
+        attributes = "" if task.is_counted else ' class="diagnostic"'
         values = '<span class="muted">–</span>'
         if result := scores.tasks.get(task.name):
             values = "<i>/</i>".join(

@@ -3,6 +3,7 @@
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..settings import bundled
+from ..spec.writing import first_lines
 from ..submissions.editing import details_stamp
 from ..submissions.quota import describe_limits
 from .assets import asset
@@ -19,5 +20,9 @@ templates = Environment(
 )
 templates.filters.update({function.__name__: function for function in FILTERS})
 templates.globals.update(
-    asset=asset, scale_of=scale_of, describe_limits=describe_limits, details_stamp=details_stamp
+    asset=asset,
+    first_lines=first_lines,
+    scale_of=scale_of,
+    describe_limits=describe_limits,
+    details_stamp=details_stamp,
 )

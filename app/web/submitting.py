@@ -66,6 +66,7 @@ def _form(
         phase = benchmark.phase(phase_name or None)
         quota = quota_of(session, user, phase, now())
         try:
+            benchmark.require_not_closed()
             admit(session, user, phase, now())
         except Refusal as error:
             obstacle = error

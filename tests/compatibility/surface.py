@@ -3,15 +3,17 @@
 `python -m tests.compatibility.surface` adds today's lines to the snapshot.
 """
 
+import inspect
 import tempfile
 from pathlib import Path
 
 import typer
 
+import goldboard
 from goldboard.cli.main import app as commands
-from goldboard.scoring.catalogue import BUILT_IN
-from goldboard.scoring.spec import BenchmarkSpec
+from goldboard.kinds.registry import BUILT_IN_METRICS, KINDS
 from goldboard.settings import Settings
+from goldboard.spec.benchmark import BenchmarkSpec
 from tests.support.site import Site
 
 SNAPSHOT = Path(__file__).parent / "fixtures" / "surface.txt"
@@ -22,7 +24,8 @@ def surface(openapi):
         *_api(openapi),
         *_command(typer.main.get_command(commands), "goldboard"),
         *(f"setting GOLDBOARD_{name.upper()}" for name in Settings.model_fields),
-        *(f"metric {name}" for name in BUILT_IN),
+        *(f"metric {name}" for name in BUILT_IN_METRICS),
+        *_python(),
         *_benchmark_file(),
     }
 
@@ -49,8 +52,30 @@ def _api(openapi):
 
 def _benchmark_file():
     schema = BenchmarkSpec.model_json_schema()
-    for name, section in {"BenchmarkSpec": schema, **schema["$defs"]}.items():
+    sections = {"BenchmarkSpec": schema, **schema["$defs"]}
+    # The snapshot has the keys of all kinds under one name.
+    kinds = [sections.pop(kind.__name__) for kind in KINDS.values()]
+    schema["properties"]["tasks"]["items"] = {"$ref": "TaskSpec"}
+    for name, section in sections.items():
         yield from _fields(f"benchmark file {name}", section, is_input=True)
+    for kind in kinds:
+        kind["properties"]["kind"]["enum"] = [kind["properties"]["kind"]["const"]]
+        yield from _fields("benchmark file TaskSpec", kind, is_input=False)
+    required = set.intersection(*(set(kind["required"]) for kind in kinds))
+    yield f"benchmark file TaskSpec requires {sorted(required)}"
+
+
+def _python():
+    public = {name: getattr(goldboard, name) for name in goldboard.__all__}
+    methods = inspect.getmembers(goldboard.Client, inspect.isfunction)
+    public |= {f"Client.{name}": each for name, each in methods if not name.startswith("_")}
+    for name, each in public.items():
+        parameters = inspect.signature(each).parameters.values()
+        required = [p.name for p in parameters if p.default is p.empty]
+        yield f"python {name} requires {required}"
+        for at, parameter in enumerate(parameters, 1):
+            place = "" if parameter.kind == parameter.KEYWORD_ONLY else f" at {at}"
+            yield f"python {name} takes {parameter.name}{place}"
 
 
 def _fields(place, schema, is_input):

@@ -80,14 +80,14 @@ def test_a_body_without_a_length_is_bounded_too(site):
 def test_a_rush_waits_for_a_free_slot_while_the_board_still_answers(site):
     toy.host(site)
     owner, slots = site.user("owner"), site.client.app.state.site.upload_slots
-    read, go_on, parsing = submit.read_predictions, threading.Event(), []
+    read, go_on, parsing = submit.read_upload, threading.Event(), []
 
     def held_up(*arguments, **options):
         parsing.append(None)
         go_on.wait(60)
         return read(*arguments, **options)
 
-    with mock.patch.object(submit, "read_predictions", held_up), ThreadPoolExecutor(6) as pool:
+    with mock.patch.object(submit, "read_upload", held_up), ThreadPoolExecutor(6) as pool:
         replies = [pool.submit(owner.upload, "toy", toy.files()) for _ in range(6)]
         wait_until(
             lambda: (len(parsing), slots.statistics().tasks_waiting) == (2, 4), "a queue", 30

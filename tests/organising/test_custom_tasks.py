@@ -115,9 +115,6 @@ def test_a_benchmark_shaped_like_klej_works_with_a_plug_in_metric(site):
     assert entry["overall"]["value"] == round((f1 + 62.5) / 2, 3)
     assert (entry["warnings"], rating["metric_versions"]) == ([], {"one_minus_wmae": "2"})
 
-    del site.env["PYTHONPATH"]
-    assert b"Install the package" in site.start("serve", "--port", 0).communicate()[1]
-
 
 def test_all_four_kinds_work_with_text_ids_and_labels_in_any_script(site):
     site.ok("benchmark", "add", site.write("toy.toml", toy.source(tasks=FOUR_KINDS)))

@@ -1,16 +1,18 @@
 """The paired test against SciPy's, with scikit-learn's and SciPy's metrics as the statistic."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from scipy import stats
 from sklearn import metrics
 
 from goldboard.errors import Refusal
-from goldboard.scoring import catalogue
+from goldboard.kinds.classification import Classification
+from goldboard.kinds.metric import Metric
+from goldboard.kinds.rows import Labels, Rows
 from goldboard.scoring.comparison import compare
 from goldboard.scoring.grading import AnswerKey
-from goldboard.scoring.rows import Labels, Rows
-from goldboard.scoring.spec import BenchmarkSpec
+from goldboard.spec.benchmark import BenchmarkSpec
 
 CLASSES = {"kind": "classification", "classes": ["a", "b", "c"]}
 NUMBERS = {"kind": "regression", "range": [0, 5]}
@@ -22,11 +24,11 @@ def compared(tasks, sides, *, questions=None, selected=None, **options):
     spec = BenchmarkSpec.model_validate({"slug": "s", "title": "S", "tasks": named})
     keys, a, b = {}, {}, {}
     for task, (gold, of_a, of_b) in zip(spec.tasks, sides, strict=False):
-        labels = Labels(Rows(np.arange(len(gold)), questions), gold)
+        labels = Labels(Rows(np.arange(len(gold)), questions), pa.array(gold))
         keys[task.name] = AnswerKey(
-            task, labels, labels.rows.scored if selected is None else selected, seed=0
+            task, labels, labels.scored if selected is None else selected, seed=0
         )
-        a[task.name], b[task.name] = of_a, of_b
+        a[task.name], b[task.name] = pa.array(of_a), pa.array(of_b)
     return compare(spec, keys, a, b, **options)
 
 
@@ -184,10 +186,8 @@ def test_only_the_selected_rows_count():
 
 
 def test_a_plug_in_metric_is_permuted_like_a_built_in_one(monkeypatch):
-    plugin = catalogue.Metric(
-        "share", "Share", ("classification",), lambda g, p: (g == p).mean(), is_plugin=True
-    )
-    monkeypatch.setitem(catalogue.BUILT_IN, "share", plugin)
+    plugin = Metric("share", "Share", lambda g, p: (g == p).mean(), is_plugin=True)
+    monkeypatch.setitem(Classification.built_in_metrics, "share", plugin)
     gold, a, b = sides = classes(14, 2)
     theirs = scipy_test(lambda predicted: 100 * (gold == predicted).mean(), a, b)
     assert_agrees(compared([CLASSES | {"metrics": ["share"]}], [sides]).overall, theirs)

@@ -6,7 +6,7 @@ from scipy import stats
 
 from goldboard.scoring import resampling
 from goldboard.scoring.overall import overall_figure
-from goldboard.scoring.spec import BenchmarkSpec
+from goldboard.spec.benchmark import BenchmarkSpec
 from tests.support.grading import as_answers, graded, key_of, task_of
 from tests.support.oracles import text_oracle
 

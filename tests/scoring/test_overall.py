@@ -4,7 +4,7 @@ from statistics import fmean
 import pytest
 
 from goldboard.scoring.overall import overall_value
-from goldboard.scoring.spec_file import load_spec
+from goldboard.spec.file import load_spec
 from tests.support.real_data import needs_real_data, table
 
 

@@ -2,7 +2,7 @@
 
 import random
 
-from goldboard.scoring.spec_file import read_source
+from goldboard.spec.file import read_source
 from tests.support.files import zipped
 from tests.support.real_data import DATA, submission_files
 

@@ -1,10 +1,11 @@
 """Grading plain lists, without files or a database."""
 
 import numpy as np
+import pyarrow as pa
 
+from goldboard.kinds.registry import KINDS
+from goldboard.kinds.rows import Labels, Rows
 from goldboard.scoring.grading import AnswerKey
-from goldboard.scoring.rows import Labels, Rows
-from goldboard.scoring.spec import TaskSpec
 
 
 def task_of(kind, metrics, classes=2):
@@ -14,18 +15,17 @@ def task_of(kind, metrics, classes=2):
         keys |= {"pairs": "gender_parity" in metrics}
     if kind == "regression":
         keys["range"] = (0, 5)
-    return TaskSpec.model_validate(keys)
+    return KINDS[kind].model_validate(keys)
 
 
 def as_answers(task, values):
-    if task.kind == "text":
-        return np.fromiter(values, object, len(values))
-    return np.array(values, np.int16 if task.has_classes else np.float64)
+    is_list = isinstance(values[0], tuple)
+    return pa.array(values, None if is_list else task.sample_answer().type)
 
 
 def key_of(task, gold, questions=None, seed=0):
     rows = Rows(np.arange(len(gold)), None if questions is None else np.array(questions))
-    return AnswerKey(task, Labels(rows, as_answers(task, gold)), rows.scored, seed)
+    return AnswerKey(task, Labels(rows, as_answers(task, gold)), rows.required, seed)
 
 
 def graded(task, gold, predicted, questions=None, seed=0):

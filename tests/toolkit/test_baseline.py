@@ -156,7 +156,7 @@ def test_the_seed_fixes_the_sample_of_a_large_file(baseline, monkeypatch):
         (MOOD, {"train.csv": REVIEWS + "odd,maybe\n"}, 'train.csv:14: "maybe"'),
         (MOOD, {"train.csv": "id,text\n0,fine\n"}, "no labels"),
         (MOOD, {"train.tsv": REVIEWS}, "Several files fit answer"),
-        (MOOD, {"test.csv": "id,text\n0,a\n0,b\n"}, 'The id "0" appears twice'),
+        (MOOD, {"test.csv": "id,text\n0,a\n0,b\n"}, 'The id "0" is on line 2 and again'),
         (MOOD, {"test.csv": ""}, "no rows"),
         ("superglue", {}, "Each needs two files"),
     ],

@@ -2,7 +2,7 @@
 
 import pytest
 
-from goldboard.scoring.spec_file import PRESETS, load_spec
+from goldboard.spec.file import PRESETS, load_spec
 from tests.support.real_data import DATA, needs_real_data
 from tests.toolkit import downloads
 from tests.toolkit.commands import as_json, ok

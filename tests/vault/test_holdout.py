@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from goldboard.scoring.rows import Labels, Rows
+from goldboard.kinds.rows import Labels, Rows
 from goldboard.vault.keys import held_out_rows
 from tests.support import toy
 from tests.support.grading import task_of

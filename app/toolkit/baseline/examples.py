@@ -1,27 +1,20 @@
 """A split's rows with their texts, in the file's order."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import compress
-from typing import Any
 
 import numpy as np
 
 from ...errors import InvalidFiles
-from ...formats.batches import Batch, ObjectBatch, find_column
-from ...formats.cells import cell_text, cell_texts
-from ...formats.columns import PASSAGE_KEYS, QUESTION_KEYS, NoValues, choose_columns
-from ...formats.downloads import DataFile
-from ...formats.expectation import Expectation, expect_labels
-from ...formats.findings import Findings, Unreadable, about
-from ...formats.ids import repeats, typed_ids
-from ...formats.records import read_batches
-from ...formats.values import accepted_answers
-from ...scoring.rows import Answers, Rows
-from ...scoring.spec import Column, TaskSpec
+from ...findings import about
+from ...kinds.cells import Cells
+from ...kinds.contract import Task
+from ...kinds.rows import Answers, Positions, Rows
+from ...reading.downloads import DataFile
+from ...reading.expectation import TaskExpectation
+from ...reading.label_checks import arranged_rows
+from ...reading.label_table import LabelTable, read_label_table
 from ...text import listed, quoted
-from .passages import surrounding_texts
 
 Texts = Sequence[Sequence[str]]
 """A sequence for each column."""
@@ -35,8 +28,8 @@ class Inputs:
     texts: Texts
     candidates: Sequence[Sequence[str]]
     """For each row, where the task has candidate_columns."""
-    questions: Sequence[tuple[str, str]]
-    """For each row of a multi_answer task, its passage and its question."""
+    questions: Sequence[tuple[str, ...]]
+    """For each row, its question and its passage, where rows are answers to questions."""
 
 
 @dataclass(frozen=True)
@@ -47,130 +40,53 @@ class Training:
 
 
 def read_training(
-    file: DataFile, task: TaskSpec, label_order: str | None, *, with_texts: bool
+    file: DataFile, task: Task, label_order: str | None, *, with_texts: bool
 ) -> Training:
-    expected = expect_labels(task, label_order)
-    collected = _Collected(task, with_texts)
-    answers, unlabelled = [], 0
-    column = None
-    for batch, findings in _batches(file, expected, with_texts):
-        with findings.recording():
-            column = column or choose_columns(batch, expected, findings).value
-            cells = batch.column(column)
-            has_label = [cell_text(cell).strip() not in ("", "[]") for cell in cells]
-            unlabelled += has_label.count(False)
-            lines = list(compress(batch.lines, has_label))
-            if lines:
-                labelled = list(compress(cells, has_label))
-                answers.append(expected.values.convert(labelled, lines, findings))
-            collected.add(batch, has_label)
-    if not answers:
+    table = _sound(read_label_table(file, TaskExpectation(task, label_order)))
+    has_label = ~table.expected.parser.without_label(table.labels)
+    if not has_label.any():
         raise InvalidFiles([about(file.name, "no_labels", "No row has a label to train on.")])
-    return Training(collected.inputs(), np.concatenate(answers), unlabelled)
+    answers = table.parse(has_label)
+    inputs = _inputs(_sound(table), file, np.flatnonzero(has_label), with_texts)
+    return Training(inputs, answers, len(has_label) - inputs.count)
 
 
-def read_unanswered(file: DataFile, task: TaskSpec, *, with_texts: bool) -> tuple[Rows, Inputs]:
+def read_unanswered(
+    file: DataFile, task: Task, *, with_texts: bool, guess_ids: bool
+) -> tuple[Rows, Inputs]:
     """Labels in the file are never read, so a dev split cannot leak into its own predictions."""
-    expected = expect_labels(task)
-    collected = _Collected(task, with_texts)
-    cells: list[Any] = []
-    column = None
-    for batch, findings in _batches(file, expected, with_texts):
-        with findings.recording():
-            column = column if collected.count else _id_column(batch, expected)
-            cells += [] if column is None else batch.column(column)
-            collected.add(batch, [True] * len(batch.rows))
-    ids = typed_ids(cells) if cells else np.arange(collected.count)
-    if len(again := repeats(ids)[0]):
-        message = f"The id {quoted(ids[again[0]])} appears twice. Give each row an id of its own."
-        raise InvalidFiles([about(file.name, "duplicate_id", message)])
-    inputs = collected.inputs()
-    if not inputs.questions or not all(passage for passage, _ in inputs.questions):
-        return Rows(ids), inputs
-    passages, questions = (typed_ids(list(each)) for each in zip(*inputs.questions, strict=True))
-    return Rows(ids, questions, passages), inputs
+    table = _sound(read_label_table(file, TaskExpectation(task), with_labels=False))
+    rows = arranged_rows(table, guess_ids=guess_ids)
+    return rows, _inputs(_sound(table), file, np.arange(len(rows.ids)), with_texts)
 
 
-def _id_column(batch: Batch, expected: Expectation) -> Column | None:
-    if expected.task.ids == "position":
-        return None
-    with suppress(NoValues):
-        return choose_columns(batch, expected, Findings("")).id
-    return find_column(batch, *expected.id_keys)
+def _sound(table: LabelTable) -> LabelTable:
+    if table.problems:
+        raise InvalidFiles(table.problems)
+    return table
 
 
-def _batches(
-    file: DataFile, expected: Expectation, with_texts: bool
-) -> Iterator[tuple[Batch, Findings]]:
-    may_be_nested = with_texts and expected.task.kind in ("multi_answer", "text")
-    for source in file.shards:
-        findings = Findings(source.name)
-        around = surrounding_texts(source, expected)
-        with findings.recording():
-            for batch in read_batches(source, expected, findings):
-                if (
-                    may_be_nested
-                    and isinstance(batch, ObjectBatch)
-                    and not _has_texts(batch, expected)
-                ):
-                    rows = [next(around, {}) | row for row in batch.rows]
-                    batch = ObjectBatch(batch.lines, rows)
-                yield batch, findings
-                if findings.refused:
-                    break
-        if findings.refused:
-            raise InvalidFiles(findings.problems.summary())
+def _inputs(table: LabelTable, file: DataFile, rows: Positions, with_texts: bool) -> Inputs:
+    task = table.expected.task
+    groups = (table.column(*keys).take(rows).strings() for keys in task.group_keys.values())
+    questions = list(zip(*groups, strict=True))
+    if not with_texts:
+        return Inputs(len(rows), [], [], questions)
+    columns = [column.take(rows) for column in _text_columns(table, file)]
+    texts = [column.strings() for column in columns[: len(task.text_columns)]]
+    return Inputs(len(rows), texts, task.candidates(columns[len(texts) :]), questions)
 
 
-def _has_texts(batch: Batch, expected: Expectation) -> bool:
-    return _text_columns(batch, expected.task) is not None
-
-
-def _text_columns(batch: Batch, task: TaskSpec) -> list[Column] | None:
+def _text_columns(table: LabelTable, file: DataFile) -> list[Cells]:
+    task, (first, _) = table.expected.task, table.shards[0]
     for layout in (task.text_columns, *task.download.other_text_columns):
-        found = [find_column(batch, name) for name in (*layout, *task.candidate_columns)]
-        if None not in found:
-            return list(filter(None, found))
-    return None
-
-
-class _Collected:
-    def __init__(self, task: TaskSpec, with_texts: bool) -> None:
-        self.count = 0
-        self._task = task
-        self._texts: list[list[str]] = [[] for _ in task.text_columns] if with_texts else []
-        self._candidates: list[Sequence[str]] = []
-        self._questions: list[tuple[str, str]] = []
-
-    def inputs(self) -> Inputs:
-        return Inputs(self.count, self._texts, self._candidates, self._questions)
-
-    def add(self, batch: Batch, kept: Sequence[bool]) -> None:
-        def cells(name: Column | None) -> list[Any]:
-            return [""] * sum(kept) if name is None else list(compress(batch.column(name), kept))
-
-        self.count += sum(kept)
-        if self._task.kind == "multi_answer":
-            places = (cells(find_column(batch, *keys)) for keys in (PASSAGE_KEYS, QUESTION_KEYS))
-            self._questions += zip(*map(cell_texts, places), strict=True)
-        if not self._texts:
-            return
-        columns = list(map(cells, _text_columns(batch, self._task) or self._refuse(batch)))
-        for texts, column in zip(self._texts, columns, strict=False):
-            texts += cell_texts(column)
-        for row in zip(*columns[len(self._texts) :], strict=True):
-            if self._task.has_classes:
-                self._candidates.append(cell_texts(list(row)))
-            else:
-                self._candidates.append([text for cell in row for text in accepted_answers(cell)])
-
-    def _refuse(self, batch: Batch) -> list[Column]:
-        task = self._task
-        wanted = listed(map(quoted, (*task.text_columns, *task.candidate_columns)))
-        has_names = isinstance(batch.names[0], str)
-        found = f"has {listed(map(quoted, batch.names))}" if has_names else "has no header"
-        message = (
-            f"The texts of {task.name} are expected under {wanted}, and the file {found}. "
-            "Rename the columns, or change text_columns in the benchmark file."
-        )
-        raise Unreadable("missing_column", message)
+        names = (*layout, *task.candidate_columns)
+        if None not in map(first.find, names):
+            return list(map(table.column, names))
+    wanted = listed(map(quoted, (*task.text_columns, *task.candidate_columns)))
+    found = f"has {listed(map(quoted, first.names))}" if first.has_header else "has no header"
+    message = (
+        f"The texts of {task.name} are expected under {wanted}, and the file {found}. "
+        "Rename the columns, or change text_columns in the benchmark file."
+    )
+    raise InvalidFiles([about(file.name, "missing_column", message)])

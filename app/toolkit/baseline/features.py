@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.preprocessing import StandardScaler
 
-from ...scoring.metrics import Values
+from ...kinds.tally import Values
 from .examples import Advance, Texts
 
 BLOCK_ROWS = 5000

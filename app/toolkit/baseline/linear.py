@@ -1,13 +1,14 @@
 """A linear model on TF-IDF features."""
 
 import warnings
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from ...scoring.metrics import Values
-from ...scoring.rows import Answers
+from ...kinds.tally import Values
 from .examples import Advance, Texts
 from .features import Features
 
@@ -18,7 +19,7 @@ class Linear:
     """Ridge regression where the targets are floats, and otherwise logistic regression."""
 
     def __init__(
-        self, texts: Texts, targets: Answers, random: np.random.Generator, advance: Advance
+        self, texts: Texts, targets: NDArray[Any], random: np.random.Generator, advance: Advance
     ) -> None:
         if targets.dtype.kind == "f":
             outputs, self._model = 1, Ridge(solver="lsqr")
@@ -35,7 +36,7 @@ class Linear:
             warnings.simplefilter("ignore")
             self._model.fit(matrix, targets)
 
-    def predict(self, texts: Texts, advance: Advance) -> Answers:
+    def predict(self, texts: Texts, advance: Advance) -> NDArray[Any]:
         return np.concatenate(list(map(self._model.predict, self._features.blocks(texts, advance))))
 
     def confidence(self, texts: Texts, advance: Advance) -> Values:

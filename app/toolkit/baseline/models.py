@@ -1,58 +1,82 @@
 """From a task's training rows to a function that answers other rows."""
 
-from collections import Counter
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
 
-from ...scoring.rows import Answers
-from ...scoring.spec import TaskSpec
+from ...kinds.contract import Learning, Task
+from ...kinds.rows import Answers, as_numpy
 from . import ranking
 from .examples import Advance, Inputs, Training
+
+if TYPE_CHECKING:
+    from .linear import Linear
 
 MOST_RANKED_ROWS = 10_000  # trained on: each row becomes one for each of its candidates
 
 Predict = Callable[[Inputs, Advance], Answers]
 
 
-def majority(task: TaskSpec, training: Training) -> Predict:
-    answers = training.answers
-    if task.kind == "text":
-        constant = Counter(text for row in answers for text in row).most_common(1)[0][0]
-    else:
-        constant = np.bincount(answers).argmax() if task.has_classes else answers.mean()
-    return lambda inputs, _: np.full(inputs.count, constant, answers.dtype)
+def majority(task: Task, training: Training) -> Predict:
+    constant = task.likeliest_answer(training.answers)[0]
+    return lambda inputs, _: pa.repeat(constant, inputs.count)
 
 
-def tfidf(task: TaskSpec, training: Training, seed: int, advance: Advance) -> Predict:
+def tfidf(task: Task, training: Training, seed: int, advance: Advance) -> Predict:
     # Here, so that `majority` does not wait for scikit-learn to load.
     from .linear import Linear
 
+    assert task.learning is not None
     random = np.random.default_rng(seed)
-    texts, targets = training.inputs.texts, training.answers
-    are_quotes = task.kind == "text"
+    texts, targets = training.inputs.texts, as_numpy(training.answers)
     if task.candidate_columns:
         rows = random.permutation(training.inputs.count)[:MOST_RANKED_ROWS].tolist()
-        texts = ranking.with_each_candidate(training.inputs, rows, are_quotes=are_quotes)
+        texts = ranking.with_each_candidate(
+            training.inputs, rows, are_quotes=task.learning == "quote"
+        )
         targets = ranking.right_candidates(training.inputs, rows, targets)
     if len(np.unique(targets)) < 2:
         return majority(task, training)
-    model = Linear(texts, targets, random, advance)
+    model, answer = Linear(texts, targets, random, advance), _WAYS_TO_ANSWER[task.learning]
+    answer_type = task.sample_answer().type
+    return lambda inputs, advance: pa.array(answer(task, model, inputs, advance), answer_type)
 
-    def predict(inputs: Inputs, advance: Advance) -> Answers:
-        if task.candidate_columns:
-            texts = ranking.with_each_candidate(inputs, range(inputs.count), are_quotes=are_quotes)
-            best = ranking.best_of_each_row(inputs, model.confidence(texts, advance))
-            if task.has_classes:
-                return np.array(best, np.int16)
-            chosen = zip(inputs.candidates, best, strict=True)
-            return np.array(["" if at is None else own[at] for own, at in chosen], object)
-        if task.kind == "multi_answer":
-            # The model gives the odds of the second class, which need not be the true answers'.
-            sign = -1 if task.positive == task.classes[0] else 1
-            is_true = ranking.better_answers(inputs, sign * model.confidence(inputs.texts, advance))
-            return np.asarray(is_true == (sign > 0), np.int16)
-        predicted = model.predict(inputs.texts, advance)
-        return predicted.astype(np.float64).round(6).clip(*task.range) if task.range else predicted
 
-    return predict
+def _likeliest_class(task: Task, model: "Linear", inputs: Inputs, advance: Advance) -> Any:
+    if not task.candidate_columns:
+        return model.predict(inputs.texts, advance)
+    return _best_candidates(model, inputs, advance, are_quotes=False)
+
+
+def _number(task: Task, model: "Linear", inputs: Inputs, advance: Advance) -> NDArray[Any]:
+    return model.predict(inputs.texts, advance).astype(np.float64).round(6)
+
+
+def _best_quote(task: Task, model: "Linear", inputs: Inputs, advance: Advance) -> list[str]:
+    best = _best_candidates(model, inputs, advance, are_quotes=True)
+    return ["" if at is None else own[at] for own, at in zip(inputs.candidates, best, strict=True)]
+
+
+def _better_answers(task: Task, model: "Linear", inputs: Inputs, advance: Advance) -> NDArray[Any]:
+    # The model gives the odds of the second class, which need not be the true answers'.
+    sign = -1 if task.positive_index == 0 else 1
+    is_true = ranking.better_answers(inputs, sign * model.confidence(inputs.texts, advance))
+    return np.asarray(is_true == (sign > 0), np.int16)
+
+
+def _best_candidates(
+    model: "Linear", inputs: Inputs, advance: Advance, *, are_quotes: bool
+) -> list[int | None]:
+    texts = ranking.with_each_candidate(inputs, range(inputs.count), are_quotes=are_quotes)
+    return ranking.best_of_each_row(inputs, model.confidence(texts, advance))
+
+
+_WAYS_TO_ANSWER: dict[Learning, Callable[[Task, "Linear", Inputs, Advance], Any]] = {
+    "class": _likeliest_class,
+    "number": _number,
+    "quote": _best_quote,
+    "better_answers": _better_answers,
+}

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...scoring.metrics import Values
-from ...scoring.rows import Answers
-from ...scoring.text import tokenise
+from ...kinds.tally import Values
+from ...kinds.text_overlap import tokenise
 from .examples import Inputs, Texts
 
 MENTIONS = 4
@@ -28,7 +29,7 @@ def with_each_candidate(inputs: Inputs, rows: Sequence[int], *, are_quotes: bool
     return [*columns, candidates]
 
 
-def right_candidates(inputs: Inputs, rows: Sequence[int], answers: Answers) -> Answers:
+def right_candidates(inputs: Inputs, rows: Sequence[int], answers: NDArray[Any]) -> NDArray[Any]:
     is_right: list[bool] = []
     for row in rows:
         if answers.dtype == object:
@@ -44,9 +45,9 @@ def best_of_each_row(inputs: Inputs, scores: Values) -> list[int | None]:
     return [int(scores[start:end].argmax()) if end > start else None for start, end in edges]
 
 
-def better_answers(inputs: Inputs, scores: Values) -> Answers:
+def better_answers(inputs: Inputs, scores: Values) -> NDArray[Any]:
     """Those above their question's mean. One without a rival goes by its own odds."""
-    numbers: dict[tuple[str, str], int] = {}
+    numbers: dict[tuple[str, ...], int] = {}
     question = np.array([numbers.setdefault(each, len(numbers)) for each in inputs.questions])
     sizes = np.bincount(question)
     bar = np.where(sizes > 1, np.bincount(question, scores) / sizes, 0)

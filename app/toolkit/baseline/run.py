@@ -5,13 +5,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from ...errors import InvalidFiles, Refusal
-from ...formats.classes import label_order_problems
-from ...formats.writing import write_submission
-from ...scoring.rows import Answers, Rows
-from ...scoring.spec import BenchmarkSpec
+from ...kinds.rows import Answers, Rows
+from ...spec.benchmark import BenchmarkSpec
+from ...spec.writing import write_submission
 from ...text import counted, file_label
 from .examples import Advance, read_training, read_unanswered
 from .models import majority, tfidf
@@ -42,7 +39,7 @@ class Baseline:
 
     def run(self, folder: Path, split: str) -> tuple[bytes, list[Answered]]:
         """The submission's zip, and what went into it."""
-        if problems := label_order_problems(self.spec, self.label_order):
+        if problems := self.spec.label_order_problems(self.label_order):
             raise InvalidFiles(problems)
         jobs, skipped = plan(self.spec, folder, split, needs_texts=self.reads_texts)
         for name, reason in skipped.items():
@@ -70,7 +67,13 @@ class Baseline:
             progress(0, 100)
             # First, so that a fault in one of these shows before the wait for training.
             unanswered = [
-                (task, file, *read_unanswered(file, task, with_texts=self.reads_texts))
+                (
+                    task,
+                    file,
+                    *read_unanswered(
+                        file, task, with_texts=self.reads_texts, guess_ids=self.spec.guess_ids
+                    ),
+                )
                 for task, file in job.targets
             ]
             training = read_training(
@@ -86,8 +89,9 @@ class Baseline:
                 predict = majority(job.task, training)
             for number, (task, file, rows, inputs) in enumerate(unanswered, 1):
                 predicted = predict(inputs, step(number))
-                if task.has_classes and not task.candidate_columns:
-                    predicted = np.array(list(map(task.classes.index, job.task.classes)))[predicted]
+                # A candidate's place is the class already, in whichever task.
+                if not task.candidate_columns:
+                    predicted = task.adopt(predicted, job.task)
                 yield Answered(
                     task.name, file_label(file.name), rows, predicted, origin, training.inputs.count
                 )

@@ -1,1 +1,0 @@
-"""Pure: bytes to predictions or labels, with problems."""

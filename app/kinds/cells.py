@@ -1,0 +1,123 @@
+"""A column of a file, whether that is a table, JSON, Parquet or a spreadsheet."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pydantic_core import to_json
+
+from .rows import Mask, Positions
+
+SAMPLE_ROWS = 50
+ABSENT: Any = object()
+"""Stands for a key that a JSON object lacks."""
+
+_LONGEST_WRAPPED = 500
+_WRAPPED = re.compile(
+    r"""\[* *(?:"(.*)"|'(.*)'|\{[^{}]*["']label["']: ?["']?([^"',{}]*)[^{}]*\}|([^\[\],]+?)) *\]*"""
+)
+_PRINTED_OBJECT = re.compile(r"\b(?:tensor|array|np\.\w+|tf\.Tensor)\(|\b(?:device|dtype)=")
+_PRINTED_BYTES = re.compile(r"""b'.*'|b".*\"""")
+_SCORES = re.compile(r"""\[+ *(?:-?\d[\d.e+-]*[ ,]+-?\d|\{.*["']score["'])""")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cells:
+    texts: pa.StringArray
+    """Null where a JSON object lacks the key."""
+    is_nested: Mask | None = None
+    """True where the cell is a list or an object, whose text is then JSON."""
+
+    @classmethod
+    def of(cls, values: Sequence[Any]) -> "Cells":
+        types = set(map(type, values))
+        texts = values if types == {str} else list(map(str if types == {int} else _text, values))
+        try:
+            column = pa.array(texts, pa.string())
+        except UnicodeError:  # half of a surrogate pair, as a cut answer leaves it
+            halves = re.compile("[\ud800-\udfff]")
+            column = pa.array([text and halves.sub("\ufffd", text) for text in texts], pa.string())
+        if types.isdisjoint((list, dict)):
+            return cls(column)
+        return cls(column, np.array([isinstance(value, list | dict) for value in values]))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        texts = pa.concat_arrays([part.texts for part in parts])
+        if all(part.is_nested is None for part in parts):
+            return cls(texts)
+        masks = [np.zeros(len(p), np.bool_) if p.is_nested is None else p.is_nested for p in parts]
+        return cls(texts, np.concatenate(masks))
+
+    @classmethod
+    def absent(cls, count: int) -> "Cells":
+        return cls(pa.nulls(count, pa.string()))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, row: int) -> str:
+        return self.texts[row].as_py() or ""
+
+    def take(self, rows: Positions) -> "Cells":
+        return Cells(
+            self.texts.take(rows), None if self.is_nested is None else self.is_nested[rows]
+        )
+
+    def strings(self) -> list[str]:
+        return list(self.texts.fill_null("").to_pylist())
+
+    def values(self) -> list[Any]:
+        """Strings, and lists and objects as they were."""
+        values: list[Any] = self.strings()
+        for row in () if self.is_nested is None else np.flatnonzero(self.is_nested):
+            values[row] = json.loads(values[row])
+        return values
+
+    @cached_property
+    def sample(self) -> list[str]:
+        return [(text or "").strip() for text in self.texts[:SAMPLE_ROWS].to_pylist()]
+
+
+def cell_text(value: Any) -> str:
+    return _text(value) or ""
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, str) or value is None:
+        return value or ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, list | dict):
+        try:
+            return to_json(value).decode()
+        except ValueError:
+            return json.dumps(value, default=str)
+    return None if value is ABSENT else str(value)
+
+
+def unwrapped(text: str) -> str:
+    """The item of a one-item list, or the label of a pipeline's {"label": …, "score": …}."""
+    found = _WRAPPED.fullmatch(text.strip()) if len(text) < _LONGEST_WRAPPED else None
+    return found[found.lastindex or 0] if found else text
+
+
+def is_printed_bytes(text: str) -> bool:
+    return bool(_PRINTED_BYTES.fullmatch(text))
+
+
+def likely_cause(text: str) -> str:
+    """A sentence, after a space, where the text shows which slip of a script wrote it."""
+    text = text.strip()[:_LONGEST_WRAPPED]
+    if _PRINTED_OBJECT.search(text):
+        return " This is a printed tensor or NumPy value. Write its .item() instead."
+    if is_printed_bytes(text):
+        return " This is printed bytes. Call .decode() before you write it."
+    if _SCORES.match(text):
+        return " If these are probabilities or logits, write the one answer that they pick."
+    return ""

@@ -1,0 +1,168 @@
+"""What the kinds whose answer is one of some classes share. An answer is the class's index."""
+
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from pydantic import AfterValidator, Field
+
+from ..numerals import is_plain_integer
+from ..text import clean, folded
+from .class_metrics import f1, tally_rows, tally_units
+from .class_names import ClassNames, Names
+from .contract import STRONG_PATTERN, Parser, Task
+from .keys import refuse_repeats
+from .rows import Answers, Positions, as_numpy
+from .tally import Tally
+
+MAX_CLASSES = 30_000  # an index is stored in 16 bits
+_MOST_CLASSES_SHOWN = 12
+_LONGEST_CYCLE = 12
+
+ClassName = Annotated[
+    str,
+    Field(min_length=1, coerce_numbers_to_str=True),
+    AfterValidator(lambda name: unicodedata.normalize("NFC", name.strip())),
+]
+
+
+class TaskWithClasses(Task):
+    scoring_keys: ClassVar = Task.scoring_keys | {"classes", "positive"}
+
+    classes: Annotated[tuple[ClassName, ...], Field(max_length=MAX_CLASSES)] = ()
+    positive: ClassName | None = None
+    spellings: dict[ClassName, tuple[ClassName, ...]] = Field(default_factory=dict)
+    label_orders: dict[str, tuple[ClassName, ...]] = Field(default_factory=dict)
+
+    def check(self) -> None:
+        super().check()
+        if len(self.classes) < 2:
+            raise ValueError('needs two classes or more, as in classes = ["no", "yes"]')
+        others = [other for spellings in self.spellings.values() for other in spellings]
+        refuse_repeats("class", [*self.classes, *others])
+        for name in (self.positive, *self.spellings):
+            if name is not None and name not in self.classes:
+                raise ValueError(f'"{name}" is not one of the classes: {", ".join(self.classes)}')
+        for order, classes in self.label_orders.items():
+            if sorted(classes) != sorted(self.classes):
+                raise ValueError(f"label_orders.{order} must list every class once")
+        for metric in self.measures:
+            if metric.formula is f1 and self.positive is None:
+                raise ValueError(f'{metric.name} needs a class, as in positive = "yes"')
+
+    def parser(self, label_order: str | None, *, for_labels: bool) -> Parser:
+        order = self._order(label_order) if label_order else None
+        return ClassNames(self.name, self.classes, self.spellings, self.label_orders, order)
+
+    def takes_label_order(self, label_order: str) -> bool:
+        return self._order(label_order) is not None
+
+    @property
+    def label_order_names(self) -> list[str]:
+        return list(self.label_orders)
+
+    def _order(self, label_order: str) -> Names | None:
+        for name, order in self.label_orders.items():
+            if folded(name) == folded(label_order):
+                return order
+        # Other spellings do not count: an order meant for RTE would flip WNLI's own 0 and 1.
+        classes = {folded(name): name for name in self.classes}
+        named = [folded(name) for name in label_order.split(",")]
+        return tuple(classes[name] for name in named) if sorted(named) == sorted(classes) else None
+
+    @property
+    def positive_index(self) -> int | None:
+        return None if self.positive is None else self.classes.index(self.positive)
+
+    def tallier(self, gold: Answers, unit_of_row: Positions | None) -> Callable[[Answers], Tally]:
+        known = len(self.classes), self.positive_index, as_numpy(gold)
+        if unit_of_row is None:
+            return lambda predicted: tally_rows(*known, as_numpy(predicted))
+        return lambda predicted: tally_units(*known, as_numpy(predicted), unit_of_row)
+
+    def plain(self, answers: Answers) -> NDArray[Any]:
+        return np.asarray(np.array(self.classes)[as_numpy(answers)])
+
+    def better_reading(self, gold: Answers, predicted: Answers) -> str | None:
+        size, rows = len(self.classes), len(gold)
+        if size**2 > rows:
+            return None  # too few rows: some order would fit by chance
+        codes = as_numpy(predicted).astype(np.intp) * size + as_numpy(gold)
+        shares = np.bincount(codes, minlength=size**2).reshape(size, size) / rows
+        # A constant answer gains from naming the largest class, which shows no mix-up.
+        bar = max(shares.trace(), shares.sum(axis=0).max()) + max(0.1, 0.5 / rows**0.5)
+        if shares.max(axis=1).sum() <= bar:
+            return None
+        from scipy.optimize import linear_sum_assignment  # slow to import
+
+        sent, meant = linear_sum_assignment(shares, maximize=True)
+        if (best := shares[sent, meant].sum()) <= bar:
+            return None
+        swaps = [f"{self.classes[a]} as {self.classes[b]}" for a, b in enumerate(meant) if a != b]
+        return (
+            f"{self.name} has {shares.trace():.0%} of its rows right, and would have {best:.0%} in "
+            f"another order of the classes: {clean(', '.join(swaps[:_MOST_CLASSES_SHOWN]))}. "
+            "Check how your model numbers them, and --label-order."
+        )
+
+    def sample_answer(self) -> Answers:
+        return pa.array([0], pa.int16())
+
+    def to_cells(self, predictions: Answers) -> list[Any]:
+        names = [int(name) if is_plain_integer(name) else clean(name) for name in self.classes]
+        return [names[index] for index in predictions.to_pylist()]
+
+    def summary(self, labels: Answers) -> str:
+        counts = np.bincount(as_numpy(labels), minlength=len(self.classes))
+        shown = [f"{name}: {rows:,}" for name, rows in zip(self.classes, counts, strict=True)]
+        if (more := len(shown) - _MOST_CLASSES_SHOWN) > 0:
+            shown[_MOST_CLASSES_SHOWN:] = [f"and {more:,} more classes"]
+        return ", ".join(shown)
+
+    def follows_the_order(self, labels: Answers) -> bool:
+        """In one run for each class, in long runs, or in a short cycle."""
+        indexes = as_numpy(labels)
+        sizes = np.unique(indexes, return_counts=True)[1]
+        if len(sizes) == 1:
+            return False
+        if np.count_nonzero(np.diff(indexes)) == len(sizes) - 1 and np.sort(sizes)[-2] > 1:
+            return True
+        chance = ((sizes / len(indexes)) ** 2).sum()
+        return any(
+            (indexes[lag:] == indexes[:-lag]).mean() - chance > STRONG_PATTERN * (1 - chance)
+            for lag in range(1, min(len(indexes) // 3, _LONGEST_CYCLE) + 1)
+        )
+
+    def to_stored(self, answers: Answers) -> dict[str, Any]:
+        """With the names beside their indices: a benchmark file may reorder its classes."""
+        return {"answers": answers, "classes": np.array(self.classes, object)}
+
+    def from_stored(self, arrays: Mapping[str, Any]) -> Answers:
+        return self._renumbered(super().from_stored(arrays), tuple(arrays["classes"]))
+
+    def reads_answers_of(self, old: Task) -> bool:
+        return super().reads_answers_of(old) and self._has_classes_of(old)
+
+    def adopt(self, predictions: Answers, teacher: Task) -> Answers | None:
+        if teacher.kind != self.kind or not self._has_classes_of(teacher):
+            return None
+        assert isinstance(teacher, TaskWithClasses)
+        return self._renumbered(predictions, teacher.classes)
+
+    def _has_classes_of(self, other: Task) -> bool:
+        return isinstance(other, TaskWithClasses) and set(other.classes) <= set(self.classes)
+
+    def _renumbered(self, answers: Answers, classes: Names) -> Answers:
+        if classes == self.classes:
+            return answers
+        index = {name: place for place, name in enumerate(self.classes)}
+        return pa.array([index[name] for name in classes], pa.int16()).take(answers)
+
+    def likeliest_answer(self, labels: Answers) -> Answers:
+        return pa.array([np.bincount(as_numpy(labels)).argmax()], pa.int16())
+
+    def random_answers(self, count: int, random: np.random.Generator) -> Answers:
+        return pa.array(random.integers(len(self.classes), size=count), pa.int16())

@@ -1,0 +1,219 @@
+"""What every kind of task provides. No code outside this package asks which kind a task is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..findings import Findings
+from .cells import Cells
+from .keys import TaskKeys
+from .metric import Metric, plugin
+from .rows import Answers, Ids, Mask, Positions, Rows, as_numpy, differ
+from .tally import Tally
+
+STRONG_PATTERN = 0.8  # how far labels may follow the order of their ids, from 0 to 1
+
+Record = dict[str, Any]
+Learning = Literal["class", "number", "quote", "better_answers"]
+Refuse = Callable[[str, Positions, str | Callable[[int], str]], None]
+"""Takes a problem's code, the label file's rows that have it, and the words for one row."""
+
+
+class Misshapen(Exception):
+    """A record starts like the kind's own layout, and does not go on like it."""
+
+
+class AnswerHelp(NamedTuple):
+    """For a benchmark's page."""
+
+    words: str
+    choices: tuple[str, ...] = ()
+    may_nest: bool = False
+
+
+class Parser(ABC):
+    """From cells to one task's predictions, or to its labels. It never sees a gold value."""
+
+    takes_any_text: ClassVar[bool] = False
+    """If so, a cell's content says nothing about its column, and every line is an answer."""
+    vocabulary: tuple[str, ...] = ()
+    """Words that a file is likely to hold."""
+
+    @abstractmethod
+    def is_valid(self, text: str) -> bool: ...
+
+    def is_attempt(self, text: str) -> bool:
+        """Valid, or near enough to deserve a message of its own."""
+        return self.is_valid(text)
+
+    @abstractmethod
+    def without_label(self, cells: Cells) -> Mask:
+        """The cells of a label file that are empty, or hide their label as -1 does."""
+
+    def unscored(self, cells: Cells) -> Mask:
+        """The cells of a label file that mark their row as not scored."""
+        return np.zeros(len(cells), np.bool_)
+
+    @abstractmethod
+    def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
+        """An answer for every cell, which means nothing once a problem has been found."""
+
+
+class Task(TaskKeys, ABC):
+    built_in_metrics: ClassVar[dict[str, Metric]]
+    scoring_keys: ClassVar[frozenset[str]] = frozenset(
+        {"kind", "metrics", "ids", "group", "diagnostic"}
+    )
+    """A change to one of these rescores the entries."""
+    id_keys: ClassVar[tuple[str, ...]] = ("idxquery", "idx", "id", "index")
+    """Column keys, the likeliest first."""
+    answer_keys: ClassVar[tuple[str, ...]] = ()
+    """What the kind's own files call the answers."""
+    group_keys: ClassVar[dict[str, tuple[str, ...]]] = {}
+    """Other columns that the kind reads from a label file, each with its column keys."""
+    unit: ClassVar[str] = "row"
+    needs_whole_units: ClassVar[bool] = False
+    """If so, a row that is not scored takes the rest of its unit along."""
+    learning: ClassVar[Learning | None] = None
+    """How a model is trained to answer it, if the toolkit can."""
+
+    @property
+    def measures(self) -> list[Metric]:
+        return [self.built_in_metrics.get(name) or plugin(name) for name in self.metrics]
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.measures[0].higher_is_better
+
+    # Reading
+
+    @abstractmethod
+    def parser(self, label_order: str | None, *, for_labels: bool) -> Parser: ...
+
+    def takes_label_order(self, label_order: str) -> bool:
+        return False
+
+    @property
+    def label_order_names(self) -> list[str]:
+        return []
+
+    def flatten(self, record: Record, *, in_full: bool) -> list[Record] | None:
+        """The rows of a JSON record in the kind's own layout; None for any other record.
+
+        With `in_full`, each row also gets what stands above it: its question, texts and usage.
+        """
+        return None
+
+    def arrange(self, ids: Ids, groups: Mapping[str, Ids], refuse: Refuse) -> Rows:
+        """A label file's rows, from its ids and the columns of `group_keys`."""
+        return Rows(ids)
+
+    # Scoring
+
+    def units(self, rows: Rows) -> Ids | None:
+        """A key that the rows of one unit share. None where every row stands alone."""
+        return None
+
+    @abstractmethod
+    def tallier(self, gold: Answers, unit_of_row: Positions | None) -> Callable[[Answers], Tally]:
+        """Prepares the labels once, for many predictions."""
+
+    def plain(self, answers: Answers) -> NDArray[Any]:
+        """As plug-ins and people get them."""
+        return as_numpy(answers)
+
+    def is_wrong(self, gold: Answers, predicted: Answers) -> Mask:
+        return differ(gold, predicted)
+
+    def better_reading(self, gold: Answers, predicted: Answers) -> str | None:
+        """Says so if the predictions seem to mean something else. This gives labels away."""
+        return None
+
+    # Writing and describing
+
+    @abstractmethod
+    def sample_answer(self) -> Answers:
+        """One valid prediction."""
+
+    def to_cells(self, predictions: Answers) -> list[Any]:
+        """As JSON values."""
+        return list(predictions.to_pylist())
+
+    def nest(self, rows: Rows, records: list[Record]) -> list[Record]:
+        """Flat rows in the kind's own layout."""
+        return records
+
+    @property
+    @abstractmethod
+    def answer_help(self) -> AnswerHelp: ...
+
+    @abstractmethod
+    def summary(self, labels: Answers) -> str:
+        """A line for the organiser who loads them."""
+
+    def follows_the_order(self, labels: Answers) -> bool:
+        """Whether the labels could be guessed from the places of their rows."""
+        return False
+
+    # Storing and changing
+
+    def to_stored(self, answers: Answers) -> dict[str, Any]:
+        return {"answers": answers}
+
+    def from_stored(self, arrays: Mapping[str, Any]) -> Answers:
+        answers = arrays["answers"]
+        if isinstance(answers, np.ndarray):
+            return pa.array(answers.tolist() if answers.dtype == object else answers)
+        return answers
+
+    def reads_answers_of(self, old: "Task") -> bool:
+        """Whether labels and predictions that were stored for `old` still mean the same."""
+        return (self.kind, self.ids) == (old.kind, old.ids)
+
+    def misfit(self, labels: Answers) -> str | None:
+        """Why stored labels would not be accepted under these keys."""
+        return None
+
+    # Baselines and made-up data
+
+    @property
+    def positive_index(self) -> int | None:
+        """The answer that says yes, where there is one."""
+        return None
+
+    def adopt(self, predictions: Answers, teacher: "Task") -> Answers | None:
+        """Another task's predictions as this one's. None if they cannot be."""
+        return predictions if teacher.kind == self.kind else None
+
+    def candidates(self, columns: Sequence[Cells]) -> Sequence[Sequence[str]]:
+        """For each row, the texts that a model ranks, from the `candidate_columns`."""
+        return list(zip(*(column.strings() for column in columns), strict=True))
+
+    @abstractmethod
+    def likeliest_answer(self, labels: Answers) -> Answers:
+        """The one prediction that a model without inputs would make."""
+
+    def made_up_rows(self, count: int) -> Rows:
+        return Rows(np.arange(count))
+
+    @abstractmethod
+    def random_answers(self, count: int, random: np.random.Generator) -> Answers: ...
+
+    def as_labels(self, predictions: Answers) -> Answers:
+        """The labels by which these predictions are all right."""
+        return predictions
+
+
+def objects_in(items: Any) -> list[Record]:
+    if not isinstance(items, list) or not set(map(type, items)) <= {dict}:
+        raise Misshapen
+    return items
+
+
+def usage_of(*records: Record) -> Record:
+    """What nested rows inherit, from the last of these records that says it."""
+    return {key: each[key] for each in records for key in ("usage", "Usage") if key in each}

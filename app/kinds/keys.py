@@ -1,0 +1,127 @@
+"""The keys that every task has, whatever its kind."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    ValidationInfo,
+    model_validator,
+)
+
+STORED = {"stored": True}
+"""The context in which a file is read back from the database. It was checked when it came in."""
+
+
+def _task_name(name: str) -> str:
+    if name.casefold() == "overall":
+        raise ValueError('"overall" names the overall score. Choose another name')
+    return unicodedata.normalize("NFC", name)
+
+
+TaskName = Annotated[
+    str, Field(pattern=r"^\w([\w .+-]*[\w+])?$", max_length=64), AfterValidator(_task_name)
+]
+WebAddress = Annotated[str, Field(pattern=r"^https?://[^\s]+$")]
+Column = str | PositiveInt  # a header, or a position from 1
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    def check(self) -> None:
+        """Raises ValueError where keys contradict each other."""
+
+    @model_validator(mode="after")
+    def _checked_unless_stored(self, info: ValidationInfo) -> Self:
+        if info.context != STORED:
+            self.check()
+        return self
+
+
+class Download(Section):
+    """Where a task's files lie in the dataset's own download, and how they are laid out."""
+
+    folder: str | None = None
+    suffix: str = ""
+    """What follows the split in a file's name: "_matched" for dev_matched.tsv."""
+    label_column: Column | None = None
+    ignore_columns: tuple[str, ...] = ()
+    """Columns that look like the id or the label and are not."""
+    other_text_columns: tuple[tuple[Column, ...], ...] = ()
+    """What `text_columns` are called in the files that do not have them, each list in turn."""
+    sparse_ids: tuple[str, ...] = ()
+    """Splits that one source numbers from 0, and another with gaps, in the same order."""
+
+
+class TaskKeys(Section):
+    name: TaskName
+    kind: str
+    metrics: Annotated[tuple[str, ...], Field(min_length=1)]
+    ids: Literal["column", "position"] = "column"
+    id_column: Column | None = None
+    label_column: Column | None = None
+    group: TaskName | None = None
+    diagnostic: bool = False
+    tags: tuple[str, ...] = ()
+
+    title: str = ""
+    description: str = ""
+    data_url: WebAddress | None = None
+    citation: str = ""
+
+    format: Literal["tsv", "jsonl"] = "tsv"
+    """What Goldboard writes for this task. It reads every format."""
+    file_names: tuple[str, ...] = ()
+    sizes: dict[str, PositiveInt] = {}
+    download: Download = Download()
+
+    text_columns: tuple[Column, ...] = ()
+    candidate_columns: tuple[str, ...] = ()
+    """What a baseline ranks: one text for each class, as in COPA, or a text task's answers."""
+    trained_on: TaskName | None = None
+
+    def check(self) -> None:
+        refuse_repeats("metric", self.metrics)
+        if self.tags and not self.shows_slices:
+            raise ValueError("tags need diagnostic = true: scores on small slices give labels away")
+        if self.id_column and self.ids == "position":
+            raise ValueError('id_column contradicts ids = "position". Remove one of them')
+        if self.id_column and self.id_column == self.label_column:
+            raise ValueError("id_column and label_column must be different columns")
+        if any(len(each) != len(self.text_columns) for each in self.download.other_text_columns):
+            raise ValueError("each list in other_text_columns must be as long as text_columns")
+
+    @property
+    def is_counted(self) -> bool:
+        """In the overall score."""
+        return not self.diagnostic
+
+    @property
+    def may_hold_out(self) -> bool:
+        return not self.diagnostic
+
+    @property
+    def shows_slices(self) -> bool:
+        return self.diagnostic
+
+    @property
+    def has_twin_splits(self) -> bool:
+        """Whether dev and test have the same ids, so that no check can tell their files apart."""
+        return "dev" in self.sizes and self.sizes["dev"] == self.sizes.get("test")
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.name}.{self.format}"
+
+
+def refuse_repeats(noun: str, names: Iterable[str]) -> None:
+    for name, count in Counter(name.casefold() for name in names).items():
+        if count > 1:
+            raise ValueError(f'the {noun} "{name}" appears twice (letter case does not count)')

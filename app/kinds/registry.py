@@ -1,0 +1,73 @@
+"""Every kind of task. A new one is added to `_Kinds`, and the contract's test then covers it."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+
+from .classification import Classification
+from .contract import Task
+from .keys import STORED
+from .metric import Metric, plugin_names
+from .multi_answer import MultiAnswer
+from .regression import Regression
+from .text import Text
+
+_Kinds = Classification | Regression | MultiAnswer | Text
+
+KINDS: dict[str, type[Task]] = {
+    get_args(each.model_fields["kind"].annotation)[0]: each for each in get_args(_Kinds)
+}
+BUILT_IN_METRICS = {name for kind in KINDS.values() for name in kind.built_in_metrics}
+
+
+def kinds_with_key(key: str) -> list[str]:
+    return [name for name, kind in KINDS.items() if key in kind.model_fields]
+
+
+def refuse_mixed_directions(metrics: Iterable[Metric], average: str) -> None:
+    by_direction = {metric.higher_is_better: metric.name for metric in metrics}
+    if len(by_direction) > 1:
+        raise ValueError(
+            f"{average} would average {by_direction[False]}, where lower is better, with "
+            f"{by_direction[True]}, where higher is better. Use metrics of one direction, or put "
+            "the others in a task with diagnostic = true"
+        )
+
+
+def _without_idle_keys(keys: Any, info: ValidationInfo) -> Any:
+    """Another kind's key says nothing while it is empty, as `classes = []` is in a text task."""
+    if not isinstance(keys, dict) or not (kind := KINDS.get(str(keys.get("kind")))):
+        return keys
+    foreign = [key for key in keys if key not in kind.model_fields and kinds_with_key(key)]
+    idle = [key for key in foreign if not keys[key] or info.context == STORED]
+    return {key: value for key, value in keys.items() if key not in idle}
+
+
+def _with_usable_metrics(task: Task, info: ValidationInfo) -> Task:
+    if info.context == STORED:
+        return task
+    for metric in task.measures:
+        kinds = [name for name, kind in KINDS.items() if metric.name in kind.built_in_metrics]
+        if metric.fault and not kinds:
+            known = ", ".join(sorted({*task.built_in_metrics, *plugin_names()}))
+            is_installed = metric.name in plugin_names()
+            raise ValueError(metric.fault + ("" if is_installed else f", or use one of {known}"))
+        served = kinds if metric.fault else metric.kinds
+        if served is not None and task.kind not in served:
+            raise ValueError(f"{metric.name} is for {' or '.join(served)} tasks")
+    refuse_mixed_directions(task.measures, "the task's score")
+    return task
+
+
+if TYPE_CHECKING:
+    AnyTask = Task
+    KindName = str
+else:
+    AnyTask = Annotated[
+        _Kinds,
+        Field(discriminator="kind"),
+        BeforeValidator(_without_idle_keys),
+        AfterValidator(_with_usable_metrics),
+    ]
+    KindName = Literal[tuple(KINDS)]

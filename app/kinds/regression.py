@@ -1,0 +1,176 @@
+"""A number for each row."""
+
+import math
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import FiniteFloat, model_validator
+
+from ..findings import Findings
+from ..numerals import parse_number, with_thousands
+from ..text import counted, quoted
+from .cells import Cells, likely_cause, unwrapped
+from .contract import STRONG_PATTERN, AnswerHelp, Parser, Task
+from .metric import Metric, by_name
+from .number_metrics import NumberColumn, NumberPairs, mae, pearson, rmse, spearman
+from .rows import Answers, Mask, Positions, as_numpy
+from .tally import Tally, Values
+
+TOLERATED_SHARE_OF_RANGE = 0.2  # for `score --wrong`: one point on a scale from 0 to 5
+
+_PLAIN_NUMBER = r"^-?[0-9]{1,99}(\.[0-9]{1,99})?([eE][+-]?[0-9]{1,2})?$"
+
+
+class Regression(Task):
+    built_in_metrics: ClassVar = by_name(
+        Metric("pearson", "Pearson correlation", pearson, is_correlation=True),
+        Metric("spearman", "Spearman correlation", spearman, is_correlation=True),
+        Metric("rmse", "RMSE", rmse, higher_is_better=False, scale=1),
+        Metric("mae", "MAE", mae, higher_is_better=False, scale=1),
+    )
+    learning: ClassVar = "number"
+
+    kind: Literal["regression"]
+    range: tuple[FiniteFloat, FiniteFloat]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_a_range(cls, keys: Any) -> Any:
+        if isinstance(keys, dict) and "range" not in keys:
+            raise ValueError("a regression task has a range, as in range = [0, 5]")
+        return keys
+
+    def check(self) -> None:
+        super().check()
+        if self.range[0] >= self.range[1]:
+            raise ValueError("range must go from the lowest value to the highest")
+        if self.candidate_columns:
+            raise ValueError("candidate_columns are for a text task or a classification")
+
+    def parser(self, label_order: str | None, *, for_labels: bool) -> Parser:
+        return _Numbers(*self.range, for_labels=for_labels)
+
+    def tallier(self, gold: Answers, unit_of_row: Positions | None) -> Callable[[Answers], Tally]:
+        known = NumberColumn(as_numpy(gold))
+
+        def tally(predicted: Answers) -> Tally:
+            sent = NumberColumn(as_numpy(predicted))
+            return Tally(
+                lambda weights: NumberPairs(known, sent, weights), np.ones(len(gold), np.intp)
+            )
+
+        return tally
+
+    def is_wrong(self, gold: Answers, predicted: Answers) -> Mask:
+        error = np.abs(as_numpy(predicted) - as_numpy(gold)) / (self.range[1] - self.range[0])
+        return np.asarray(error.round(12) > TOLERATED_SHARE_OF_RANGE)
+
+    def sample_answer(self) -> Answers:
+        return pa.array([self.range[0]], pa.float64())
+
+    @property
+    def answer_help(self) -> AnswerHelp:
+        return AnswerHelp(f"A number from {_spelled(*self.range)}")
+
+    def summary(self, labels: Answers) -> str:
+        return _spelled(as_numpy(labels).min(), as_numpy(labels).max())
+
+    def follows_the_order(self, labels: Answers) -> bool:
+        ranks = np.unique(as_numpy(labels), return_inverse=True)[1]
+        places = np.arange(len(ranks))
+        return bool(ranks.any() and abs(np.corrcoef(ranks, places)[0, 1]) > STRONG_PATTERN)
+
+    def misfit(self, labels: Answers) -> str | None:
+        values = as_numpy(labels)
+        if outside := int(np.count_nonzero(values != values.clip(*self.range))):
+            return f"the range {_spelled(*self.range)} leaves out {counted(outside, 'label')}"
+        return None
+
+    def adopt(self, predictions: Answers, teacher: Task) -> Answers | None:
+        if not isinstance(teacher, Regression) or teacher.range != self.range:
+            return None
+        return pa.array(as_numpy(predictions).clip(*self.range))
+
+    def likeliest_answer(self, labels: Answers) -> Answers:
+        return pa.array([as_numpy(labels).mean()])
+
+    def random_answers(self, count: int, random: np.random.Generator) -> Answers:
+        return pa.array(random.uniform(*self.range, count).round(2).clip(*self.range))
+
+
+class _Numbers(Parser):
+    def __init__(self, low: float, high: float, *, for_labels: bool) -> None:
+        self._low, self._high = low, high
+        # One wild prediction could move a score far enough to spell out its label.
+        self._margin = 0 if for_labels else high - low
+
+    def is_valid(self, text: str) -> bool:
+        return bool(self._is_tolerated(_number(text)))
+
+    def is_attempt(self, text: str) -> bool:
+        is_special = text.strip(" +-").lower() in ("nan", "inf")
+        return not math.isnan(_number(text)) or is_special or bool(likely_cause(text))
+
+    def without_label(self, cells: Cells) -> Mask:
+        is_empty = as_numpy(pc.equal(pc.utf8_trim_whitespace(cells.texts), ""))
+        return is_empty if self._is_tolerated(-1) else is_empty | (_numbers(cells)[0] == -1)
+
+    def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
+        numbers, unusual = _numbers(cells)
+        span = _spelled(self._low, self._high)
+
+        def not_a_number(row: int) -> str:
+            found = quoted(cells[row]) if cells[row].strip() else "An empty value"
+            return f"{found} is not a number. Write a number from {span}.{likely_cause(cells[row])}"
+
+        def ambiguous(row: int) -> str:
+            readings = f"{numbers[row]:g} or {with_thousands(cells[row])}"
+            return f"{quoted(cells[row])} could be {readings}. Write it without a comma."
+
+        def far_outside(row: int) -> str:
+            advice = f"Write a number from {span}."
+            hidden = " -1 marks a hidden label." if numbers[row] == -1 else ""
+            return f"{quoted(cells[row])} is outside the task's range. {advice}{hidden}"
+
+        def outside(row: int) -> str:
+            return f"{quoted(cells[row])} is outside the range {span}. It is scored as it is."
+
+        grouped = ((row, with_thousands(text)) for row, text in unusual.items())
+        doubtful = [row for row, whole in grouped if whole and self._is_tolerated(whole)]
+        is_finite, is_tolerated = np.isfinite(numbers), self._is_tolerated(numbers)
+        is_near = is_tolerated & ((numbers < self._low) | (numbers > self._high))
+        problems = findings.problems
+        problems.add_rows("not_a_number", np.flatnonzero(~is_finite), lines, not_a_number)
+        problems.add_rows("not_a_number", doubtful, lines, ambiguous)
+        problems.add_rows(
+            "out_of_range", np.flatnonzero(is_finite & ~is_tolerated), lines, far_outside
+        )
+        findings.warnings.add_rows("out_of_range", np.flatnonzero(is_near), lines, outside)
+        return pa.array(numbers)
+
+    def _is_tolerated(self, number: Any) -> Any:
+        return (number >= self._low - self._margin) & (number <= self._high + self._margin)
+
+
+def _numbers(cells: Cells) -> tuple[Values, dict[int, str]]:
+    """NaN where a cell holds none. Also the cells that are not written as a program would."""
+    is_plain = pc.match_substring_regex(cells.texts, _PLAIN_NUMBER)
+    numbers = as_numpy(pc.if_else(is_plain, cells.texts, "nan").cast(pa.float64())).copy()
+    rows = np.flatnonzero(np.isnan(numbers))
+    texts = cells.take(rows).strings()
+    numbers[rows] = list(map(_number, texts))
+    return numbers, dict(zip(rows.tolist(), texts, strict=True))
+
+
+def _number(text: str) -> float:
+    number = parse_number(text)
+    if number is None and "," not in (item := unwrapped(text)):
+        number = parse_number(item)
+    return math.nan if number is None else number
+
+
+def _spelled(low: float, high: float) -> str:
+    return f"{low:g} to {high:g}"

@@ -1,0 +1,77 @@
+"""Predictions set against labels, reduced to what the metrics need.
+
+A *unit* is what a resample draws: a row, a pair, or a question with its answers. Units that no
+metric can tell apart share a *cell*. Every metric is a function of how often each cell is drawn,
+so one formula gives the score (the true counts) and all its resamples. The last axis of every
+array is the resample.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .rows import Positions
+
+Values = NDArray[np.floating[Any]]
+
+_FEW_KEYS = 32  # up to here a dense matrix product beats a sparse one
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Weights:
+    """How often each resample draws each cell."""
+
+    matrix: Values
+    """A column for each resample, and a row for each cell or each bundle."""
+    bundles: Positions | None = None
+    """Where cells are drawn in bundles, the row of `matrix` for each cell."""
+
+    def total(self, facts: NDArray[Any]) -> Values:
+        """Each resample's sums of some facts, which have a column for each cell."""
+        if self.bundles is not None:
+            facts = np.array([np.bincount(self.bundles, each, len(self.matrix)) for each in facts])
+        return np.asarray(facts.astype(self.matrix.dtype) @ self.matrix, np.float64)
+
+    def mean(self, *facts: NDArray[Any]) -> Values:
+        sums = self.total(np.stack([*facts, np.ones(len(facts[0]))]))
+        return np.asarray(sums[:-1] / sums[-1])
+
+    def count_by_key(self, keys: NDArray[Any], cells: Positions, size: int) -> Values:
+        """How many items each resample draws of each key below `size`. An item lies in a cell."""
+        height = len(self.matrix)
+        rows = cells if self.bundles is None else self.bundles[cells]
+        if size <= _FEW_KEYS:
+            flat = np.bincount(keys.astype(np.intp) * height + rows, minlength=size * height)
+            counts = flat.reshape(size, height).astype(self.matrix.dtype)
+        else:
+            from scipy.sparse import csr_array  # slow to import, and few tasks need it
+
+            ones = np.ones(len(keys), self.matrix.dtype)
+            counts = csr_array((ones, (keys, rows)), (size, height))
+        return np.asarray(counts @ self.matrix, np.float64)
+
+    def of_resample(self, column: int) -> Positions:
+        drawn = self.matrix[:, column].astype(np.intp)
+        return drawn if self.bundles is None else drawn[self.bundles]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tally:
+    evidence: Callable[[Weights], Any]
+    """What the kind's formulas take."""
+    counts: Positions
+    """Units in each cell."""
+    cells: Callable[[], Positions] | None = None
+    """The cell of each unit, worked out on demand. None where every unit has its own."""
+    outputs: int = 0
+    """Values that the evidence holds for each resample, where they may be many."""
+
+
+def ratio(numerator: Values, denominator: NDArray[Any]) -> Values:
+    """0 where the ratio is undefined."""
+    quotient = np.zeros(np.broadcast(numerator, denominator).shape)
+    np.divide(numerator, denominator, out=quotient, where=denominator != 0)
+    return quotient

@@ -1,0 +1,167 @@
+"""Which file of an upload answers which task."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..errors import Problem
+from ..findings import about
+from ..spec.benchmark import BenchmarkSpec
+from ..text import file_label, folded, listed, quoted
+from .decoding import FOREIGN_EXTENSIONS, foreign
+from .files import DATA_EXTENSIONS, Source
+from .naming import NameMatch, TaskNames, split_in
+from .placing import TaskReader
+from .sniffing import Content, sniff
+
+_MOST_ALIKE = 10
+
+Candidates = list[tuple[NameMatch, Source]]
+
+
+@dataclass
+class Choice:
+    files: dict[str, Source] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    attempted: set[str] = field(default_factory=set)
+    """The tasks that were sent, in a usable file or not."""
+
+
+def choose_files(
+    spec: BenchmarkSpec, readers: Mapping[str, TaskReader], sources: Sequence[Source]
+) -> Choice:
+    choice = Choice()
+    names = TaskNames(spec.tasks)
+    candidates: dict[str, Candidates] = {}
+    unusable: dict[str, Source] = {}
+    unknown_files: list[Source] = []
+    for source in sources:
+        match = names.match(source.path)
+        is_foreign = source.extension in FOREIGN_EXTENSIONS
+        if match and (
+            source.extension in DATA_EXTENSIONS or (len(spec.tasks) == 1 and not is_foreign)
+        ):
+            for task in match.tasks:
+                candidates.setdefault(task.name, []).append((match.name_match, source))
+        else:
+            unknown_files.append(source)
+            if match and is_foreign and match.name_match == NameMatch.EXACT:
+                unusable[match.tasks[0].name] = source
+
+    doubtful: dict[str, Source] = {}
+    for name, found in candidates.items():
+        if name not in readers:
+            message = f"{name} has no labels yet, so it is not open. This file was skipped."
+            source = min(found, key=lambda each: each[0])[1]
+            choice.warnings.append(about(source.name, "task_not_open", message))
+        elif len(sources) == 1 and found[0][0] != NameMatch.FOLDER:
+            choice.files[name] = found[0][1]
+        else:
+            others = _settle(readers[name], found, choice)
+            unknown_files += others
+            name_match, source = min(found, key=lambda each: each[0])
+            if name_match == NameMatch.WORD:
+                doubtful[name] = source
+    choice.attempted |= choice.files.keys()
+    for name, source in unusable.items():
+        if name in readers and name not in choice.attempted:
+            choice.attempted.add(name)
+            choice.problems.append(_foreign(source))
+            unknown_files.remove(source)
+    if not choice.attempted:
+        # With nothing else to go on, why these do not read is the most useful answer.
+        choice.files = doubtful
+        choice.attempted |= doubtful.keys()
+    _refuse_shared_files(choice)
+    used = {id(source) for source in choice.files.values()}
+    unknown_files = [source for source in unknown_files if id(source) not in used]
+    if not choice.attempted:
+        choice.problems += _nothing_to_read(spec, readers, unknown_files, choice.warnings)
+    message = "This is not predictions for any task, so it was skipped."
+    choice.warnings += _a_few([about(each.name, "unknown_file", message) for each in unknown_files])
+    return choice
+
+
+def _settle(reader: TaskReader, found: Candidates, choice: Choice) -> list[Source]:
+    """Picks the task's file, and returns those that are no predictions at all."""
+    task, rows = reader.task, reader.rows
+    ranked, others = [], []
+    for name_match, source in found:
+        is_exact = name_match == NameMatch.EXACT
+        content = Content.PREDICTIONS if is_exact else sniff(source, reader.expected)
+        if content == Content.OTHER:
+            others.append(source)
+        else:
+            is_other_split = split_in(source.path, task) not in (None, rows.split)
+            ranked.append(((content, not source.is_text, name_match, is_other_split), source))
+    if not ranked:
+        return others
+    ranked.sort(key=lambda each: each[0])
+    best = [source for rank, source in ranked if rank == ranked[0][0]]
+    choice.attempted.add(task.name)
+    if len(best) > 1:
+        choice.problems.append(ambiguous_files(best, task.name))
+        return others
+    choice.files[task.name] = best[0]
+    message = f"{file_label(best[0].name)} was read for {task.name}, and this file was not."
+    choice.warnings += _a_few([about(each.name, "passed_over", message) for _, each in ranked[1:]])
+    return others
+
+
+def ambiguous_files(sources: Sequence[Source], task: str) -> Problem:
+    paths = [file_label(source.name) for source in sources[:5]]
+    more = f" and {len(sources) - 5:,} more" if len(sources) > 5 else ""
+    message = f"Several files fit {task} equally well: {', '.join(paths)}{more}. Keep only one."
+    return about(sources[0].name, "ambiguous_file", message)
+
+
+def _refuse_shared_files(choice: Choice) -> None:
+    tasks_of: dict[int, list[str]] = {}
+    for name, source in choice.files.items():
+        tasks_of.setdefault(id(source), []).append(name)
+    for names in tasks_of.values():
+        if len(names) > 1:
+            source, *_ = [choice.files.pop(name) for name in names]
+            message = f"The name fits {listed(names)} equally well. Name it after one task."
+            choice.problems.append(about(source.name, "ambiguous_file", message))
+
+
+def _foreign(source: Source) -> Problem:
+    stop = foreign(FOREIGN_EXTENSIONS[source.extension])
+    return about(source.name, stop.code, stop.message)
+
+
+def _nothing_to_read(
+    spec: BenchmarkSpec,
+    readers: Mapping[str, TaskReader],
+    unknown_files: Sequence[Source],
+    warnings: Sequence[Problem],
+) -> list[Problem]:
+    if packed := [each for each in unknown_files if each.extension in FOREIGN_EXTENSIONS]:
+        return _a_few([_foreign(source) for source in packed])
+    wanted = [task.file_name for task in spec.tasks if task.name in readers]
+    advice = f"Name each file after its task: {listed(wanted, most=30)}."
+    if not wanted:
+        message = "No task is open yet: the organisers have loaded no labels."
+    elif any(warning.code == "task_not_open" for warning in warnings):
+        message = f"Every task that was sent is not open yet. Send {listed(wanted, 'or', 30)}."
+    else:
+        message = f"No file holds predictions for a task. {advice}{_nearest(unknown_files, wanted)}"
+    return [Problem("no_task_files", None, None, message)]
+
+
+def _nearest(unknown_files: Sequence[Source], wanted: Sequence[str]) -> str:
+    stems = {folded(name.rpartition(".")[0]): name for name in wanted}
+    for source in unknown_files[:50]:
+        if close := difflib.get_close_matches(folded(source.path.stem[:80]), stems, 1, 0.5):
+            return f" The nearest to {quoted(source.path.name)} is {stems[close[0]]}."
+    return ""
+
+
+def _a_few(problems: list[Problem]) -> list[Problem]:
+    if len(problems) <= _MOST_ALIKE:
+        return problems
+    *first, last = problems[:_MOST_ALIKE]
+    message = f"{last.message} ({len(problems) - _MOST_ALIKE:,} more like it)"
+    return [*first, Problem(last.code, last.file, last.line, message)]

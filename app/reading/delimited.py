@@ -1,0 +1,218 @@
+"""Delimited text, or plain lines, to a table."""
+
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from ..findings import Findings, Unreadable
+from ..kinds.cells import SAMPLE_ROWS, Cells, likely_cause
+from ..kinds.keys import Column
+from ..kinds.rows import Positions, as_numpy
+from ..settings import MIB
+from ..text import column_key
+from .expectation import Expectation
+from .layout import LONE, Layout, find_layout
+from .table import Table
+
+_JUDGED_BYTES = 100_000  # of a line
+_OUTER_COLUMNS = 30  # of a wider table, those that are kept at each end
+_MOST_MISSING_CELLS = 50
+
+
+class _Rows(NamedTuple):
+    even: pa.Table
+    ragged: list[csv.InvalidRow]
+
+
+def read_delimited(data: bytes, extension: str, expected: Expectation, findings: Findings) -> Table:
+    last_line = data.count(b"\n") + (not data.endswith(b"\n"))
+    first_lines = list(islice(_lines_with_content(data), SAMPLE_ROWS))
+    layout = Layout(LONE, 1, None, 0)
+    if first_lines:
+        layout = find_layout([text for _, _, text in first_lines], expected)
+    header_line, start, _ = first_lines[layout.skipped - 1] if layout.skipped else (0, 0, "")
+    names: list[Column] = list(layout.header or range(1, layout.width + 1))
+    kept = [
+        place
+        for place, name in enumerate(names)
+        if min(place, len(names) - 1 - place) < _OUTER_COLUMNS
+        or column_key(name) in expected.wanted_keys
+    ][: 4 * _OUTER_COLUMNS]
+    is_csv = layout.delimiter in ",;" or (layout.width == 1 and extension == ".csv")
+    # Plain lines are answers as they stand. A header or .csv says that a program quoted them.
+    is_plain = expected.takes_any_text and layout.width == 1 and not (layout.header or is_csv)
+    body, delimiter = _tidied(data[start:], layout, expected.takes_any_text and not is_csv)
+    splitter = _Splitter(delimiter, layout.width, kept, expected, header_line)
+    rows = splitter.split(body, is_quoted=False) if is_plain else splitter.read(body, is_csv)
+    table, lines = splitter.evened(rows, body, last_line - header_line, findings)
+    columns = [
+        Cells(each.chunk(0) if each.num_chunks == 1 else each.combine_chunks())
+        for each in table.columns
+    ]
+    return Table([names[place] for place in kept], columns, lines, header_line, last_line)
+
+
+def _lines_with_content(data: bytes) -> Iterator[tuple[int, int, str]]:
+    """Each one's number, where it ends, and its text."""
+    file = io.BytesIO(data)
+    for number, line in enumerate(file, 1):
+        if line.strip(b' \t\n,;"') or line.strip() == b'""':
+            text = line[:_JUDGED_BYTES].rstrip(b"\n").decode(errors="ignore")
+            if not text.isspace():
+                yield number, file.tell(), text
+
+
+def _tidied(body: bytes, layout: Layout, keeps_marks: bool) -> tuple[bytes, str]:
+    """With blank rows empty, and runs of spaces made one delimiter."""
+    blank = r'[\s\pZ,;]|""' if layout.width > 1 else r"[\s\pZ]" if keeps_marks else r"[\s\pZ,;]"
+    blank = blank.replace(r"\s", r"\t\v\f")
+    pattern = rf"(?m)^(?:{blank})+$"
+    if _matches(body, pattern, pa.string()):
+        body = (
+            pc.replace_substring_regex(_as_array(body, pa.string()), pattern, "")[0]
+            .as_py()
+            .encode()
+        )
+    if layout.delimiter == " " and layout.width == 2:
+        return re.sub(rb"(?m)^ *+(\S++) ++", rb"\1\t", body), "\t"
+    if layout.delimiter == " ":
+        return re.sub(rb"(?m)^ | $", b"", re.sub(rb"  +", b" ", body)), " "
+    return body.replace(LONE.encode(), b" ") if layout.width == 1 else body, layout.delimiter
+
+
+class _Splitter:
+    def __init__(
+        self, delimiter: str, width: int, kept: list[int], expected: Expectation, header_line: int
+    ) -> None:
+        self._delimiter, self._width, self._kept = delimiter, width, list(map(str, kept))
+        self._expected, self._header_line = expected, header_line
+
+    def read(self, body: bytes, is_csv: bool) -> _Rows:
+        """CSV is quoted. Other tables may be, as R's are, or not, as GLUE's are."""
+        if b'"' not in body:
+            return self.split(body, is_quoted=False)
+        cell = rf'"(?:[^"]|"")*"| *(?:[^" {self._delimiter}\n][^{self._delimiter}\n]*)?'
+        is_sound = _matches(
+            body, rf"\A(?:(?:{cell})[{self._delimiter}\n])*(?:{cell})\z", pa.binary()
+        )
+        quoted = self.split(body if is_sound else self._requoted(body, is_csv), is_quoted=True)
+        return quoted if is_csv else max(quoted, self.split(body, is_quoted=False), key=_fit)
+
+    def _requoted(self, body: bytes, is_csv: bool) -> bytes:
+        """Without spaces around quoted cells, and with "Al" Y as the text that it is."""
+
+        def requoted(cell: re.Match[bytes]) -> bytes:
+            if cell[1]:
+                return cell[1]
+            if is_csv and cell[0].count(b'"') == 1:
+                line = self._header_line + body.count(b"\n", 0, cell.start()) + 1
+                message = (
+                    'A quote opens here and never closes. Close it, and write one in it as "".'
+                )
+                raise Unreadable("bad_row", message, line)
+            return b'"' + cell[0].replace(b'"', b'""') + b'"'
+
+        inside = rf"[^{self._delimiter}\n]"
+        cells = rf'(?<!{inside})(?: *+("(?:[^"]++|"")*+") *(?!{inside})| *+"{inside}*+)'
+        return re.sub(cells.encode(), requoted, body)
+
+    def split(self, body: bytes, *, is_quoted: bool) -> _Rows:
+        ragged: list[csv.InvalidRow] = []
+
+        def set_aside(row: csv.InvalidRow) -> str:
+            ragged.append(row)
+            return "skip" if len(ragged) <= self._expected.max_rows else "error"
+
+        try:
+            table = csv.read_csv(
+                pa.BufferReader(body or b"\n"),
+                csv.ReadOptions(
+                    column_names=list(map(str, range(self._width))),
+                    block_size=min(4 * max(self._expected.max_row_bytes, MIB), 256 * MIB),
+                    use_threads=False,
+                ),
+                csv.ParseOptions(
+                    delimiter=self._delimiter,
+                    quote_char='"' if is_quoted else False,
+                    newlines_in_values=is_quoted,
+                    invalid_row_handler=set_aside,
+                ),
+                csv.ConvertOptions(
+                    column_types=dict.fromkeys(self._kept, pa.string()),
+                    include_columns=self._kept,
+                    check_utf8=False,
+                ),
+            )
+        except pa.ArrowInvalid:
+            if len(ragged) <= self._expected.max_rows:
+                raise self._expected.row_too_long(self._header_line + 1) from None
+            raise self._expected.too_many_rows() from None
+        return _Rows(table, ragged)
+
+    def evened(
+        self, rows: _Rows, body: bytes, line_count: int, findings: Findings
+    ) -> tuple[pa.Table, Positions]:
+        """With each row's line. Editors trim a line's last empty cells; spreadsheets add some."""
+        table, ragged = rows
+        if len(table) == line_count:
+            return table, np.arange(line_count) + self._header_line + 1
+        is_even = np.ones(len(table) + len(ragged), np.bool_)
+        is_even[[row.number - 1 for row in ragged]] = False
+        lines = self._lines(rows, is_even, body)
+        mended = {}
+        for row in ragged:
+            spare = row.actual_columns - self._width
+            text, *surplus = row.text.rsplit(self._delimiter, max(spare, 0))
+            if "".join(surplus).strip(' "') or -spare > _MOST_MISSING_CELLS:
+                advice = (
+                    likely_cause(row.text) or " Put quotes around a cell that holds the delimiter."
+                )
+                sizes = f"{row.actual_columns:,} cells, and the table has {self._width:,} columns"
+                findings.problems.add(
+                    "bad_row", lines[row.number - 1], f"This row has {sizes}.{advice}"
+                )
+            else:
+                mended[row.number - 1] = text + self._delimiter * -spare or '""'
+        more = self.read("\n".join(mended.values()).encode(), is_csv=False).even
+        if len(more) != len(mended):
+            message = "The rows differ in their number of cells. Save the table again as CSV."
+            raise Unreadable("bad_row", message, lines[min(mended)])
+        places = np.concatenate([np.flatnonzero(is_even), np.array(list(mended), np.intp)])
+        order = np.argsort(places, kind="stable")
+        return pa.concat_tables([table, more]).take(order), lines[places[order]]
+
+    def _lines(self, rows: _Rows, is_even: Any, body: bytes) -> Positions:
+        """Arrow numbers rows. Those skip empty lines, and a quoted cell may span several."""
+        ends = np.flatnonzero(np.frombuffer(body + b"\n", np.uint8) == ord("\n"))
+        filled = np.flatnonzero(np.diff(ends, prepend=-1) > 1) + self._header_line + 1
+        if len(filled) == len(is_even):
+            return filled
+        spans = np.ones(len(is_even), np.intp)
+        spans[is_even] += sum(
+            as_numpy(pc.count_substring_regex(c, r"\n+")) for c in rows.even.columns
+        )
+        spans[~is_even] += np.array(
+            [len(re.findall("\n+", row.text)) for row in rows.ragged], np.intp
+        )
+        return np.asarray(filled[(np.cumsum(spans) - spans).clip(max=len(filled) - 1)])
+
+
+def _fit(rows: _Rows) -> tuple[int, int]:
+    return len(rows.even), -len(rows.ragged)
+
+
+def _matches(data: bytes, pattern: str, as_type: pa.DataType) -> bool:
+    """By Arrow's engine, which takes linear time and lets other threads run."""
+    return bool(pc.match_substring_regex(_as_array(data, as_type), pattern)[0].as_py())
+
+
+def _as_array(data: bytes, as_type: pa.DataType) -> pa.Array:
+    offsets = pa.py_buffer(np.array([0, len(data)], np.int32))
+    return pa.Array.from_buffers(as_type, 1, [None, offsets, pa.py_buffer(data)])

@@ -1,0 +1,92 @@
+"""A dataset on disk: finding each task's files by split."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from ..errors import InvalidFiles
+from ..findings import Unreadable, about
+from ..kinds.keys import TaskKeys
+from .archives import Unpacker, is_archive
+from .files import DATA_EXTENSIONS, NamedFile, Source, files_under, in_memory, on_disk
+from .naming import SHARD, NameMatch, TaskNames, Words, other_names, split_in
+
+
+class DataFile(NamedTuple):
+    """One split of one task."""
+
+    shards: list[Source]
+    split: str | None
+    """What the name says, if anything."""
+    name_match: NameMatch
+    is_plain: bool
+    """Named with nothing but the task and the split, unlike a download's raw sources."""
+    is_named: bool
+    """Given by its own path, not found in a folder or an archive."""
+
+    @property
+    def name(self) -> str:
+        return self.shards[0].name
+
+
+def find_data_files(
+    tasks: Sequence[TaskKeys], paths: Sequence[Path | NamedFile], split: str | None = None
+) -> dict[str, list[DataFile]]:
+    """Each task's files of every split. `split` adds a name to the usual ones."""
+    names = TaskNames(tasks)
+    found: dict[str, dict[tuple[str, str], DataFile]] = {task.name: {} for task in tasks}
+    for path in dict.fromkeys(paths):
+        for source, is_named in _sources(path):
+            match = names.match(source.path)
+            if not match or not (is_named or source.extension in DATA_EXTENSIONS):
+                continue
+            whole = source.path.with_name(SHARD.sub("", source.path.name) or source.path.name)
+            for task in match.tasks:
+                own_split = split_in(whole, task, split)
+                is_plain = _is_plain(whole, task, own_split)
+                file = DataFile([], own_split, match.name_match, is_plain, is_named)
+                key = ("" if is_named else str(path), SHARD.sub("", source.name))
+                found[task.name].setdefault(key, file).shards.append(source)
+    return {name: list(files.values()) for name, files in found.items()}
+
+
+def files_of_split(files: Sequence[DataFile], split: str | None) -> list[DataFile]:
+    """Those of one split, or with None those that name none; the best named come first."""
+    if any(file.is_plain for file in files):
+        files = [file for file in files if file.is_plain or file.is_named]
+    return sorted((file for file in files if file.split == split), key=rank)
+
+
+def rank(file: DataFile) -> tuple[bool, bool, NameMatch, int]:
+    source = file.shards[0]
+    may_be_a_copy = not source.is_text and source.extension != ".parquet"
+    return not file.is_plain, may_be_a_copy, file.name_match, len(source.path.parts)
+
+
+def _sources(path: Path | NamedFile) -> Iterator[tuple[Source, bool]]:
+    unpacker = Unpacker()
+    if isinstance(path, NamedFile):
+        yield in_memory(path), True
+        return
+    absolute = Path(os.path.normpath(path.absolute()))
+    if path.is_dir():
+        for each in files_under(path):
+            inner = each.relative_to(path).as_posix()
+            yield unpacker.gunzipped(on_disk(each, f"{absolute.name}/{inner}")), False
+        return
+    source = on_disk(path, f"{absolute.parent.name}/{path.name}")
+    if not is_archive(path.name, next(iter(source.chunks()), b"")):
+        yield unpacker.gunzipped(source), True
+        return
+    try:
+        yield from ((member, False) for member in unpacker.members(source, path, f"{path}/"))
+    except Unreadable as stop:
+        raise InvalidFiles([about(str(path), stop.code, stop.message)]) from None
+
+
+def _is_plain(path: PurePosixPath, task: TaskKeys, split: str | None) -> bool:
+    words = Words(path.stem).words
+    rest = "".join(word for word in words if not split_in(PurePosixPath(word), task, split))
+    suffix = Words(task.download.suffix).joined
+    return rest in other_names(task) or (split is not None and rest in ("", suffix))

@@ -1,0 +1,88 @@
+"""A file as it is uploaded, and a file as the reader sees it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from ..errors import Refusal
+
+CHUNK_BYTES = 256 * 1024
+TEXT_EXTENSIONS = (".tsv", ".csv", ".txt", ".jsonl", ".json")
+DATA_EXTENSIONS = (*TEXT_EXTENSIONS, ".parquet", ".xlsx")
+_LONGEST_PATH = 1000
+
+
+class NamedFile(NamedTuple):
+    name: str
+    content: bytes
+
+
+class Source(NamedTuple):
+    """A file that can be read piece by piece, any number of times."""
+
+    name: str
+    """What messages call it."""
+    path: PurePosixPath
+    """What ties it to a task: the name, after that of the zip or folder that holds it."""
+    chunks: Callable[[], Iterable[bytes]]
+
+    @property
+    def extension(self) -> str:
+        return self.path.suffix.lower()
+
+    @property
+    def is_text(self) -> bool:
+        """If not, it may be a copy that lies beside the text file."""
+        return portable_path(self.name).suffix.lower() not in (".gz", ".parquet", ".xlsx")
+
+
+def portable_path(name: str) -> PurePosixPath:
+    return PurePosixPath(name[-_LONGEST_PATH:].replace("\\", "/").strip())
+
+
+def in_memory(file: NamedFile) -> Source:
+    def chunks() -> Iterator[bytes]:
+        for start in range(0, len(file.content), CHUNK_BYTES):
+            yield file.content[start : start + CHUNK_BYTES]
+
+    return Source(file.name, portable_path(file.name), chunks)
+
+
+def on_disk(path: Path, telling_path: str) -> Source:
+    def chunks() -> Iterator[bytes]:
+        try:
+            with path.open("rb") as file:
+                yield from iter(partial(file.read, CHUNK_BYTES), b"")
+        except OSError as error:
+            raise cannot_read(path, error) from None
+
+    return Source(str(path), portable_path(telling_path), chunks)
+
+
+def cannot_read(path: Path, error: OSError) -> Refusal:
+    return Refusal(f"Cannot read {path}: {error.strerror}.")
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """In a fixed order, without hidden folders, and through each linked folder once."""
+    seen = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for path in (Path(parent, name) for name in sorted(names)):
+            if not is_litter(PurePosixPath(path.relative_to(folder).as_posix())) and path.is_file():
+                yield path
+
+
+def is_litter(path: PurePosixPath) -> bool:
+    """Left by an operating system or an editor, unknown to whoever packed the files."""
+    return (
+        path.name.startswith(("._", "~$"))
+        or path.name in (".DS_Store", "Thumbs.db", "desktop.ini")
+        or not {"__MACOSX", ".ipynb_checkpoints", ".git"}.isdisjoint(path.parts)
+    )

@@ -1,0 +1,75 @@
+"""Picking the prediction files out of a training run's folder."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import InvalidFiles, Problem
+from ..kinds.contract import Task
+from ..kinds.keys import TaskKeys
+from ..settings import Limits
+from ..text import file_label, listed
+from .archives import Unpacker, check_upload_size, is_archive
+from .expectation import TaskExpectation
+from .files import DATA_EXTENSIONS, NamedFile, cannot_read, files_under, on_disk, portable_path
+from .naming import NameMatch, TaskNames
+from .sniffing import Content, sniff
+
+
+def collect_predictions(
+    tasks: Sequence[TaskKeys], paths: Sequence[Path], limits: Limits
+) -> list[NamedFile]:
+    """Files and archives as they are given, and from each folder what reads as predictions.
+
+    Files that fit one task are all kept: read_predictions chooses between them and says so.
+    """
+    picked: dict[Path, str] = {}
+    try:
+        for path in paths:
+            holder = Path(os.path.normpath(path.absolute()))
+            if path.is_dir():
+                picked |= _in_folder(path, holder.name, tasks, limits)
+            else:
+                picked[path] = _telling_name(holder, paths, tasks)
+        check_upload_size(sum(path.stat().st_size for path in picked), limits)
+        files = [NamedFile(file_label(name), path.read_bytes()) for path, name in picked.items()]
+    except OSError as error:
+        raise cannot_read(Path(error.filename or paths[0]), error) from None
+    if not files:
+        names = listed((task.file_name for task in tasks), most=30)
+        message = (
+            f"No file in {listed(paths)} holds predictions. Name each after its task: {names}."
+        )
+        raise InvalidFiles([Problem("no_task_files", None, None, message)])
+    return files
+
+
+def _telling_name(path: Path, given: Sequence[Path], tasks: Sequence[TaskKeys]) -> str:
+    """The bare name, unless it takes the folder to tell the task or to tell two files apart."""
+    is_shared = sum(each.name == path.name for each in given) > 1
+    is_telling = is_archive(path.name, b"") or TaskNames(tasks).match(portable_path(path.name))
+    return path.name if is_telling and not is_shared else f"{path.parent.name}/{path.name}"
+
+
+def _in_folder(
+    folder: Path, folder_name: str, tasks: Sequence[TaskKeys], limits: Limits
+) -> dict[Path, str]:
+    names, picked, answered = TaskNames(tasks), {}, set()
+    found = {
+        path: f"{folder_name}/{path.relative_to(folder).as_posix()}" for path in files_under(folder)
+    }
+    sources = {path: Unpacker().gunzipped(on_disk(path, name)) for path, name in found.items()}
+    # A packed file beside a text file is likelier a copy or a dataset, and may be very large.
+    for path, source in sorted(sources.items(), key=lambda each: not each[1].is_text):
+        match = names.match(source.path) if source.extension in DATA_EXTENSIONS else None
+        if match is None or (not source.is_text and match.tasks[0].name in answered):
+            continue
+        # A newer site's kind of task cannot be judged here, so its files go by their names.
+        if match.name_match == NameMatch.EXACT or any(
+            not isinstance(task, Task)
+            or sniff(source, TaskExpectation(task, None, limits)) != Content.OTHER
+            for task in match.tasks
+        ):
+            picked[path] = found[path]
+            answered |= {task.name for task in match.tasks if source.is_text}
+    return picked

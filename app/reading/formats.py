@@ -1,0 +1,147 @@
+"""Any file to a table. The content decides the format; the extension only settles doubts."""
+
+import re
+from dataclasses import replace
+
+import pyarrow.compute as pc
+
+from ..findings import Findings, Unreadable
+from ..kinds.cells import Cells
+from ..settings import MIB
+from ..text import column_key
+from .decoding import as_utf8
+from .delimited import read_delimited
+from .expectation import Expectation
+from .files import Source
+from .json_text import item_records, line_records, one_object
+from .parquet import parquet_records
+from .records import object_table, records_table
+from .spreadsheet import spreadsheet_as_tsv
+from .table import Table
+
+_LARGE_BYTES = 32 * MIB
+_LINES_PER_ROW = 10
+_SPARE_LINES = 2**21  # a spreadsheet may save all its empty rows
+_MOST_ID_PARTS = 10
+
+_ARRAY = re.compile(rb'\[\s*(?:[\[\]{"]|(?:[-\d.eE+]+|true|false|null)\s*,|$)')
+_OBJECT = re.compile(rb"""\{\s*(?:["'}]|\w+\s*:|$)""")
+_STRING = re.compile(rb'"((?:[^"\\\n]|\\.)*)(?:"[ \t]*\n|"?\\?\Z)')
+# Such JSON is faulty where it does not parse, or has a line above it. It is no column of text.
+_ROW = re.compile(
+    rb"""(?i)(?:[^"\n]*\n[\s\[]*\{\s*"|[\s\[]*\{[^{}]*["'])(?:idx?|index|label|pred\w*)["']:"""
+)
+_ONE_AFTER_ANOTHER = re.compile(rb"[\]}][ \t]*\n[\s,;]*[\[{]")
+_ID_PART = r"""["']{}["']: ?["']?(?P<part>[^"',}}]*)"""
+
+
+def read_table(source: Source, expected: Expectation, findings: Findings) -> Table:
+    """A file without rows is refused."""
+    chunks: list[bytes] = []
+    size = lines = 0
+    for chunk in source.chunks():
+        if size <= _LARGE_BYTES < size + len(chunk) and expected.parser and not expected.for_labels:
+            _refuse_by_its_start(b"".join(chunks[: len(chunks) // 8]), source, expected)
+        chunks.append(chunk)
+        size += len(chunk)
+        if size > _SPARE_LINES:
+            lines += chunk.count(b"\n")
+        if lines > _LINES_PER_ROW * expected.max_rows + _SPARE_LINES:
+            raise expected.too_many_rows()
+    data, chunks = b"".join(chunks), []
+    table = table_of(data, source.extension, expected, findings)
+    if len(table) > expected.max_rows:
+        raise expected.too_many_rows(table.lines[expected.max_rows])
+    if not len(table) and not findings.refused:
+        message = f"The file has no rows. Write one {expected.noun} for each example."
+        raise Unreadable("unreadable_file", message)
+    return table
+
+
+def _refuse_by_its_start(start: bytes, source: Source, expected: Expectation) -> None:
+    """A large file that breaks a limit early on is never held whole."""
+    try:
+        if len(table_of(start, source.extension, expected, Findings(""))) > expected.max_rows:
+            raise expected.too_many_rows()
+    except Unreadable as stop:
+        if stop.code in ("too_large", "unknown_ids"):
+            raise
+
+
+def table_of(data: bytes, extension: str, expected: Expectation, findings: Findings) -> Table:
+    if extension == ".parquet" or data.startswith(b"PAR1\x15"):
+        return _with_id_parts(records_table(parquet_records(data, expected), expected, findings))
+    if extension == ".xlsx":
+        data, extension = spreadsheet_as_tsv(data, expected), ".csv"
+    text = as_utf8(data, extension, expected.parser.vocabulary if expected.parser else (), findings)
+    start = text[:4096].lstrip()
+    if start.startswith(b"```") and text[-100:].rstrip().endswith(b"\n```"):
+        message = "The file is inside a Markdown fence. Remove the lines with ```."
+        raise Unreadable("bad_json" if _ROW.match(start) else "bad_row", message, 1)
+    is_named_json = extension in (".json", ".jsonl")
+    if _starts_as_json(start, is_named_json, expected) and (
+        is_named_json or not expected.takes_any_text or _is_no_prose(text, start, expected)
+    ):
+        return _json_table(text, start, expected, findings)
+    _check_line_lengths(text, expected)
+    return _with_id_parts(read_delimited(text, extension, expected, findings))
+
+
+def _starts_as_json(start: bytes, is_named_json: bool, expected: Expectation) -> bool:
+    if _ARRAY.match(start) or _OBJECT.match(start) or _ROW.match(start):
+        return True
+    # Bare strings read the same as a table's cells, but for JSON's escapes.
+    string = _STRING.match(start) if expected.takes_any_text or b"\\" in start else None
+    is_string = string and column_key(string[1].decode(errors="ignore")) not in expected.header_keys
+    return is_named_json and bool(is_string or start[:1] == b"[")
+
+
+def _is_no_prose(text: bytes, start: bytes, expected: Expectation) -> bool:
+    """A line of text may start with a bracket too, so this is JSON only if it parses."""
+    if _ROW.match(start):
+        return True
+    if start[:1] == b"[" and _ONE_AFTER_ANOTHER.search(text):
+        return False
+    try:
+        table = _json_table(text, start, expected, trial := Findings(""))
+    except Unreadable as stop:
+        return stop.code != "bad_json"
+    return len(table) > trial.problems.counts["bad_json"]
+
+
+def _json_table(text: bytes, start: bytes, expected: Expectation, findings: Findings) -> Table:
+    is_spread = re.match(rb"[\[{][ \t]*\n", start)
+    is_series = start[:1] not in b"[{" or _ONE_AFTER_ANOTHER.search(text)
+    if is_series and not is_spread:
+        _check_line_lengths(text, expected)
+        table = records_table(line_records(text, expected, findings), expected, findings)
+    elif is_series or start[:1] == b"[":
+        table = records_table(item_records(text.decode(), expected), expected, findings)
+    else:
+        table = object_table(one_object(text.decode(), expected), expected, findings)
+    return _with_id_parts(table)
+
+
+def _check_line_lengths(text: bytes, expected: Expectation) -> None:
+    at = 0
+    while len(text) - at > expected.max_row_bytes:
+        if (end := text.rfind(b"\n", at, at + expected.max_row_bytes + 1)) < 0:
+            raise expected.row_too_long(text.count(b"\n", 0, at) + 1)
+        at = end + 1
+
+
+def _with_id_parts(table: Table) -> Table:
+    """Hugging Face's idx = {paragraph, question, answer} becomes idx.answer and so on."""
+    if "idx" not in table.names or not len(table) or not table["idx"][0].lstrip().startswith("{"):
+        return table
+    whole, at = table["idx"].texts, table.names.index("idx")
+    parts = re.findall(r"""["'](\w{1,20})["']:""", table["idx"][0][:200], re.ASCII)[:_MOST_ID_PARTS]
+    if not parts:
+        return table
+    found = (pc.struct_field(pc.extract_regex(whole, _ID_PART.format(p)), 0) for p in parts)
+    columns = [Cells(each.fill_null("") if table.last_line else each) for each in found]
+    return replace(
+        table,
+        names=[*table.names[:at], *(f"idx.{part}" for part in parts), *table.names[at + 1 :]],
+        columns=[*table.columns[:at], *columns, *table.columns[at + 1 :]],
+    )

@@ -1,0 +1,160 @@
+"""Which row an id in a prediction file points to."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..kinds.cells import Cells
+from ..kinds.contract import Task
+from ..kinds.rows import Ids, Positions, Rows, as_numpy
+from ..numerals import parse_integer
+from ..text import clean, clean_all, column_key
+from .column_names import USUAL_ID_KEYS
+from .ids import NOT_AN_INTEGER, integer_ids
+
+NOWHERE = -1
+_ODD_AND_RANDOM = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+
+
+class IntegerIndex:
+    def __init__(self, ids: Ids) -> None:
+        self._order = np.argsort(ids, kind="stable")
+        self._sorted = ids[self._order]
+        self.is_consecutive = bool((np.diff(ids) == 1).all())
+
+    def locate(self, cells: Cells) -> Positions:
+        return self._places(integer_ids(cells))
+
+    def has(self, text: str) -> bool:
+        number = parse_integer(text)
+        return number is not None and self._places(np.array([number]))[0] != NOWHERE
+
+    def _places(self, ids: Ids) -> Positions:
+        own = self._sorted
+        if self.is_consecutive:
+            return np.where((ids >= own[0]) & (ids <= own[-1]), ids - own[0], NOWHERE)
+        places = np.searchsorted(own, ids).clip(max=len(own) - 1)
+        return np.where(own[places] == ids, self._order[places], NOWHERE)
+
+
+class TextIndex:
+    """A hash table that is built once. Arrow's join would build its own for every upload."""
+
+    is_consecutive = False
+
+    def __init__(self, ids: Ids) -> None:
+        self._ids = pa.array(ids, pa.string())
+        self._slots = np.zeros(4 << len(ids).bit_length(), np.int32)
+        slots, places = self._slots_of(self._ids), np.arange(len(ids))
+        self._slots[slots] = places
+        self._displaced = np.append(np.flatnonzero(self._slots[slots] != places), NOWHERE)
+        self._displaced_ids = self._ids.take(self._displaced[:-1])
+
+    def locate(self, cells: Cells) -> Positions:
+        places = self._exactly(cells.texts.fill_null(""))
+        if len(unknown := np.flatnonzero(places == NOWHERE)):
+            cleaned = list(clean_all(cells.take(unknown).strings()))
+            places[unknown] = self._exactly(pa.array(cleaned, pa.string()))
+        return places
+
+    def has(self, text: str) -> bool:
+        sought = pa.array([clean(text)])
+        holder = self._ids[self._slots[self._slots_of(sought)[0]]]
+        return bool(holder == sought[0] or self._displaced_ids.index(sought[0]).as_py() >= 0)
+
+    def _exactly(self, texts: pa.StringArray) -> Positions:
+        places = self._slots[self._slots_of(texts)].astype(np.intp)
+        others = np.flatnonzero(as_numpy(pc.not_equal(self._ids.take(places), texts)))
+        found = pc.index_in(texts.take(others), self._displaced_ids).fill_null(-1)
+        places[others] = self._displaced[as_numpy(found)]
+        return places
+
+    def _slots_of(self, texts: pa.StringArray) -> Positions:
+        """By the first, the middle and the last eight bytes of each text."""
+        _, offsets, data = texts.buffers()
+        edges = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset).astype(np.intp)
+        words = np.ndarray(len(data) + 1, "<u8", b"".join([data, bytes(8)]), strides=(1,))
+        starts, lengths = edges[:-1], np.diff(edges)
+        kept, spare = _FIRST_BYTES[lengths.clip(max=8)], (lengths - 8).clip(min=0)
+        hashes = lengths.astype(np.uint64)
+        for at in (starts, starts + (spare >> 1), starts + spare):
+            hashes ^= (words[at] & kept) ^ (hashes >> 32)
+            hashes *= _ODD_AND_RANDOM
+        return (hashes >> (65 - len(self._slots).bit_length())).astype(np.intp)
+
+
+class Located(NamedTuple):
+    places: Positions
+    """NOWHERE for an id that the task does not have."""
+    found: int
+    """How many different rows they point to."""
+    as_row_numbers: Positions | None = None
+    """The other reading, where the same cells are also the label file's row numbers."""
+
+
+class RowFinder:
+    """A task's ids, and the other numberings that stand for them."""
+
+    def __init__(self, rows: Rows, is_sparse: bool) -> None:
+        self._count, self._is_sparse = len(rows.ids), is_sparse and rows.ids.dtype != object
+        self._id_key = None if rows.id_name is None else column_key(rows.id_name)
+        self._required = int(rows.required.sum())
+        own = rows.ids if rows.guessed_ids is None else rows.guessed_ids
+        self._index = TextIndex(own) if own.dtype == object else IntegerIndex(own)
+        numbers = rows.row_numbers if rows.guessed_ids is None else rows.ids
+        if self._is_sparse and numbers is None and not self._index.is_consecutive:
+            numbers = np.arange(self._count)
+        self._by_number = None if numbers is None else IntegerIndex(numbers)
+        self.in_order: Positions | None = None
+        """The rows that a file without ids answers, where the order says that."""
+        if numbers is not None:
+            self.in_order = np.argsort(numbers)
+        elif self._index.is_consecutive:
+            self.in_order = np.arange(self._count)
+
+    def is_own_name(self, name: object) -> bool:
+        """Whether this is the unusual name of the label file's ids."""
+        return self._by_number is not None and column_key(name) == self._id_key not in USUAL_ID_KEYS
+
+    def fits(self, count: int) -> bool:
+        """Whether this many rows could be the task's, with or without the dropped ones."""
+        return count in (self._count, self._required)
+
+    def has(self, text: str) -> bool:
+        if self._is_sparse:
+            return parse_integer(text) is not None
+        return self._index.has(text) or bool(self._by_number and self._by_number.has(text))
+
+    def locate(self, cells: Cells) -> Located:
+        own = self._counted(self._index.locate(cells))
+        if self._by_number is not None and parse_integer(cells[0]) is not None:
+            other = self._counted(self._by_number.locate(cells))
+            if other.found == own.found > 0 and not np.array_equal(other.places, own.places):
+                return own._replace(as_row_numbers=other.places)
+            return other if other.found > own.found else own
+        # With most ids known, one that is not is a slip, and ranking would shift the rest.
+        if self._is_sparse and self._index.is_consecutive and 2 * own.found < len(cells):
+            distinct, ranks = np.unique(integer_ids(cells), return_inverse=True)
+            if len(distinct) == len(cells) == self._count and distinct[0] != NOT_AN_INTEGER:
+                return self._counted(ranks)
+        return own
+
+    def _counted(self, places: Positions) -> Located:
+        is_found = np.zeros(self._count + 1, np.bool_)
+        is_found[places] = True
+        return Located(places, int(np.count_nonzero(is_found[:NOWHERE])))
+
+
+_finders: WeakKeyDictionary[Rows, dict[bool, RowFinder]] = WeakKeyDictionary()
+
+
+def finder_for(task: Task, rows: Rows) -> RowFinder:
+    """Kept for as long as the rows are."""
+    known, is_sparse = _finders.setdefault(rows, {}), rows.split in task.download.sparse_ids
+    if is_sparse not in known:
+        known[is_sparse] = RowFinder(rows, is_sparse)
+    return known[is_sparse]

@@ -1,0 +1,147 @@
+"""From a label file's columns to Labels, with the rules that hold between rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..kinds.cells import Cells, cell_text
+from ..kinds.rows import Ids, Labels, Mask, Positions, Rows
+from ..text import clean, counted, listed, quoted
+from .column_names import is_unnamed
+from .ids import natural_order, repeats, rounding_hint, typed_ids
+from .label_table import LabelTable, guess_id_column
+
+_FEWEST_ROWS_FOR_A_PATTERN = 10
+
+
+def assemble(table: LabelTable, *, guess_ids: bool) -> Labels | None:
+    """Problems and warnings go to the table's findings."""
+    task, warnings = table.expected.task, table.findings[0].warnings
+    rows = arranged_rows(table, guess_ids=guess_ids)
+    units = task.units(rows)
+    usages = np.array([text.strip().lower() for text in table.column("usage").strings()], object)
+    unscored = (usages == "ignored") | table.expected.parser.unscored(table.labels)
+    if units is not None and task.needs_whole_units:
+        unscored = np.isin(units, units[unscored])
+    held_out = _held_out(table, usages, units)
+    answers = table.parse(~unscored)
+    if unscored.all():
+        table.refuse("no_labels", np.arange(1), "Every row is marked as not scored.")
+    if table.problems:
+        return None
+    order = natural_order(rows.ids)
+    is_counted = task.is_counted and len(answers) >= _FEWEST_ROWS_FOR_A_PATTERN
+    follows_rows = is_counted and rows.row_numbers is not None and task.follows_the_order(answers)
+    # An unscored row gets any valid label, which nothing ever reads.
+    answers = answers.take((np.cumsum(~unscored) - 1).clip(min=0)[order])
+    unscored = unscored[order]
+    if is_counted and task.follows_the_order(answers.filter(~unscored)):
+        message = (
+            "The labels follow the order of the ids, so entrants could guess them. "
+            "Shuffle the examples and number them afresh."
+        )
+        warnings.add("labels_follow_ids", None, message)
+    elif follows_rows:
+        message = (
+            "The labels follow the order of the rows, whose numbers serve as ids too, so entrants "
+            f"could guess them. Set id_column = {quoted(rows.id_name)}, or shuffle the rows."
+        )
+        warnings.add("labels_follow_ids", None, message)
+    if unscored.any():
+        message = (
+            f"{counted(int(unscored.sum()), 'row')} of {len(unscored):,} will not be scored: the "
+            "usage is ignored, or the label is - or -1. Entrants still answer every row."
+        )
+        warnings.add("unscored_rows", None, message)
+    if not (slices := _slices(table, order)) and task.tags:
+        message = f"No row has a tag under {listed(task.tags, 'or')}, so there are no slices."
+        warnings.add("no_tags", None, message)
+    return Labels(
+        rows.take(order),
+        answers,
+        slices,
+        None if held_out is None else held_out[order],
+        unscored if unscored.any() else None,
+        was_sorted=bool((np.diff(order) < 0).any()),
+    )
+
+
+def arranged_rows(table: LabelTable, *, guess_ids: bool) -> Rows:
+    """In the file's order."""
+    task, warnings, lines = table.expected.task, table.findings[0].warnings, table.lines
+    cells, name, numbers = table.ids, table.shards[0][1].id, np.arange(len(lines))
+    is_guessed = False
+    if cells is None and guess_ids and table.expected.has_ids and task.units(Rows(numbers)) is None:
+        is_guessed = (name := guess_id_column(table)) is not None
+    if is_guessed:
+        cells = table.column(name)
+        message = f"The column {quoted(name)} was taken for the ids. Set id_column to be sure."
+        warnings.add("ids_assumed", None, message)
+        name = "original_index" if is_unnamed(str(name)) else clean(str(name))
+    elif cells is None and table.expected.has_ids and not task.sizes:
+        # A benchmark that knows its sizes was written for downloads that number rows this way.
+        message = "No column is named index, idx or id, so the ids are row numbers from 0."
+        warnings.add("by_position", None, message)
+    ids = numbers if cells is None else _checked_ids(table, cells)
+    groups = {group: typed_ids(table.column(*keys)) for group, keys in task.group_keys.items()}
+    rows = task.arrange(ids, groups, table.refuse)
+    id_name = None if name is None else str(name)
+    return replace(rows, id_name=id_name, row_numbers=numbers if is_guessed else None)
+
+
+def _checked_ids(table: LabelTable, cells: Cells) -> Ids:
+    ids, lines = typed_ids(cells), table.lines
+    is_missing = (ids.astype(object) == "") | (
+        False if cells.is_nested is None else cells.is_nested
+    )
+    message = "This row has no id. Give it a number or a string."
+    table.refuse("missing_ids", np.flatnonzero(is_missing), message)
+    again, first = repeats(ids)
+
+    def repeated(row: int) -> str:
+        earlier = lines[first[np.searchsorted(again, row)]]
+        return (
+            f"The id {quoted(ids[row])} is on line {earlier} and again on line {lines[row]}. "
+            f"Give each row an id of its own.{rounding_hint(cells[row])}"
+        )
+
+    table.refuse("duplicate_id", again[~is_missing[again]], repeated)
+    return ids
+
+
+def _held_out(table: LabelTable, usages: Ids, units: Ids | None) -> Mask | None:
+    is_ignored, held_out = usages == "ignored", usages == "private"
+    if (is_ignored | (usages == "")).all():
+        return None
+    table.refuse(
+        "bad_usage",
+        np.flatnonzero(~(is_ignored | held_out | (usages == "public"))),
+        lambda row: f"The usage is {quoted(usages[row])}. Use public, private or ignored.",
+    )
+    if units is not None:
+        used, unit, lines = np.flatnonzero(~is_ignored), table.expected.task.unit, table.lines
+        again, first = (used[each] for each in repeats(units[used]))
+        table.refuse(
+            "bad_usage",
+            again[held_out[again] != held_out[first]],
+            lambda row: (
+                f"The usage differs from that on line {lines[first[np.searchsorted(again, row)]]}, "
+                f"in the same {unit}. Make the whole {unit} public or private."
+            ),
+        )
+    return held_out if held_out.any() or not is_ignored.any() else None
+
+
+def _slices(table: LabelTable, order: Positions) -> dict[str, Positions]:
+    slices: dict[str, Positions] = {}
+    for category in table.expected.task.tags:
+        rows_of: dict[str, list[int]] = {}
+        for place, cell in enumerate(table.column(category).take(order).values()):
+            tags = map(cell_text, cell) if isinstance(cell, list) else cell_text(cell).split(";")
+            for tag in set(map(clean, tags)) - {""}:
+                rows_of.setdefault(tag, []).append(place)
+        if rows_of:
+            slices[category] = np.unique(np.concatenate(list(rows_of.values()))).astype(np.intp)
+        for tag in sorted(rows_of):
+            slices[f"{category}/{tag}"] = np.array(rows_of[tag], np.intp)
+    return slices

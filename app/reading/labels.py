@@ -1,0 +1,209 @@
+"""From files, folders and archives to each task's labels."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
+
+from ..errors import InvalidFiles, Problem
+from ..findings import about
+from ..kinds.rows import Labels
+from ..spec.benchmark import BenchmarkSpec
+from ..text import file_label, listed
+from .choosing import ambiguous_files
+from .downloads import DataFile, files_of_split, find_data_files, rank
+from .expectation import TaskExpectation
+from .files import NamedFile
+from .label_checks import assemble
+from .label_table import LabelTable, read_label_table
+from .naming import NameMatch, standard_split
+
+_HIDDEN = (
+    "The file has no labels: every one is empty or -1, which marks a hidden label. "
+    "Load a split with labels, such as dev."
+)
+
+
+@dataclass(eq=False, repr=False)
+class LabelReading:
+    labels: dict[str, Labels] = field(default_factory=dict)
+    """In the benchmark's order of tasks."""
+    files: dict[str, DataFile] = field(default_factory=dict)
+    warnings: list[Problem] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def read_labels(
+    spec: BenchmarkSpec,
+    paths: Sequence[Path | NamedFile],
+    *,
+    task: str | None = None,
+    split: str | None = None,
+    label_order: str | None = None,
+) -> LabelReading:
+    """Raises InvalidFiles if any chosen file is bad, so that a load is all or nothing."""
+    split = standard_split(split) if split else None
+    found = _files_by_task(spec, paths, task, split)
+    reading = LabelReading(warnings=_unmatched(paths, found))
+    problems, warnings = reading.problems, reading.warnings
+    problems += spec.label_order_problems(label_order)
+    for name, files in found.items():
+        _read_task(
+            spec, files, TaskExpectation(spec.tasks_by_name[name], label_order), split, reading
+        )
+    for name, file in reading.files.items():
+        if any(other != name and each.name == file.name for other, each in reading.files.items()):
+            message = f"The name fits {name} and another task. Say which with --task."
+            problems.append(about(file.name, "ambiguous_file", message))
+    if not reading.labels and not problems:
+        problems += [each for each in warnings if each.code == "no_labels"]
+        problems += [] if problems else [_nothing_found(spec, found, split)]
+        warnings = [each for each in warnings if each.code != "no_labels"]
+    if problems:
+        raise InvalidFiles(problems, warnings)
+    splits = _splits(spec, reading, split)
+    counted = {each.name: splits[each.name] for each in spec.counted_tasks if each.name in splits}
+    if on_test := _exceptions_to_dev(counted, found):
+        reading = read_labels(spec, paths, task=task, split="dev", label_order=label_order)
+        message = (
+            f"Only {listed(on_test)} came with test labels, so every task takes its dev split."
+        )
+        reading.warnings.append(Problem("passed_over", None, None, message))
+        return reading
+    if len(mixed := sorted(set(counted.values()))) > 1:
+        message = f"The files come from the {listed(mixed)} splits. --split picks one."
+        warnings.append(Problem("mixed_splits", None, None, message))
+    for name, each in reading.labels.items():
+        reading.labels[name] = replace(each, rows=replace(each.rows, split=splits[name]))
+    return reading
+
+
+def _files_by_task(
+    spec: BenchmarkSpec, paths: Sequence[Path | NamedFile], task: str | None, split: str | None
+) -> dict[str, list[DataFile]]:
+    found = find_data_files(spec.tasks, paths, split)
+    if task is None:
+        return found
+    wanted = spec.task(task)
+    if found[wanted.name]:
+        return {wanted.name: found[wanted.name]}
+    # A file of any name will do, unless it lies in a folder under another task's name.
+    taken = {file.name for files in found.values() for file in files if not file.is_named}
+    files = find_data_files([wanted], paths, split)[wanted.name]
+    return {wanted.name: [file for file in files if file.name not in taken]}
+
+
+def _read_task(
+    spec: BenchmarkSpec,
+    files: list[DataFile],
+    expected: TaskExpectation,
+    split: str | None,
+    reading: LabelReading,
+) -> None:
+    task, unlabelled = expected.task, []
+    # A diagnostic set is the same whichever split the other tasks are scored on.
+    wanted = [split, None] if split else ["test", None, "dev"]
+    wanted += [] if task.is_counted else [each for each in ("test", "dev") if each not in wanted]
+    usable = [file for file in files if file.split in wanted]
+    for _, group in (each for s in wanted for each in groupby(files_of_split(usable, s), key=rank)):
+        tables = [(file, read_label_table(file, expected)) for file in group]
+        reasons = [_why_unlabelled(file, table) for file, table in tables]
+        unlabelled += [(file, why) for (file, _), why in zip(tables, reasons, strict=True) if why]
+        if not (labelled := [each for each, why in zip(tables, reasons, strict=True) if not why]):
+            continue
+        file, table = labelled[0]
+        sets = [
+            assemble(each, guess_ids=spec.guess_ids) if _is_whole(each) else None
+            for _, each in labelled
+        ]
+        # Hugging Face has some tasks twice, as mnli and mnli_matched, with the same labels.
+        if len(sets) > 1 and not all(_are_alike(sets[0], each) for each in sets):
+            reading.problems.append(ambiguous_files([f.shards[0] for f, _ in labelled], task.name))
+            return
+        if sets[0]:
+            reading.labels[task.name], reading.files[task.name] = sets[0], file
+        message = f"{file_label(file.name)} was loaded in its place."
+        passed_over = [each.name for each in files if each.is_named and each is not file]
+        reading.warnings += [about(name, "passed_over", message) for name in passed_over]
+        reading.problems += table.problems
+        reading.warnings += table.warnings
+        return
+    for file, why in unlabelled[:1]:
+        is_asked_for = file.is_named or (
+            task.is_counted and (split or file.name_match == NameMatch.EXACT)
+        )
+        (reading.problems if is_asked_for else reading.warnings).append(
+            about(file.name, "no_labels", why)
+        )
+    if files and not unlabelled:
+        message = f"This is the {files[0].split} split. It is loaded only with --split."
+        reading.warnings.append(about(files[0].name, "passed_over", message))
+
+
+def _is_whole(table: LabelTable) -> bool:
+    is_read = len(table.shards) == len(table.findings) and len(table.lines) > 0
+    return is_read and len({columns.id is None for _, columns in table.shards}) == 1
+
+
+def _why_unlabelled(file: DataFile, table: LabelTable) -> str | None:
+    """None for a file with labels, or with a fault that matters since it is named for the task."""
+    if _is_whole(table):
+        is_hidden = table.expected.parser.without_label(table.labels).all()
+        return _HIDDEN if is_hidden and not table.problems else None
+    problem, *others = table.problems
+    is_unlabelled = problem.code == "no_labels" and not others
+    return problem.message if is_unlabelled or not (file.is_plain or file.is_named) else None
+
+
+def _are_alike(a: Labels | None, b: Labels | None) -> bool:
+    return a is not None and b is not None and a.is_same(b)
+
+
+def _unmatched(
+    paths: Sequence[Path | NamedFile], found: dict[str, list[DataFile]]
+) -> list[Problem]:
+    names = [shard.name for files in found.values() for file in files for shard in file.shards]
+    message = "Nothing here is named after a task. Say which task it is for with --task."
+    return [
+        about(str(path), "unknown_file", message)
+        for path in paths
+        if isinstance(path, Path)
+        and not path.is_dir()
+        and not any(n.startswith(str(path)) for n in names)
+    ]
+
+
+def _nothing_found(
+    spec: BenchmarkSpec, found: dict[str, list[DataFile]], split: str | None
+) -> Problem:
+    first = spec.tasks_by_name[next(iter(found))]
+    message = (
+        f"Found no {split or 'test or dev'} labels for {listed(found, 'or', 30)}. Name a file "
+        f"after its task, as in {first.file_name} or {first.name}/{split or 'dev'}.{first.format}, "
+        "or give one file and --task."
+    )
+    if others := sorted({file.split for files in found.values() for file in files if file.split}):
+        message += f" There are files for --split {listed(others, 'or')}."
+    return Problem("no_task_files", None, None, message)
+
+
+def _splits(spec: BenchmarkSpec, reading: LabelReading, asked: str | None) -> dict[str, str]:
+    """By the file's name, else by what was asked for, else by its size and the other tasks."""
+    possible = {}
+    for name, labels in reading.labels.items():
+        said, sizes = reading.files[name].split or asked, spec.tasks_by_name[name].sizes
+        possible[name] = [said] if said else [s for s in sizes if sizes[s] == len(labels.rows.ids)]
+    counted = (possible.get(task.name, []) for task in spec.counted_tasks)
+    votes = Counter(splits[0] for splits in counted if len(splits) == 1)
+    return {
+        name: max(splits or ["test"], key=lambda split: (votes[split], split == "test"))
+        for name, splits in possible.items()
+    }
+
+
+def _exceptions_to_dev(splits: dict[str, str], found: dict[str, list[DataFile]]) -> list[str]:
+    """The few tasks whose test labels are public, as MRPC's are, if they have a dev split too."""
+    others = [name for name, split in splits.items() if split != "dev"]
+    have_dev = all(any(file.split == "dev" for file in found[name]) for name in others)
+    return others if have_dev and 2 * len(others) < len(splits) else []

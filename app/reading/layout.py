@@ -1,0 +1,207 @@
+"""Which dialect fits the task: a table's delimiter, its header and any title above that."""
+
+import csv
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from ..findings import Unreadable
+from ..numerals import parse_integer, parse_number
+from ..text import column_key
+from .column_names import names_ids
+from .expectation import Expectation
+
+LONE = "\x1f"
+"""The delimiter of a table with one column."""
+_DELIMITERS = ("\t", ";", ",")
+_MOST_TITLE_LINES = 10
+_JUDGED_COLUMNS = 40
+
+
+class Layout(NamedTuple):
+    delimiter: str
+    width: int
+    header: list[str] | None
+    skipped: int
+    """How many of the lines are title or header."""
+
+
+def find_layout(lines: list[str], expected: Expectation) -> Layout:
+    """From a file's first lines that are not blank."""
+    layout = _under_known_header(lines, _DELIMITERS, expected)
+    if layout is None:
+        delimiter = _find_delimiter(lines, expected)
+        spaced = _parted_by_spaces(lines, expected) if delimiter == LONE else None
+        layout = spaced or _by_content(lines, delimiter, expected)
+    return _with_row_names(lines, layout, expected)
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    try:
+        [cells] = csv.reader(
+            [line.strip(" ")], delimiter=delimiter, skipinitialspace=True, strict=True
+        )
+    except csv.Error:
+        cells = line.split(delimiter)
+    return [cell.strip() for cell in cells] or [""]
+
+
+def _under_known_header(
+    lines: list[str], delimiters: tuple[str, ...], expected: Expectation
+) -> Layout | None:
+    found: list[tuple[bool, bool, Layout]] = []
+    for place, line in enumerate(lines[: _MOST_TITLE_LINES + 1 if expected.parser else None]):
+        for delimiter in [each for each in delimiters if each in line] or [LONE]:
+            header, below = _cells(line, delimiter), lines[place + 1 :]
+            if known := _known_names(header, expected):
+                fits = all(delimiter in each for each in below[:3])
+                if delimiter == LONE:
+                    fits = not below or _find_delimiter(below, expected) == LONE
+                    fits = fits or (place == 0 and (expected.takes_any_text or not expected.parser))
+                if known > 1 or fits or not expected.parser:
+                    found.append(
+                        (known > 1, fits, Layout(delimiter, len(header), header, place + 1))
+                    )
+        if _is_plainly_data(line, expected) or (found and found[-1][0] and expected.parser):
+            break
+    if not found:
+        return None
+    layout = max(found, key=lambda each: each[:2])[2]
+    # Any line is a fair text answer, so nothing above a lone column of them can be a title.
+    return None if expected.takes_any_text and layout.width == 1 < layout.skipped else layout
+
+
+def _known_names(cells: list[str], expected: Expectation) -> int:
+    known = {cell for cell in cells[:1000] if column_key(cell) in expected.header_keys}
+    if len(known) == 1:
+        is_class = not expected.takes_any_text and expected.is_valid(min(known))
+        if is_class or parse_number(cells[0]) is not None:
+            return 0
+    return len(known)
+
+
+def _is_plainly_data(line: str, expected: Expectation) -> bool:
+    cells = [cell.strip(' "') for cell in re.split("[\t;,]", line, maxsplit=3)]
+    if expected.takes_any_text:
+        return len(cells) > 1 and parse_integer(cells[0]) is not None
+    return expected.is_valid(cells[-1]) and (len(cells) == 1 or parse_integer(cells[0]) is not None)
+
+
+def _by_content(lines: list[str], delimiter: str, expected: Expectation) -> Layout:
+    rows = [_cells(line, delimiter) for line in lines]
+    # Counted from the end, so that a tie goes to the body and not to a title.
+    width = Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
+
+    def is_data(row: list[str]) -> bool:
+        if len(row) == 1 < width:
+            return parse_integer(row[0]) is not None
+        if width > 1 and row[:2] == ["", "0"]:  # as pandas heads a series
+            return False
+        has_id = width > 1 and not expected.for_labels and expected.could_be_id(row[0])
+        if has_id or expected.parser is None:
+            return True
+        if expected.takes_any_text:
+            is_known = any(map(expected.could_be_id, row[:_JUDGED_COLUMNS]))
+            is_named = names_ids(row[0]) and not re.search(r"\d", row[0]) and row is rows[0]
+            return width == 1 or (is_known and not is_named) or parse_integer(row[0]) is not None
+        judged, is_attempt = row[:_JUDGED_COLUMNS], expected.parser.is_attempt
+        return any(parse_number(cell) is not None or is_attempt(cell) for cell in judged)
+
+    first = next((at for at, row in enumerate(rows[: _MOST_TITLE_LINES + 2]) if is_data(row)), 0)
+    has_header = first and len(rows[first - 1]) == width
+    return Layout(delimiter, width, rows[first - 1] if has_header else None, first)
+
+
+def _find_delimiter(lines: list[str], expected: Expectation) -> str:
+    body = lines[1:] or lines
+    for delimiter in _DELIMITERS:
+        split = [_cells(line, delimiter) for line in body if delimiter in line]
+        if 2 * sum(len(cells) > 1 for cells in split) < len(body):
+            continue
+        if delimiter != "\t" and expected.takes_any_text:
+            # Commas are common in answers. They part columns only next to an id.
+            beside_id = sum(
+                expected.could_be_id(cells[0])
+                or parse_integer(cells[0]) is not None
+                or (not expected.for_labels and expected.could_be_id(cells[-1]))
+                for cells in split
+            )
+            is_headed = any(map(names_ids, _cells(lines[0], delimiter)[:-1][:1]))
+            if not expected.has_ids or (2 * beside_id <= len(split) and not is_headed):
+                continue
+        elif delimiter != "\t" and _are_lone_values(lines, split, expected):
+            continue
+        return delimiter
+    return LONE
+
+
+def _are_lone_values(lines: list[str], split: list[list[str]], expected: Expectation) -> bool:
+    """Whether lines such as "3,5" are one value each, and not an id and a value."""
+    if not all(map(expected.is_valid, lines[1:] or lines)):
+        return False
+    if not expected.has_ids or "," not in lines[0] or lines[0].startswith(("[", "{")):
+        return True
+    if not expected.is_valid(lines[0]):
+        return False
+    pairs = [lines[0].split(","), *split] if len(lines) > 1 else split
+    could_be_pairs = len({pair[0] for pair in pairs}) == len(lines) and all(
+        expected.could_be_id(pair[0]) and expected.is_valid(pair[-1]) for pair in pairs
+    )
+    if could_be_pairs and expected.parser and not expected.parser.vocabulary:
+        message = (
+            "These lines could hold an id and a value, or one number with a decimal comma. "
+            f"Add a header: index,{expected.noun} or just {expected.noun}."
+        )
+        raise Unreadable("ambiguous_column", message)
+    return not could_be_pairs
+
+
+def _parted_by_spaces(lines: list[str], expected: Expectation) -> Layout | None:
+    body, rows = lines[1:] or lines, [_cells(line, " ") for line in lines[1:] or lines]
+    if expected.parser is None or 2 * sum(len(row) > 1 for row in rows) <= len(rows):
+        return None
+    layout = _under_known_header(lines[:1], (" ",), expected)
+    if expected.takes_any_text:
+        if layout and layout.width <= min(map(len, rows)) + 1:
+            return layout
+        # Prose has spaces too, so nearly every line must start with an id of its own.
+        ids = {row[0] for row in rows if expected.could_be_id(row[0])}
+        is_keyed = expected.has_ids and not expected.for_labels and len(ids) > 0.9 * len(rows) > 1
+        return (
+            Layout(" ", 2, None, int(not expected.could_be_id(lines[0].split()[0])))
+            if is_keyed
+            else None
+        )
+    if any(map(expected.is_valid, body)):
+        return None
+    if layout or 2 * sum(expected.is_valid(row[-1]) for row in rows) > len(rows):
+        return layout or _by_content(lines, " ", expected)
+    is_pair = [expected.is_valid(line.split(maxsplit=1)[-1]) for line in lines]
+    if 2 * sum(is_pair) > len(lines):  # the classes have spaces of their own
+        return Layout(" ", 2, None, is_pair.index(True))
+    are_numbers = all(parse_number(cell) is not None for cell in rows[0])
+    return _by_content(lines, " ", expected) if are_numbers else None
+
+
+def _with_row_names(lines: list[str], layout: Layout, expected: Expectation) -> Layout:
+    """R's write.table gives each row a name, and that column no header."""
+    body = lines[layout.skipped :]
+    if not layout.skipped or not body:
+        return layout
+    delimiter = layout.delimiter
+    if delimiter == LONE:
+        delimiter = next((each for each in "\t;, " if body[0].startswith(f'"1"{each}')), LONE)
+    header, rows = (
+        _cells(lines[layout.skipped - 1], delimiter),
+        [_cells(x, delimiter) for x in body],
+    )
+    if {len(row) for row in rows} != {len(header) + 1} or not any(row[-1] for row in rows):
+        return layout
+    are_quoted = all(line.startswith('"') for line in [lines[layout.skipped - 1], *body])
+    # Or the cell too many may be the second half of an answer, as in 1,5.
+    are_numbered = [row[0] for row in rows] == [str(n + 1) for n in range(len(rows))] and not any(
+        expected.is_valid(delimiter.join(row[-2:])) for row in rows
+    )
+    if are_quoted or (are_numbered and layout.header and expected.parser):
+        return Layout(delimiter, len(header) + 1, ["", *header], layout.skipped)
+    return layout

@@ -1,0 +1,72 @@
+"""Parquet files. Their size is checked first, since they unpack inside their library."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..findings import Unreadable, past_limit
+from .expectation import Expectation
+from .json_text import Records
+
+_BATCH_ROWS = 4096
+_BYTES_PER_VALUE = 32  # once it is an object of Python's
+
+
+def parquet_records(data: bytes, expected: Expectation) -> Iterator[Records]:
+    """Row numbers from 1 stand in for lines."""
+    from pyarrow.parquet import ParquetFile  # slow to import
+
+    try:
+        facts = ParquetFile(pa.BufferReader(data)).metadata
+        if facts.num_rows > expected.max_rows:
+            raise expected.too_many_rows()
+        groups = map(facts.row_group, range(facts.num_row_groups))
+        parts = [group.column(at) for group in groups for at in range(facts.num_columns)]
+        size = sum(p.total_uncompressed_size + _BYTES_PER_VALUE * p.num_values for p in parts)
+        _check_size(size, expected)
+        # As dictionaries, so that a text which is repeated is measured before it is copied.
+        file = ParquetFile(pa.BufferReader(data), read_dictionary=range(facts.num_columns))
+        classes, end = _class_names(file.schema_arrow, expected), 1
+        for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+            _check_size(size := size + sum(map(_repeated_bytes, batch.columns)), expected)
+            rows = batch.to_pylist()
+            for column, names in classes.items():
+                for row in rows:
+                    row[column] = names.get(row[column], row[column])
+            yield range(end, end := end + len(rows)), rows
+    except (pa.ArrowException, OSError, ValueError, OverflowError):
+        message = "The Parquet file is damaged or cut short. Download or export it again."
+        raise Unreadable("unreadable_file", message) from None
+
+
+def _check_size(size: int, expected: Expectation) -> None:
+    if size > expected.max_bytes:
+        what = "The file holds more than {} when unpacked. Send only the ids and the predictions"
+        raise Unreadable("too_large", past_limit(what, "max_inflated_bytes", expected.max_bytes))
+
+
+def _repeated_bytes(column: Any) -> int:
+    if pa.types.is_dictionary(column.type):
+        return int(pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0)
+    if pa.types.is_struct(column.type):
+        return sum(map(_repeated_bytes, column.flatten()))
+    return _repeated_bytes(column.values) if pa.types.is_nested(column.type) else int(column.nbytes)
+
+
+def _class_names(schema: pa.Schema, expected: Expectation) -> dict[str, dict[int, str]]:
+    """Hugging Face records what its integers mean. That serves where nothing else says it."""
+    with suppress(AttributeError, LookupError, TypeError, ValueError):
+        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        return {
+            column: dict(enumerate(feature["names"]))
+            for column, feature in features.items()
+            if "names" in feature
+            and pa.types.is_integer(schema.field(column).type)
+            and all(map(expected.is_valid, feature["names"]))
+            and not expected.is_valid("0")
+        }
+    return {}

@@ -1,0 +1,178 @@
+"""Which columns of a prediction file hold the ids and the answers, by the task's public facts."""
+
+from enum import IntEnum, auto
+
+import numpy as np
+
+from ..findings import Findings
+from ..kinds.keys import Column
+from ..text import column_key, quoted
+from .column_names import (
+    LABEL_KEYS,
+    PREDICTION_KEYS,
+    USUAL_ID_KEYS,
+    is_unnamed,
+    names_ids,
+    names_predictions,
+    names_ranks,
+)
+from .columns import (
+    Columns,
+    are_valid,
+    could_be_answers,
+    equally_fit,
+    named,
+    only_answers,
+    without_header,
+)
+from .expectation import TaskExpectation
+from .id_index import Located
+from .ids import counts_rows
+from .table import Table
+
+_MOSTLY = 0.8  # of a column's cells differ, if they are ids
+
+
+class Claim(IntEnum):
+    """A column's claim to be the ids, the strongest first. Usual names are index, idx and id."""
+
+    OWN_NAME = auto()
+    USUAL_NAME = auto()
+    USUAL_NAME_AND_MOST = auto()
+    ID_LIKE_NAME = auto()
+    ANY_NAME = auto()
+    USUAL_COUNTER = auto()
+    UNNAMED = auto()
+    MOST = auto()
+    USUAL_NAME_ALONE = auto()
+    COUNTER = auto()
+    USUAL_COUNTER_ALONE = auto()
+
+
+class PredictionColumns:
+    def __init__(self, table: Table, expected: TaskExpectation, findings: Findings) -> None:
+        self._table, self._expected, self._findings = table, expected, findings
+        self._located: dict[Column, Located] = {}
+
+    def choose(self) -> Columns:
+        table, expected = self._table, self._expected
+        if not table.has_header:
+            columns = without_header(table, expected, lambda name: self._share(name) == 1)
+        elif (answer := self._named_answers()) is not None:
+            columns = Columns(self._ids(answer), answer, answer_is_named=True)
+        else:
+            id_column = self._ids(table.names[-1] if len(table.names) == 1 else None)
+            columns = Columns(id_column, only_answers(table, id_column, expected))
+            if len(table.names) > 1:
+                self._assume(columns.answer, "predictions")
+        if columns.id is not None and not expected.has_ids:
+            message = f"{expected.task.name} goes by the order of the rows, so the ids are ignored."
+            self._findings.warnings.add("ids_ignored", None, message)
+            return columns._replace(id=None)
+        return columns
+
+    def locate(self, name: Column) -> Located:
+        assert self._expected.finder is not None
+        if name not in self._located:
+            self._located[name] = self._expected.finder.locate(self._table[name])
+        return self._located[name]
+
+    def _assume(self, name: Column, what: str) -> None:
+        label = f"The column {quoted(name)}" if name else "The unnamed column"
+        self._findings.warnings.add("column_assumed", None, f"{label} was taken for the {what}.")
+
+    def _named_answers(self) -> Column | None:
+        table, expected, task = self._table, self._expected, self._expected.task
+        if (name := next(named(table, PREDICTION_KEYS), None)) is not None:
+            return name
+        likely = [
+            n for n in table.names if names_predictions(n) and could_be_answers(table, n, expected)
+        ]
+        if len(likely) > 1:
+            likely = [n for n in likely if are_valid(table, n, expected)] or likely
+        own = task.label_column if isinstance(task.label_column, str) else None
+        usual = next(named(table, [*LABEL_KEYS[1:], *task.answer_keys[1:]]), None)
+        # The data's own labels are often left beside the predictions.
+        labels = [name for name in (usual, table.find(own)) if name is not None]
+        fitting = likely or labels
+        if len({tuple(table[name].strings()) for name in fitting if len(fitting) > 1}) > 1:
+            raise equally_fit(fitting, "predictions. Name the right one prediction")
+        if likely and labels:
+            self._assume(likely[0], f"predictions, and not {quoted(labels[0])}")
+        elif labels and any(map(names_predictions, table.names)):
+            self._assume(labels[0], "predictions")
+        return fitting[0] if fitting else None
+
+    def _ids(self, answer: Column | None) -> Column | None:
+        table, expected, task = self._table, self._expected, self._expected.task
+        own = task.id_column if isinstance(task.id_column, str) else None
+        usual = list(named(table, [own, *expected.id_keys]))
+        others = [name for name in table.names if name != answer and name not in usual]
+        # The kind's own names, such as answer_id, leave no doubt.
+        if usual and (column_key(usual[0]) not in USUAL_ID_KEYS or not expected.has_ids):
+            return usual[0]
+        if len(usual) == 1 and not others:
+            return usual[0]
+        claims = {
+            name: self._claim(name, name in usual) for name in [*usual, *others] if expected.has_ids
+        }
+        ranked = sorted(
+            (claim, at, name) for at, (name, claim) in enumerate(claims.items()) if claim
+        )
+        if not ranked:
+            return None
+        best, _, name = ranked[0]
+        rivals = [other for claim, _, other in ranked[1:] if claim == best <= Claim.UNNAMED]
+        if best == Claim.ANY_NAME:  # pandas writes a counter as index, and never as id
+            rivals += [
+                n for n in usual if claims[n] == Claim.USUAL_COUNTER and column_key(n) != "index"
+            ]
+        for rival in rivals if expected.finder else ():
+            if not np.array_equal(self.locate(rival).places, self.locate(name).places):
+                raise equally_fit([name, rival], "ids. Keep one of them")
+        if best == Claim.COUNTER and not usual:
+            message = "No column is named index, idx or id, so rows were matched by their order."
+            self._findings.warnings.add("by_position", None, message)
+        elif name not in usual and best != Claim.OWN_NAME:
+            self._assume(name, "ids")
+        return name
+
+    def _claim(self, name: Column, is_usual: bool) -> Claim | None:
+        finder = self._expected.finder
+        if not is_usual and (names_ranks(name) or column_key(name) in self._expected.group_keys):
+            return None
+        if not is_usual and finder is None and not (names_ids(name) or is_unnamed(name)):
+            return None
+        share, is_counter = self._share(name), counts_rows(self._table[name])
+        if finder and finder.is_own_name(name) and share > 0:
+            return Claim.OWN_NAME
+        if is_usual and is_counter:
+            return Claim.USUAL_COUNTER if share == 1 else Claim.USUAL_COUNTER_ALONE
+        if is_usual:
+            partly = Claim.USUAL_NAME_AND_MOST if share else Claim.USUAL_NAME_ALONE
+            return Claim.USUAL_NAME if share == 1 else partly
+        if share < 1:
+            # Rows that are merely counted from 1 are in order.
+            return Claim.MOST if share > 0 and not is_counter else None
+        if is_counter:
+            return Claim.COUNTER
+        if is_unnamed(name):
+            return Claim.UNNAMED
+        return Claim.ID_LIKE_NAME if names_ids(name) else Claim.ANY_NAME
+
+    def _share(self, name: Column) -> float:
+        """Of the cells that are ids, each counted once. 0 unless that is most of them."""
+        cells, expected = self._table[name], self._expected
+        distinct = set(cells.sample)
+        if len(distinct) < _MOSTLY * len(cells.sample):
+            return 0
+        if expected.finder is None:
+            return float(
+                len(distinct) == len(cells.sample) and all(map(expected.could_be_id, distinct))
+            )
+        if len(cells) > len(distinct) and not any(
+            map(expected.could_be_id, [*distinct, cells[len(cells) - 1]])
+        ):
+            return 0
+        share = self.locate(name).found / len(cells)
+        return share if share > 0.5 else 0

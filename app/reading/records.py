@@ -1,0 +1,144 @@
+"""JSON values, in whichever shape a tool wrote them, to a table."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from ..findings import Findings, Unreadable
+from ..kinds.cells import ABSENT, Cells, cell_text
+from ..kinds.contract import Misshapen, Record
+from ..text import column_key, quoted
+from .column_names import names_ids, names_predictions
+from .expectation import Expectation
+from .harness import harness_rows, is_harness_sample
+from .json_text import Records
+from .table import Table
+
+IN_ID_ORDER = "answers_in_id_order"
+_BARE_VALUE = "label"
+_MOST_KEYS = 200
+
+
+def records_table(blocks: Iterable[Records], expected: Expectation, findings: Findings) -> Table:
+    blocks = (block for block in blocks if block[1])
+    first = next(blocks, ([], []))
+    blocks = chain([first], blocks)
+    if first[1] and is_harness_sample(first[1][0]):
+        blocks = iter([harness_rows(blocks, expected)])
+    has_objects = any(isinstance(record, dict) for record in first[1])
+    parts: list[tuple[int, dict[str, Cells]]] = []
+    lines: list[int] = []
+    count = 0
+    for numbers, records in blocks:
+        count += len(records)
+        if has_objects:
+            numbers, rows = _flat(numbers, records, expected, findings)
+            parts.append((len(rows), _columns(rows, expected)))
+        else:
+            parts.append((len(records), {_BARE_VALUE: Cells.of(records)}))
+        lines += numbers
+        if max(count, len(lines)) > expected.max_rows:
+            raise expected.too_many_rows(lines[-1] if lines else None)
+    names = list(dict.fromkeys(name for _, columns in parts for name in columns))[:_MOST_KEYS]
+    columns = [
+        Cells.joined([own[name] if name in own else Cells.absent(size) for size, own in parts])
+        for name in names
+    ]
+    return Table(list(Cells.of(names).strings()), columns, np.array(lines, np.intp))
+
+
+def _flat(
+    numbers: Sequence[int], records: list[Any], expected: Expectation, findings: Findings
+) -> tuple[Sequence[int], list[Record]]:
+    lines: list[int] = []
+    rows: list[Record] = []
+    for line, record in zip(numbers, records, strict=True):
+        try:
+            if not isinstance(record, dict):
+                raise Misshapen
+            own = expected.flatten(record)
+        except Misshapen:
+            message = f"{quoted(cell_text(record))} has the wrong shape. {expected.good_line}"
+            findings.problems.add("bad_json", line, message)
+            continue
+        rows += [record] if own is None else own
+        lines += [line] * (len(rows) - len(lines))
+    return lines, rows
+
+
+def _columns(rows: list[Record], expected: Expectation) -> dict[str, Cells]:
+    """Without rare keys that nobody asks for, which would make a table of mostly nothing."""
+    uses = Counter(chain.from_iterable(rows))
+    keys = (k for k in uses if 4 * uses[k] >= len(rows) or column_key(k) in expected.wanted_keys)
+    return {
+        key: Cells.of([row.get(key, ABSENT) for row in rows]) for key in list(keys)[:_MOST_KEYS]
+    }
+
+
+def object_table(whole: Record, expected: Expectation, findings: Findings) -> Table:
+    """Of a file that is one object. Its rows have no lines, so each counts as line 1."""
+    rows = _rows_in(whole, expected)
+    table = records_table([([1] * len(rows), rows)], expected, findings)
+    return replace(table, is_one_object=True, is_in_id_order=list(whole) == [IN_ID_ORDER])
+
+
+def _rows_in(whole: Record, expected: Expectation) -> list[Any]:
+    with suppress(Misshapen):
+        if expected.flatten(whole) is None and not is_harness_sample(whole):
+            return _unwrapped_rows(whole, expected)
+    return [whole]
+
+
+def _unwrapped_rows(whole: Record, expected: Expectation) -> list[Any]:
+    nested = {key: value for key, value in whole.items() if isinstance(value, list | dict)}
+    if isinstance(data := whole.get("data"), list):  # SQuAD, and pandas' "split" and "table"
+        columns, index = whole.get("columns"), whole.get("index")
+        if not isinstance(columns, list) or not set(map(type, data)) <= {list}:
+            return data
+        rows = [dict(zip(map(str, columns), row, strict=False)) for row in data]
+        ids = index if isinstance(index, list) and len(index) == len(rows) else range(len(rows))
+        return [{"": id_} | row for id_, row in zip(ids, rows, strict=True)]
+    if len(whole) > _MOST_KEYS or all(re.search(r"\d", key) for key in whole):
+        return _by_id(whole)
+    headers = [
+        key
+        for key in whole
+        if column_key(key) in expected.header_keys or names_predictions(key) or names_ids(key)
+    ]
+    if any(key not in nested and column_key(key) in expected.header_keys for key in headers):
+        return [whole]
+    holders = [key for key in headers if key in nested]
+    if len({(type(nested[key]), len(nested[key])) for key in holders}) > 1:
+        raise Unreadable("bad_json", f"The columns differ in length. {expected.good_line}")
+    lists_of_rows = [k for k, v in nested.items() if type(v) is list and v and type(v[0]) is dict]
+    if not holders and (len(whole) > 1 or not nested) and len(lists_of_rows) != 1:
+        return _by_id(whole)
+    inner = nested[(holders or lists_of_rows or list(nested))[0]]
+    alike = {k: v for k, v in nested.items() if type(v) is type(inner) and len(v) == len(inner)}
+    if holders and len(alike) > 1:
+        return _transposed(alike)
+    return inner if isinstance(inner, list) else _by_id(inner)
+
+
+def _transposed(columns: Record) -> list[Record]:
+    """Lists of one length, or as in pandas' to_json() objects from the index to the value."""
+    first = next(iter(columns.values()))
+    if isinstance(first, list):
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return [
+        {"": at} | {name: own[at] for name, own in columns.items() if at in own} for at in first
+    ]
+
+
+def _by_id(answers: Record) -> list[Record]:
+    """An object may hold its own id too, as in pandas' orient="index"."""
+    if not all(isinstance(each, dict) for each in answers.values()):
+        return [{"id": id_, _BARE_VALUE: each} for id_, each in answers.items()]
+    name = "" if any(names_ids(key) for key in next(iter(answers.values()), ())) else "id"
+    return [{name: id_} | each for id_, each in answers.items()]

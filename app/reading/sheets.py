@@ -1,0 +1,56 @@
+"""The small tables that an admin makes in a spreadsheet: rosters and reported results."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InvalidFiles, Problem
+from ..findings import Findings, Unreadable
+from ..text import clean, column_key
+from .archives import Unpacker
+from .expectation import Expectation
+from .files import on_disk
+from .formats import read_table
+
+
+class Sheet(NamedTuple):
+    file: str
+    rows: list[tuple[int, dict[str, str]]]
+    """Each row's line, and its cells by column. A column that the file lacks is empty."""
+    warnings: list[Problem]
+
+
+def read_sheet(path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> Sheet:
+    """`columns` gives the other headers that each column may have."""
+    names = {column_key(each): name for name, others in columns.items() for each in (name, *others)}
+    findings = Findings(str(path))
+    with findings.recording():
+        table = read_table(
+            Unpacker().gunzipped(on_disk(path, path.name)), Expectation(names), findings
+        )
+        header = [names.get(column_key(name)) for name in table.names]
+        if not set(required) <= set(header):
+            wanted = ", ".join(
+                name if name in required else f"{name} (optional)" for name in columns
+            )
+            raise Unreadable(
+                "unreadable_file", f"No header row was found. The columns are: {wanted}."
+            )
+        if twice := [name for name in columns if header.count(name) > 1]:
+            message = f'Two columns could be "{twice[0]}". Keep one.'
+            raise Unreadable("unreadable_file", message, table.header_line or None)
+    if findings.refused:
+        raise InvalidFiles(findings.problems.summary())
+    cells = {name: own.strings() for name, own in zip(header, table.columns, strict=True) if name}
+    rows = [
+        # A no-break space would make two names of one.
+        (
+            line,
+            {
+                name: " ".join(clean(cells[name][row]).split()) if name in cells else ""
+                for name in columns
+            },
+        )
+        for row, line in enumerate(table.lines.tolist())
+    ]
+    return Sheet(str(path), rows, findings.warnings.summary())

@@ -1,0 +1,1 @@
+"""The benchmark file, and the submission that it asks for."""

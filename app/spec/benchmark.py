@@ -1,0 +1,167 @@
+"""The benchmark file's keys and the rules between them. A task's keys are its kind's."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+)
+
+from ..errors import NotFound, Problem
+from ..kinds.contract import Task
+from ..kinds.keys import Section, TaskKeys, WebAddress, refuse_repeats
+from ..kinds.registry import AnyTask, refuse_mixed_directions
+from ..text import clean, folded, listed, quoted
+
+ZONE_ADVICE = "needs a time zone, as in 2027-01-10T00:00:00Z or 2027-01-10T23:59:59-12:00"
+
+
+def _not_a_number(moment: object) -> object:
+    """Pydantic would read 2027 as that many seconds after 1970."""
+    if re.fullmatch(r"[\d.]+", str(moment)):
+        raise ValueError(ZONE_ADVICE)
+    return moment
+
+
+def _in_our_era(moment: datetime) -> datetime:
+    """Near the calendar's ends, a date overflows when it changes zone."""
+    if not 1970 <= moment.year < 9999:
+        raise ValueError("must be between the years 1970 and 9998. For no limit, leave the key out")
+    return moment
+
+
+Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=64)]
+Moment = Annotated[AwareDatetime, BeforeValidator(_not_a_number), AfterValidator(_in_our_era)]
+Keys = TypeVar("Keys", bound=TaskKeys)
+EntryField = Literal["description", "model_url", "parameter_count"]
+
+
+class Rules(Section):
+    per_day: NonNegativeInt | None = None
+    per_30_days: NonNegativeInt | None = None
+    total: NonNegativeInt | None = None
+    max_team_size: PositiveInt | None = None
+    review: bool = False
+    public_by_default: bool = False
+    require: tuple[EntryField, ...] = ()
+
+
+class PhaseSpec(Section):
+    name: Slug
+    opens: Moment | None = None
+    closes: Moment | None = None
+    late_entries: bool = False
+    holdout_share: Annotated[float, Field(ge=0, lt=1)] = 0
+    finals: PositiveInt = 1
+    blind: bool = False
+    rules: Rules = Rules()
+
+    def check(self) -> None:
+        if self.opens and self.closes and self.closes <= self.opens:
+            raise ValueError("closes must come after opens")
+
+
+class BenchmarkSpec(Section):
+    slug: Slug
+    title: Annotated[str, Field(min_length=1, max_length=200)]
+    description: str = ""
+    decimals: Annotated[int, Field(ge=0, le=6)] = 1
+    data_url: WebAddress | None = None
+    citation: str = ""
+    guess_ids: bool = True
+    """Whether a label file's ids may be found under a name that no key gives."""
+    rules: Rules = Rules()
+    phases: Annotated[tuple[PhaseSpec, ...], Field(min_length=1)] = (PhaseSpec(name="test"),)
+    tasks: Annotated[tuple[AnyTask, ...], Field(min_length=1)]
+
+    def check(self) -> None:
+        refuse_repeats("task", (task.name for task in self.tasks))
+        refuse_repeats("phase", (phase.name for phase in self.phases))
+        if not self.counted_tasks:
+            raise ValueError("needs a task that is not diagnostic")
+        counted = [metric for task in self.counted_tasks for metric in task.measures]
+        refuse_mixed_directions(counted, "the overall score")
+        for task in self.tasks:
+            if task.trained_on and task.trained_on not in self.tasks_by_name:
+                raise ValueError(f'{task.name} is trained_on "{task.trained_on}", which is no task')
+
+    @property
+    def tasks_by_name(self) -> dict[str, Task]:
+        return {task.name: task for task in self.tasks}
+
+    def task(self, name: str) -> Task:
+        return task_named(self.title, self.tasks, name)
+
+    @property
+    def counted_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if task.is_counted]
+
+    @property
+    def groups(self) -> dict[str, list[Task]]:
+        """The equal parts of the overall score."""
+        groups: dict[str, list[Task]] = {}
+        for task in self.counted_tasks:
+            groups.setdefault(task.group or task.name, []).append(task)
+        return groups
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.counted_tasks[0].higher_is_better
+
+    @property
+    def citations(self) -> dict[str, list[str]]:
+        """Each distinct citation, with the names of what it is for."""
+        cited = [(self.citation, self.title), *((task.citation, task.name) for task in self.tasks)]
+        citations: dict[str, list[str]] = {}
+        for citation, name in cited:
+            if citation.strip():
+                citations.setdefault(citation.strip(), []).append(name)
+        return citations
+
+    def rules_in(self, phase: PhaseSpec) -> Rules:
+        return self.rules.model_copy(update=phase.rules.model_dump(exclude_unset=True))
+
+    @property
+    def closed_reason(self) -> str | None:
+        """Why nothing can be scored or ranked. Only a stored benchmark can have a reason."""
+        for task in self.tasks:
+            for metric in task.measures:
+                if metric.fault:
+                    return (
+                        f"{self.title} is closed: {task.name} needs the plug-in metric "
+                        f'"{metric.name}", which is missing or does not load. Install the package '
+                        "that adds it and restart the site, or change the metric with "
+                        "`goldboard benchmark update`."
+                    )
+        return None
+
+    @property
+    def label_order_names(self) -> list[str]:
+        return sorted({name for task in self.tasks for name in task.label_order_names})
+
+    def label_order_problems(self, label_order: str | None) -> list[Problem]:
+        order = (label_order or "").strip()
+        if not order or any(task.takes_label_order(order) for task in self.tasks):
+            return []
+        names = self.label_order_names
+        advice = "No task has classes, so leave it out"
+        if classes := next(filter(None, (task.answer_help.choices for task in self.tasks)), None):
+            own = f"all of one task's classes in order, as in {clean(','.join(classes[:12]))}"
+            advice = f"Use {listed(names, 'or')}, or list {own}" if names else f"List {own}"
+        message = f"label_order {quoted(label_order)} fits no task. {advice}."
+        return [Problem("bad_label_order", None, None, message)]
+
+
+def task_named(title: str, tasks: Sequence[Keys], name: str) -> Keys:
+    for task in tasks:
+        if folded(task.name) == folded(name):
+            return task
+    names = ", ".join(task.name for task in tasks)
+    raise NotFound(f"{title} has no task {quoted(name)}. Its tasks are: {names}.")

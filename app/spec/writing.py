@@ -1,0 +1,88 @@
+"""Predictions to a zip in the formats of the official servers."""
+
+import io
+import json
+import re
+import zipfile
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..kinds.contract import Task
+from ..kinds.rows import Answers, Rows
+from .benchmark import BenchmarkSpec
+
+_NEEDS_QUOTES = re.compile(r'"|^[\s,;]*$')
+_LONE_HEADERS = ("prediction", "pred", "label", "predicted_label")
+
+
+def write_submission(
+    spec: BenchmarkSpec, rows: Mapping[str, Rows], predictions: Mapping[str, Answers]
+) -> bytes:
+    """The same predictions always give the same bytes. Dropped rows are written too."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for task in spec.tasks:
+            if task.name in predictions:
+                info = zipfile.ZipInfo(task.file_name)
+                info.create_system, info.external_attr = 3, 0o100644 << 16
+                text = _task_file(task, rows[task.name], predictions[task.name])
+                archive.writestr(info, text, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def sample_zip(spec: BenchmarkSpec, rows: Mapping[str, Rows]) -> bytes:
+    """A valid submission that gives the same answer to every row of each open task."""
+    predictions = {
+        task.name: pa.repeat(task.sample_answer()[0], len(rows[task.name].ids))
+        for task in spec.tasks
+        if task.name in rows
+    }
+    return write_submission(spec, rows, predictions)
+
+
+def first_lines(task: Task, *, nested: bool = False) -> str:
+    """How a file for this task starts: flat, or as JSON in its kind's own layout."""
+    rows = task.made_up_rows(1) if nested else Rows(np.arange(1))
+    shown = task.model_copy(update={"format": "jsonl"}) if nested else task
+    return _task_file(shown, rows, task.sample_answer()).rstrip("\n")
+
+
+def _task_file(task: Task, rows: Rows, predictions: Answers) -> str:
+    write = _table if task.format == "tsv" else _json_lines
+    return "".join(f"{line}\n" for line in write(task, rows, task.to_cells(predictions)))
+
+
+def _id_name(rows: Rows, usual: str) -> str:
+    """Under the usual name, ids that were guessed could be taken for row numbers."""
+    return usual if rows.row_numbers is None else rows.id_name or usual
+
+
+def _table(task: Task, rows: Rows, values: list[Any]) -> Iterator[str]:
+    if task.ids == "position":
+        # A class of the header's name would read as a row.
+        choices = {name.casefold() for name in task.answer_help.choices}
+        yield next((name for name in _LONE_HEADERS if name not in choices), "preds")
+        yield from (_cell(value, is_alone=True) for value in values)
+    else:
+        yield f"{_cell(_id_name(rows, 'index'))}\tprediction"
+        for id_, value in zip(rows.ids.tolist(), values, strict=True):
+            yield f"{_cell(id_)}\t{_cell(value)}"
+
+
+def _cell(value: Any, is_alone: bool = False) -> str:
+    if not isinstance(value, str):
+        return repr(value)
+    if _NEEDS_QUOTES.search(value) or (is_alone and re.search("[,;]", value)):
+        return '"' + value.replace('"', '""') + '"'
+    return value
+
+
+def _json_lines(task: Task, rows: Rows, values: list[Any]) -> Iterator[str]:
+    records: list[dict[str, Any]] = [{"label": value} for value in values]
+    if task.ids == "column":
+        name, pairs = _id_name(rows, "idx"), zip(rows.ids.tolist(), values, strict=True)
+        records = [{name: id_, "label": value} for id_, value in pairs]
+    return map(json.JSONEncoder(ensure_ascii=False).encode, task.nest(rows, records))

@@ -1,0 +1,95 @@
+"""A site, from Python."""
+
+import logging
+from typing import Literal, Self
+
+from ..settings import load_settings
+from .connection import Connection
+from .hosted import HostedBenchmark
+from .in_memory import Data
+from .replies import Entry, Standings
+
+_PAGE_ROWS = 500
+
+_log = logging.getLogger("goldboard.client")
+
+
+class Client:
+    """By default for the site at GOLDBOARD_URL, with the token in GOLDBOARD_TOKEN."""
+
+    def __init__(self, url: str | None = None, token: str | None = None) -> None:
+        given = {
+            name: value for name, value in (("url", url), ("token", token)) if value is not None
+        }
+        self._settings = load_settings(**given)
+        self._connection = Connection(self._settings.url, self._settings.token, _log.warning)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def submit(
+        self,
+        benchmark: str,
+        predictions: Data,
+        *,
+        name: str,
+        description: str | None = None,
+        model_url: str | None = None,
+        parameter_count: int | str | None = None,
+        public: bool | None = None,
+        anonymous: bool = False,
+        phase: str | None = None,
+        label_order: str | None = None,
+        partial: bool = False,
+    ) -> Entry:
+        """The scored entry. Without `partial`, a missing task is refused and costs no quota."""
+        fields = {
+            "name": name,
+            "description": description,
+            "model_url": model_url,
+            "parameter_count": None if parameter_count is None else str(parameter_count),
+            "public": public,
+            "anonymous": anonymous,
+            "label_order": label_order,
+        }
+        self._connection.require_token()
+        hosted = HostedBenchmark(self._connection, benchmark, phase)
+        hosted.require_a_slot()
+        files = hosted.pick_files(predictions, self._settings)
+        if not partial:
+            hosted.check(files, fields, _unseen, partial=False)
+        return hosted.submit(files, fields, _unseen).value
+
+    def leaderboard(
+        self,
+        benchmark: str,
+        *,
+        task: str | None = None,
+        phase: str | None = None,
+        standings: Literal["live", "final"] | None = None,
+        entries: Literal["best", "all"] = "best",
+        limit: int | None = None,
+    ) -> Standings:
+        """Every row, or the first `limit`."""
+        hosted = HostedBenchmark(self._connection, benchmark, phase)
+
+        def page(offset: int) -> Standings:
+            rows = _PAGE_ROWS if limit is None else min(_PAGE_ROWS, limit - offset)
+            view = {"task": task, "standings": standings, "entries": entries}
+            return hosted.standings(**view, limit=rows, offset=offset).value
+
+        board = page(0)
+        wanted = board.total if limit is None else min(limit, board.total)
+        while len(board.rows) < wanted and (more := page(len(board.rows)).rows):
+            board.rows += more
+        return board
+
+
+def _unseen(done: int, total: int) -> None:
+    """A library draws no progress bar."""
