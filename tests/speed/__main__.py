@@ -6,14 +6,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.speed import boards, rush, uploads
+from tests.speed import boards, kinds, rush, uploads
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.real_data import DATA
 from tests.support.site import Site
 
 PARTS = {
+    "loaded": lambda new_site: uploads.against_a_loaded_script(new_site()),
     "uploads": lambda new_site: uploads.against_the_usual_script(new_site()),
     "rows": uploads.ten_times_the_rows,
+    "kinds": kinds.ten_times_the_rows,
     "boards": lambda new_site: boards.large_boards(new_site()),
     "rush": lambda new_site: rush.rush_and_rescore(new_site()),
 }

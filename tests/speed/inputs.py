@@ -24,6 +24,15 @@ def glue_zip(reshape=bytes, submission="glue/convbert"):
     return zipped({name: reshape(content) for name, content in submission_files(submission)})
 
 
+def with_text_ids(count):
+    """Labels, and predictions for them that are shuffled and have every cell quoted."""
+    chance = random.Random(0)
+    ids = [f"test-{number:06}" for number in range(count)]
+    gold = "".join(f"{id_},{chance.choice(['no', 'yes'])}\n" for id_ in ids)
+    rows = "".join(f'"{id_}","{chance.choice(["no", "yes"])}"\n' for id_ in ids)
+    return f"id,label\n{gold}".encode(), shuffled(f'"id","prediction"\n{rows}'.encode())
+
+
 def host(site, preset, labels=None):
     """The preset with its real-sized labels, and a quota that a measurement does not reach."""
     source = (

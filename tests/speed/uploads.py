@@ -1,15 +1,51 @@
 """One upload against the usual script, and ten times the rows."""
 
+import io
 import subprocess
 import sys
 from pathlib import Path
 from statistics import median
 
-from tests.speed import inputs
+import pandas as pd
+
+from tests.speed import inputs, usual_scorer
 from tests.speed.measuring import memory_mb, ms, report, seconds, upload, upload_seconds
+from tests.support import toy
 from tests.support.real_data import DATA, submission_files
 
-ROUNDS = 5
+ROUNDS, LOADED_ROUNDS = 5, 31
+TEXT_ID_ROWS = 400_000
+
+
+def against_a_loaded_script(site):
+    """The script has its imports done and its labels in memory, as the server has."""
+    inputs.host(site, "glue")
+    labels, content = usual_scorer.load_labels(DATA / "glue-test"), inputs.glue_zip()
+    gold, table = inputs.with_text_ids(TEXT_ID_ROWS)
+    site.ok("benchmark", "add", site.write("toy.toml", toy.source()))
+    site.ok("labels", "load", "toy", site.write("answer.csv", gold))
+    frame = pd.read_csv(io.BytesIO(gold))
+    with site.serve() as server:
+        person = site.user("entrant").on(server)
+        _report_loaded(
+            "GLUE: the usual script, loaded ÷ an upload",
+            lambda: upload(person, "glue", content),
+            lambda: usual_scorer.overall("glue", labels, io.BytesIO(content)),
+            target=2,
+        )
+        _report_loaded(
+            f"{TEXT_ID_ROWS:,} text ids: pandas, loaded ÷ an upload",
+            lambda: person.submit("toy", {"answer.csv": table}),
+            lambda: usual_scorer.accuracy(frame, io.BytesIO(table)),
+            target=1.5,
+        )
+
+
+def _report_loaded(work, send, script, target):
+    assert round(script(), 1) == send()["overall"]["value"]
+    turns = [(seconds(send), seconds(script)) for _ in range(LOADED_ROUNDS)]
+    ours, theirs = (median(each) for each in zip(*turns, strict=True))
+    report(work, theirs / ours, f"{ms(theirs)} against {ms(ours)}", at_least=target)
 
 
 def against_the_usual_script(site):
@@ -26,7 +62,8 @@ def against_the_usual_script(site):
         for name, slug, content, target in cases:
             ours, theirs = _in_turns(person, slug, content)
             detail = f"{ms(theirs)} against {ms(ours)}"
-            report(f"{name}: the usual script ÷ an upload", theirs / ours, detail, at_least=target)
+            work = f"{name}: the usual script in a fresh process ÷ an upload"
+            report(work, theirs / ours, detail, at_least=target)
 
 
 def _in_turns(person, slug, content):

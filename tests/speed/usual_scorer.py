@@ -18,10 +18,17 @@ from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef
 PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
+def load_labels(folder):
+    tables = {path: pd.read_csv(path, sep="\t", quoting=3) for path in folder.glob("*.tsv")}
+    return tables | {
+        path: [json.loads(line) for line in path.read_bytes().splitlines()]
+        for path in folder.glob("*.jsonl")
+    }
+
+
 def glue(labels, archive):
     scores = {}
-    for path in sorted(labels.glob("*.tsv")):
-        gold = pd.read_csv(path, sep="\t", quoting=3)
+    for path, gold in labels.items():
         rows = gold.merge(pd.read_csv(archive.open(path.name), sep="\t"), on="index")
         pair = rows["label"], rows["prediction"]
         if path.stem in ("CoLA", "AX"):
@@ -38,8 +45,7 @@ def glue(labels, archive):
 
 def superglue(labels, archive):
     scores = {}
-    for path in sorted(labels.glob("*.jsonl")):
-        gold = [json.loads(line) for line in path.read_bytes().splitlines()]
+    for path, gold in labels.items():
         predicted = [json.loads(line) for line in archive.open(path.name)]
         if path.stem == "MultiRC":
             rows = answers(gold).merge(answers(predicted), on=["question", "idx"])
@@ -91,8 +97,16 @@ def record(passages, predicted):
     return sum(scores) / len(scores)
 
 
-if __name__ == "__main__":
-    scorer = {"glue": glue, "superglue": superglue}[sys.argv[1]]
-    by_task = scorer(Path(sys.argv[2]), zipfile.ZipFile(sys.argv[3]))
+def overall(slug, labels, archive):
+    by_task = {"glue": glue, "superglue": superglue}[slug](labels, zipfile.ZipFile(archive))
     counted = [score for task, score in by_task.items() if not task.startswith("AX")]
-    print(100 * sum(counted) / len(counted))
+    return 100 * sum(counted) / len(counted)
+
+
+def accuracy(gold, file):
+    rows = gold.merge(pd.read_csv(file), on="id")
+    return 100 * (rows.label == rows.prediction).mean()
+
+
+if __name__ == "__main__":
+    print(overall(sys.argv[1], load_labels(Path(sys.argv[2])), sys.argv[3]))
