@@ -157,6 +157,7 @@ class UploadedFile(Base):
     position: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
     content: Mapped[bytes]
+    """See stored_files.py."""
 
 
 class Prediction(Base):

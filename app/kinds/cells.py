@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pydantic_core import to_json
 
-from .rows import Mask, Positions
+from .rows import Mask, Positions, as_numpy
 
 SAMPLE_ROWS = 50
 ABSENT: Any = object()
 """Stands for a key that a JSON object lacks."""
 
+_MANY_ROWS = 10_000
 _LONGEST_WRAPPED = 500
 _WRAPPED = re.compile(
     r"""\[* *(?:"(.*)"|'(.*)'|\{[^{}]*["']label["']: ?["']?([^"',{}]*)[^{}]*\}|([^\[\],]+?)) *\]*"""
@@ -68,6 +70,20 @@ class Cells:
         return Cells(
             self.texts.take(rows), None if self.is_nested is None else self.is_nested[rows]
         )
+
+    def distinct(self) -> tuple[list[str], NDArray[Any]]:
+        """Each text once, in the order of its first cell, and for each cell its text's place."""
+        _, offsets, data = self.texts.buffers()
+        edges = np.frombuffer(offsets, np.int32, len(self) + 1, 4 * self.texts.offset)
+        if len(self) > _MANY_ROWS and edges[-1] - edges[0] == len(self) and np.diff(edges).all():
+            # One character each, as 0 and 1 are: a table of bytes is ten times as fast as hashing.
+            octets = bytes(data[edges[0] : edges[-1]])
+            start = octets[:SAMPLE_ROWS]
+            found = bytes(dict.fromkeys(start + octets.translate(None, start)))
+            places = octets.translate(bytes.maketrans(found, bytes(range(len(found)))))
+            return list(found.decode()), np.frombuffer(places, np.uint8)
+        encoded = self.texts.dictionary_encode()
+        return encoded.dictionary.to_pylist(), as_numpy(encoded.indices)
 
     def strings(self) -> list[str]:
         return list(self.texts.fill_null("").to_pylist())

@@ -14,7 +14,7 @@ from ..numerals import parse_number
 from ..text import clean, folded, listed, quoted
 from .cells import Cells, likely_cause, unwrapped
 from .contract import Parser
-from .rows import Answers, Mask, Positions, as_numpy
+from .rows import Answers, Mask, Positions
 
 UNKNOWN = -1
 _TRUTH = {"false": 0.0, "true": 1.0}
@@ -72,14 +72,13 @@ class ClassNames(Parser):
         return _where(cells, self._is_mark)
 
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
-        encoded = cells.texts.dictionary_encode()
-        texts, codes = encoded.dictionary.to_pylist(), as_numpy(encoded.indices)
+        texts, codes = cells.distinct()
         indexes = np.array(list(map(self._index, texts)), np.int16)
         if (indexes == UNKNOWN).any():
             _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
             for code in np.flatnonzero(indexes == UNKNOWN):
                 self._report(texts[code], lines[firsts[code]], int(counts[code]), findings)
-        return pa.array(indexes).take(encoded.indices)
+        return pa.array(indexes).take(codes)
 
     def _index(self, text: str) -> int:
         if len(text := text.strip()) > self._longest:
@@ -146,6 +145,5 @@ def _number(text: str) -> float | None:
 
 
 def _where(cells: Cells, holds: Callable[[str], bool]) -> Mask:
-    encoded = cells.texts.dictionary_encode()
-    verdicts = np.array(list(map(holds, encoded.dictionary.to_pylist())), np.bool_)
-    return np.asarray(verdicts[as_numpy(encoded.indices)])
+    texts, codes = cells.distinct()
+    return np.asarray(np.array(list(map(holds, texts)), np.bool_)[codes])

@@ -3,11 +3,15 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .rows import Positions
 from .tally import Values, Weights, ratio
+
+_CELLS_IN_CACHE = 350_000
 
 
 class NumberColumn:
@@ -33,7 +37,7 @@ class NumberColumn:
         tie[order] = np.cumsum(is_first) - 1
         return order, np.flatnonzero(np.append(is_first, True)), tie
 
-    def balance(self, weights: Values) -> Values:
+    def balance(self, weights: NDArray[Any]) -> NDArray[Any]:
         """For each row and each column of weights, the weight below its value less that above.
 
         With counts for weights, this is twice the row's distance from the mean rank.
@@ -95,7 +99,15 @@ def spearman(pairs: NumberPairs) -> Values:
         variances = gold.rank_variances, predicted.rank_variances
         xy, xx, yy = pairs.weights.mean(products, *variances)
         return _correlation(xy, xx.clip(min=0), yy.clip(min=0))
-    x, y = gold.balance(drawn), predicted.balance(drawn)
+    step = max(1, _CELLS_IN_CACHE // len(drawn))
+    blocks = (drawn[:, start : start + step] for start in range(0, drawn.shape[1], step))
+    return np.concatenate([_ranked_anew(gold, predicted, block) for block in blocks])
+
+
+def _ranked_anew(gold: NumberColumn, predicted: NumberColumn, drawn: Values) -> Values:
+    # Moving these numbers takes most of the time, so they are as narrow as their sums allow.
+    counts = drawn.astype(np.min_scalar_type(-2 * int(drawn.sum(axis=0).max()) - 1))
+    x, y = (column.balance(counts).astype(drawn.dtype) for column in (gold, predicted))
     weighted = x * drawn
     xx, xy = _column_dots(weighted, x), _column_dots(weighted, y)
     return _correlation(xy, xx, _column_dots(np.multiply(y, drawn, out=weighted), y))
@@ -105,7 +117,7 @@ def _correlation(xy: Values, xx: Values, yy: Values) -> Values:
     return np.clip(ratio(xy, np.sqrt(xx * yy)), -1, 1)
 
 
-def _running_totals(weights: Values, order: Positions) -> Values:
+def _running_totals(weights: NDArray[Any], order: Positions) -> NDArray[Any]:
     """Row i is the sum of the first i rows in this order. np.cumsum is slow down a matrix."""
     if weights.shape[1] == 1:
         return np.append(0, np.cumsum(weights[:, 0][order]))[:, None]

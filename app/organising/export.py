@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
 from ..db.batches import batches
+from ..db.stored_files import unpack_file
 from ..db.tables import Submission, UploadedFile, User
 from ..leaderboard.entries import entries_by_id
 from ..leaderboard.spreadsheet import score_cells, score_headers, to_csv
@@ -75,7 +76,7 @@ def write_uploads(session: Session, phases: Sequence[Phase], target: BinaryIO) -
             is_clash = len({name.casefold() for name in names}) < len(names)
             for name, (position, _, content) in zip(names, files, strict=True):
                 folder = f"{submission.id}/{position}" if is_clash else submission.id
-                archive.writestr(f"{folder}/{name}", content)
+                archive.writestr(f"{folder}/{name}", unpack_file(content))
 
 
 def _submissions(session: Session, phases: Sequence[Phase]) -> Sequence[Submission]:

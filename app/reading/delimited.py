@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ from .table import Table
 _JUDGED_BYTES = 100_000  # of a line
 _OUTER_COLUMNS = 30  # of a wider table, those that are kept at each end
 _MOST_MISSING_CELLS = 50
+_BLANKS = b" \t\v\f,;\xc2\xe2\xe3"  # the last three start Unicode's other spaces
 
 
 class _Rows(NamedTuple):
@@ -32,7 +34,6 @@ class _Rows(NamedTuple):
 
 
 def read_delimited(data: bytes, extension: str, expected: Expectation, findings: Findings) -> Table:
-    last_line = data.count(b"\n") + (not data.endswith(b"\n"))
     first_lines = list(islice(_lines_with_content(data), SAMPLE_ROWS))
     layout = Layout(LONE, 1, None, 0)
     if first_lines:
@@ -48,15 +49,22 @@ def read_delimited(data: bytes, extension: str, expected: Expectation, findings:
     is_csv = layout.delimiter in ",;" or (layout.width == 1 and extension == ".csv")
     # Plain lines are answers as they stand. A header or .csv says that a program quoted them.
     is_plain = expected.takes_any_text and layout.width == 1 and not (layout.header or is_csv)
-    body, delimiter = _tidied(data[start:], layout, expected.takes_any_text and not is_csv)
+    body, delimiter = _with_one_delimiter(data[start:], layout)
+    newlines = np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n"))
+    line_count = int(newlines) + (body[-1:] not in b"\n")
     splitter = _Splitter(delimiter, layout.width, kept, expected, header_line)
-    rows = splitter.split(body, is_quoted=False) if is_plain else splitter.read(body, is_csv)
-    table, lines = splitter.evened(rows, body, last_line - header_line, findings)
-    columns = [
-        Cells(each.chunk(0) if each.num_chunks == 1 else each.combine_chunks())
-        for each in table.columns
-    ]
-    return Table([names[place] for place in kept], columns, lines, header_line, last_line)
+    table = None if is_plain else splitter.regular(body, is_csv, line_count)
+    lines = np.arange(header_line + 1, header_line + line_count + 1)
+    if table is None:
+        body = _with_blank_rows_empty(body, layout.width, expected.takes_any_text and not is_csv)
+        rows = splitter.split(body, is_quoted=False) if is_plain else splitter.read(body, is_csv)
+        table, lines = splitter.evened(rows, body, lines, findings)
+    columns = [Cells(_whole(column)) for column in table.columns]
+    return Table([names[at] for at in kept], columns, lines, header_line, header_line + line_count)
+
+
+def _whole(column: pa.ChunkedArray) -> pa.StringArray:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 def _lines_with_content(data: bytes) -> Iterator[tuple[int, int, str]]:
@@ -69,17 +77,25 @@ def _lines_with_content(data: bytes) -> Iterator[tuple[int, int, str]]:
                 yield number, file.tell(), text
 
 
-def _tidied(body: bytes, layout: Layout, keeps_marks: bool) -> tuple[bytes, str]:
-    """With blank rows empty, and runs of spaces made one delimiter."""
-    blank = r'[\s\pZ,;]|""' if layout.width > 1 else r"[\s\pZ]" if keeps_marks else r"[\s\pZ,;]"
-    blank = blank.replace(r"\s", r"\t\v\f")
-    pattern = rf"(?m)^(?:{blank})+$"
-    if _matches(body, pattern, pa.string()):
-        body = (
-            pc.replace_substring_regex(_as_array(body, pa.string()), pattern, "")[0]
-            .as_py()
-            .encode()
-        )
+def _may_be_blank(texts: pa.StringArray) -> bool:
+    """By their first bytes alone, which costs a tenth of a search for blank rows."""
+    _, offsets, data = texts.buffers()
+    edges = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    if (edges[1:] == edges[:-1]).any():
+        return True
+    firsts = np.frombuffer(data, np.uint8).take(edges[:-1]).tobytes()
+    return any(blank in firsts for blank in _BLANKS)
+
+
+def _with_blank_rows_empty(body: bytes, width: int, keeps_marks: bool) -> bytes:
+    marks = '[,;]|""|' if width > 1 else "" if keeps_marks else "[,;]|"
+    pattern = rf"(?m)^(?:{marks}[\t\v\f\pZ])+$"
+    emptied = pc.replace_substring_regex(_as_array(body, pa.string()), pattern, "")
+    return bytes(emptied[0].as_buffer())
+
+
+def _with_one_delimiter(body: bytes, layout: Layout) -> tuple[bytes, str]:
+    """Columns may be parted by runs of spaces."""
     if layout.delimiter == " " and layout.width == 2:
         return re.sub(rb"(?m)^ *+(\S++) ++", rb"\1\t", body), "\t"
     if layout.delimiter == " ":
@@ -94,14 +110,25 @@ class _Splitter:
         self._delimiter, self._width, self._kept = delimiter, width, list(map(str, kept))
         self._expected, self._header_line = expected, header_line
 
+    def regular(self, body: bytes, is_csv: bool, line_count: int) -> pa.Table | None:
+        """Most files: a full row on every line, and no quote that could be read in two ways."""
+        is_quoted = b'"' in body
+        # Without a space there is no padding, and no prose whose quotes are its own.
+        if (is_quoted and (not is_csv or b" " in body)) or line_count > self._expected.max_rows:
+            return None
+        with suppress(pa.ArrowInvalid):
+            table = self._parse(body, is_quoted)
+            if 0 < len(table) == line_count and not any(map(_may_be_blank, table[0].chunks)):
+                return table
+        return None
+
     def read(self, body: bytes, is_csv: bool) -> _Rows:
         """CSV is quoted. Other tables may be, as R's are, or not, as GLUE's are."""
         if b'"' not in body:
             return self.split(body, is_quoted=False)
         cell = rf'"(?:[^"]|"")*"| *(?:[^" {self._delimiter}\n][^{self._delimiter}\n]*)?'
-        is_sound = _matches(
-            body, rf"\A(?:(?:{cell})[{self._delimiter}\n])*(?:{cell})\z", pa.binary()
-        )
+        cells = rf"\A(?:(?:{cell})[{self._delimiter}\n])*(?:{cell})\z"
+        is_sound = pc.match_substring_regex(_as_array(body, pa.binary()), cells)[0].as_py()
         quoted = self.split(body if is_sound else self._requoted(body, is_csv), is_quoted=True)
         return quoted if is_csv else max(quoted, self.split(body, is_quoted=False), key=_fit)
 
@@ -131,38 +158,41 @@ class _Splitter:
             return "skip" if len(ragged) <= self._expected.max_rows else "error"
 
         try:
-            table = csv.read_csv(
-                pa.BufferReader(body or b"\n"),
-                csv.ReadOptions(
-                    column_names=list(map(str, range(self._width))),
-                    block_size=min(4 * max(self._expected.max_row_bytes, MIB), 256 * MIB),
-                    use_threads=False,
-                ),
-                csv.ParseOptions(
-                    delimiter=self._delimiter,
-                    quote_char='"' if is_quoted else False,
-                    newlines_in_values=is_quoted,
-                    invalid_row_handler=set_aside,
-                ),
-                csv.ConvertOptions(
-                    column_types=dict.fromkeys(self._kept, pa.string()),
-                    include_columns=self._kept,
-                    check_utf8=False,
-                ),
-            )
+            return _Rows(self._parse(body, is_quoted, set_aside), ragged)
         except pa.ArrowInvalid:
             if len(ragged) <= self._expected.max_rows:
                 raise self._expected.row_too_long(self._header_line + 1) from None
             raise self._expected.too_many_rows() from None
-        return _Rows(table, ragged)
+
+    def _parse(self, body: bytes, is_quoted: bool, on_ragged: Any = None) -> pa.Table:
+        row_bytes = max(self._expected.max_row_bytes, MIB)
+        return csv.read_csv(
+            pa.BufferReader(body or b"\n"),
+            csv.ReadOptions(
+                column_names=list(map(str, range(self._width))),
+                block_size=min(4 * row_bytes, 256 * MIB),
+                use_threads=False,
+            ),
+            csv.ParseOptions(
+                delimiter=self._delimiter,
+                quote_char='"' if is_quoted else False,
+                newlines_in_values=is_quoted,
+                invalid_row_handler=on_ragged,
+            ),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(self._kept, pa.string()),
+                include_columns=self._kept,
+                check_utf8=False,
+            ),
+        )
 
     def evened(
-        self, rows: _Rows, body: bytes, line_count: int, findings: Findings
+        self, rows: _Rows, body: bytes, lines: Positions, findings: Findings
     ) -> tuple[pa.Table, Positions]:
         """With each row's line. Editors trim a line's last empty cells; spreadsheets add some."""
         table, ragged = rows
-        if len(table) == line_count:
-            return table, np.arange(line_count) + self._header_line + 1
+        if len(table) == len(lines):
+            return table, lines
         is_even = np.ones(len(table) + len(ragged), np.bool_)
         is_even[[row.number - 1 for row in ragged]] = False
         lines = self._lines(rows, is_even, body)
@@ -208,11 +238,7 @@ def _fit(rows: _Rows) -> tuple[int, int]:
     return len(rows.even), -len(rows.ragged)
 
 
-def _matches(data: bytes, pattern: str, as_type: pa.DataType) -> bool:
-    """By Arrow's engine, which takes linear time and lets other threads run."""
-    return bool(pc.match_substring_regex(_as_array(data, as_type), pattern)[0].as_py())
-
-
 def _as_array(data: bytes, as_type: pa.DataType) -> pa.Array:
+    """For Arrow's patterns, which take linear time and let other threads run."""
     offsets = pa.py_buffer(np.array([0, len(data)], np.int32))
     return pa.Array.from_buffers(as_type, 1, [None, offsets, pa.py_buffer(data)])

@@ -22,7 +22,7 @@ class Expectation:
     noun = "row"
     good_line = ""
     parser: Parser | None = None
-    for_labels = False
+    for_labels = is_limited = False
     has_ids = True
     max_rows = max_row_bytes = max_bytes = sys.maxsize // 1024
     max_json_depth = 200
@@ -86,6 +86,7 @@ class TaskExpectation(Expectation):
         others += [str(name) for names in task.download.other_text_columns for name in names]
         self.wanted_keys |= set(map(column_key, others))
         if limits:
+            self.is_limited = True
             self.max_row_bytes, self.max_bytes = limits.max_row_bytes, limits.max_inflated_bytes
             self.max_json_depth = limits.max_json_depth
         if rows:

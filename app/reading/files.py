@@ -43,11 +43,7 @@ def portable_path(name: str) -> PurePosixPath:
 
 
 def in_memory(file: NamedFile) -> Source:
-    def chunks() -> Iterator[bytes]:
-        for start in range(0, len(file.content), CHUNK_BYTES):
-            yield file.content[start : start + CHUNK_BYTES]
-
-    return Source(file.name, portable_path(file.name), chunks)
+    return Source(file.name, portable_path(file.name), lambda: [file.content])
 
 
 def on_disk(path: Path, telling_path: str) -> Source:

@@ -37,19 +37,7 @@ _ID_PART = r"""["']{}["']: ?["']?(?P<part>[^"',}}]*)"""
 
 def read_table(source: Source, expected: Expectation, findings: Findings) -> Table:
     """A file without rows is refused."""
-    chunks: list[bytes] = []
-    size = lines = 0
-    for chunk in source.chunks():
-        if size <= _LARGE_BYTES < size + len(chunk) and expected.parser and not expected.for_labels:
-            _refuse_by_its_start(b"".join(chunks[: len(chunks) // 8]), source, expected)
-        chunks.append(chunk)
-        size += len(chunk)
-        if size > _SPARE_LINES:
-            lines += chunk.count(b"\n")
-        if lines > _LINES_PER_ROW * expected.max_rows + _SPARE_LINES:
-            raise expected.too_many_rows()
-    data, chunks = b"".join(chunks), []
-    table = table_of(data, source.extension, expected, findings)
+    table = table_of(_content(source, expected), source.extension, expected, findings)
     if len(table) > expected.max_rows:
         raise expected.too_many_rows(table.lines[expected.max_rows])
     if not len(table) and not findings.refused:
@@ -58,8 +46,23 @@ def read_table(source: Source, expected: Expectation, findings: Findings) -> Tab
     return table
 
 
-def _refuse_by_its_start(start: bytes, source: Source, expected: Expectation) -> None:
+def _content(source: Source, expected: Expectation) -> bytes:
     """A large file that breaks a limit early on is never held whole."""
+    chunks: list[bytes] = []
+    size = lines = 0
+    most_lines = _LINES_PER_ROW * expected.max_rows + _SPARE_LINES
+    for chunk in source.chunks():
+        chunks.append(chunk)
+        if size <= _LARGE_BYTES < (size := size + len(chunk)) and expected.is_limited:
+            _judge_the_start(
+                b"".join(chunks[: len(chunks) // 8 + 1])[: _LARGE_BYTES // 8], source, expected
+            )
+        if size > most_lines and (lines := lines + chunk.count(b"\n")) > most_lines:
+            raise expected.too_many_rows()
+    return b"".join(chunks)
+
+
+def _judge_the_start(start: bytes, source: Source, expected: Expectation) -> None:
     try:
         if len(table_of(start, source.extension, expected, Findings(""))) > expected.max_rows:
             raise expected.too_many_rows()

@@ -16,6 +16,7 @@ from .column_names import USUAL_ID_KEYS
 from .ids import NOT_AN_INTEGER, integer_ids
 
 NOWHERE = -1
+_ROWS_IN_CACHE = 8192
 _ODD_AND_RANDOM = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
@@ -35,6 +36,8 @@ class IntegerIndex:
 
     def _places(self, ids: Ids) -> Positions:
         own = self._sorted
+        if self.is_consecutive and len(ids) and own[0] <= ids.min() and ids.max() <= own[-1]:
+            return np.asarray(ids - own[0])
         if self.is_consecutive:
             return np.where((ids >= own[0]) & (ids <= own[-1]), ids - own[0], NOWHERE)
         places = np.searchsorted(own, ids).clip(max=len(own) - 1)
@@ -48,6 +51,7 @@ class TextIndex:
 
     def __init__(self, ids: Ids) -> None:
         self._ids = pa.array(ids, pa.string())
+        self._has_long_ids = pc.max(pc.binary_length(self._ids)).as_py() > 16
         self._slots = np.zeros(4 << len(ids).bit_length(), np.int32)
         slots, places = self._slots_of(self._ids), np.arange(len(ids))
         self._slots[slots] = places
@@ -67,8 +71,9 @@ class TextIndex:
         return bool(holder == sought[0] or self._displaced_ids.index(sought[0]).as_py() >= 0)
 
     def _exactly(self, texts: pa.StringArray) -> Positions:
-        places = self._slots[self._slots_of(texts)].astype(np.intp)
-        others = np.flatnonzero(as_numpy(pc.not_equal(self._ids.take(places), texts)))
+        holders = self._slots.take(self._slots_of(texts))
+        is_other = pc.not_equal(pc.take(self._ids, holders, boundscheck=False), texts)
+        places, others = holders.astype(np.intp), np.flatnonzero(as_numpy(is_other))
         found = pc.index_in(texts.take(others), self._displaced_ids).fill_null(-1)
         places[others] = self._displaced[as_numpy(found)]
         return places
@@ -76,15 +81,20 @@ class TextIndex:
     def _slots_of(self, texts: pa.StringArray) -> Positions:
         """By the first, the middle and the last eight bytes of each text."""
         _, offsets, data = texts.buffers()
-        edges = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset).astype(np.intp)
+        edges = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
         words = np.ndarray(len(data) + 1, "<u8", b"".join([data, bytes(8)]), strides=(1,))
-        starts, lengths = edges[:-1], np.diff(edges)
-        kept, spare = _FIRST_BYTES[lengths.clip(max=8)], (lengths - 8).clip(min=0)
-        hashes = lengths.astype(np.uint64)
-        for at in (starts, starts + (spare >> 1), starts + spare):
-            hashes ^= (words[at] & kept) ^ (hashes >> 32)
-            hashes *= _ODD_AND_RANDOM
-        return (hashes >> (65 - len(self._slots).bit_length())).astype(np.intp)
+        slots = np.empty(len(texts), np.intp)
+        for first in range(0, len(texts), _ROWS_IN_CACHE):
+            own = edges[first : first + _ROWS_IN_CACHE + 1].astype(np.intp)
+            starts, lengths = own[:-1], np.diff(own)
+            kept, spare = _FIRST_BYTES.take(lengths, mode="clip"), np.maximum(lengths - 8, 0)
+            hashes = lengths.astype(np.uint64)
+            middle = [starts + (spare >> 1)] if self._has_long_ids else []
+            for at in (starts, *middle, starts + spare):
+                hashes ^= (words[at] & kept) ^ (hashes >> 32)
+                hashes *= _ODD_AND_RANDOM
+            slots[first : first + _ROWS_IN_CACHE] = hashes >> (65 - len(self._slots).bit_length())
+        return slots
 
 
 class Located(NamedTuple):
@@ -105,6 +115,7 @@ class RowFinder:
         self._required = int(rows.required.sum())
         own = rows.ids if rows.guessed_ids is None else rows.guessed_ids
         self._index = TextIndex(own) if own.dtype == object else IntegerIndex(own)
+        self._as_written = pa.array(own).cast(pa.string())
         numbers = rows.row_numbers if rows.guessed_ids is None else rows.ids
         if self._is_sparse and numbers is None and not self._index.is_consecutive:
             numbers = np.arange(self._count)
@@ -130,7 +141,10 @@ class RowFinder:
         return self._index.has(text) or bool(self._by_number and self._by_number.has(text))
 
     def locate(self, cells: Cells) -> Located:
-        own = self._counted(self._index.locate(cells))
+        if cells.texts.equals(self._as_written):  # as most files have them
+            own = Located(np.arange(self._count), self._count)
+        else:
+            own = self._counted(self._index.locate(cells))
         if self._by_number is not None and parse_integer(cells[0]) is not None:
             other = self._counted(self._by_number.locate(cells))
             if other.found == own.found > 0 and not np.array_equal(other.places, own.places):

@@ -186,7 +186,7 @@ def _parted_by_spaces(lines: list[str], expected: Expectation) -> Layout | None:
 def _with_row_names(lines: list[str], layout: Layout, expected: Expectation) -> Layout:
     """R's write.table gives each row a name, and that column no header."""
     body = lines[layout.skipped :]
-    if not layout.skipped or not body:
+    if not layout.skipped or not body or not body[0].startswith(('"', "1")):
         return layout
     delimiter = layout.delimiter
     if delimiter == LONE:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ..kinds.contract import Task
 from ..kinds.metric import Metric
-from ..kinds.rows import Answers, Labels, Mask, Positions
+from ..kinds.rows import Answers, Ids, Labels, Mask, Positions
 from ..kinds.tally import Tally, Values, Weights
 from .resampling import Resampler
 from .results import Figure, SliceResult, TaskGrade, TaskResult
@@ -55,6 +55,10 @@ class Grader:
             raise UndefinedScore
         return values
 
+    def of_rows(self, rows: Positions) -> "Grader":
+        units = None if self.unit_of_row is None else _numbered(self.unit_of_row[rows])
+        return Grader(self.task, self.gold.take(rows), units)
+
     def doubled(self) -> "Grader":
         """For a paired test: every unit twice, for A's predictions followed by B's."""
         unit = self.unit_of_row
@@ -77,11 +81,17 @@ class AnswerKey:
 
     def __init__(self, task: Task, labels: Labels, selected: Mask, seed: int) -> None:
         self.task = task
-        self._labels, self._selected = labels, selected
         self._rows = None if selected.all() else np.flatnonzero(selected)
         units = task.units(labels.rows)
-        unit_of_row = None if units is None else np.unique(units[selected], return_inverse=True)[1]
+        unit_of_row = None if units is None else _numbered(units[selected])
         self.grader = Grader(task, self.select(labels.answers), unit_of_row)
+        place = np.cumsum(selected) - 1
+        slices = labels.slices.items() if task.shows_slices else ()
+        self._slices = {
+            name: np.sort(place[rows[selected[rows]]])
+            for name, rows in slices
+            if selected[rows].any()
+        }
         self._resampler = Resampler(seed, self.grader.units)
 
     def select(self, answers: Answers) -> Answers:
@@ -108,25 +118,38 @@ class AnswerKey:
         result = TaskResult(
             score=score,
             metrics=dict(zip(self.task.metrics, metrics, strict=True)),
-            slices={name: key._as_slice(predictions) for name, key in self._slices.items()},
+            slices=self._slice_results(predicted, tally),
             metric_versions={metric.name: metric.version for metric in self.task.measures},
         )
         return TaskGrade(result=result, variance=resampled[-1].var())
 
-    def _as_slice(self, predictions: Answers) -> SliceResult:
-        predicted = self.select(predictions)
-        values = self.grader.values(predicted, self.grader.tally(predicted))
-        figures = zip(self.task.metrics, values, strict=True)
-        return SliceResult(
-            rows=len(predicted), metrics={name: Figure(value=value) for name, value in figures}
-        )
+    def _slice_results(self, predicted: Answers, tally: Tally) -> dict[str, SliceResult]:
+        if not self._slices:
+            return {}
+        if tally.cells is None or self.grader.has_plugins or self.grader.unit_of_row is not None:
+            parts = zip(
+                self._slice_graders, map(predicted.take, self._slices.values()), strict=True
+            )
+            values = np.array([grader.values(own, grader.tally(own)) for grader, own in parts])
+        else:
+            # A slice is one more way to weigh the cells, so all are measured at once.
+            cells, size = tally.cells(), len(tally.counts)
+            counts = [np.bincount(cells[rows], minlength=size) for rows in self._slices.values()]
+            values = self.grader.measure(
+                predicted, tally, Weights(np.array(counts, np.float64).T)
+            ).T
+        return {
+            name: SliceResult(
+                rows=len(rows),
+                metrics={m: Figure(value=v) for m, v in zip(self.task.metrics, own, strict=True)},
+            )
+            for (name, rows), own in zip(self._slices.items(), values, strict=True)
+        }
 
     @cached_property
-    def _slices(self) -> dict[str, "AnswerKey"]:
-        keys = {}
-        for name, positions in self._labels.slices.items() if self.task.shows_slices else ():
-            tagged = np.zeros_like(self._selected)
-            tagged[positions] = self._selected[positions]
-            if tagged.any():
-                keys[name] = AnswerKey(self.task, self._labels, tagged, seed=0)
-        return keys
+    def _slice_graders(self) -> list[Grader]:
+        return [self.grader.of_rows(rows) for rows in self._slices.values()]
+
+
+def _numbered(units: Ids) -> Positions:
+    return np.unique(units, return_inverse=True)[1]

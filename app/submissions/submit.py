@@ -11,9 +11,11 @@ from ..accounts.callers import Caller, current
 from ..benchmarks.model import Phase
 from ..benchmarks.store import find_benchmark, find_record, open_rows
 from ..db.engine import Database
+from ..db.stored_files import pack_file
 from ..db.tables import Prediction, Submission, UploadedFile
 from ..db.text import printable
 from ..errors import Problem, Refusal, Unavailable
+from ..reading.files import NamedFile
 from ..settings import Limits
 from ..vault.grades import grade, store_grades
 from ..vault.keys import keys_for
@@ -50,6 +52,7 @@ def submit(database: Database, limits: Limits, caller: Caller, upload: Upload) -
         reading = read_upload(database, limits, benchmark, rows, upload)
         grades = grade(keys, reading.predictions)
         packed = pack_predictions(benchmark.spec, reading.predictions)
+        files = [file._replace(content=pack_file(file.content)) for file in upload.files]
 
         with database.write() as session:
             if earlier := replayed_id(session, caller, upload):
@@ -59,7 +62,7 @@ def submit(database: Database, limits: Limits, caller: Caller, upload: Upload) -
             submission_id = _store(
                 session, current(session, caller), phase, upload, reading.warnings
             )
-            _store_contents(session, submission_id, upload, packed)
+            _store_contents(session, submission_id, files, packed)
             store_grades(session, submission_id, grades)
             release(session, benchmark.spec, "live", {submission_id: grades})
         return submission_id
@@ -96,15 +99,15 @@ def _store(
 
 
 def _store_contents(
-    session: Session, submission_id: str, upload: Upload, packed: Mapping[str, bytes]
+    session: Session, submission_id: str, files: list[NamedFile], packed: Mapping[str, bytes]
 ) -> None:
     owner = {"submission_id": submission_id}
-    files = [
+    uploaded = [
         owner | {"position": position, "name": file.name, "content": file.content}
-        for position, file in enumerate(upload.files)
+        for position, file in enumerate(files)
     ]
     predictions = [owner | {"task": task, "packed": each} for task, each in packed.items()]
-    session.connection().execute(insert(UploadedFile), files)
+    session.connection().execute(insert(UploadedFile), uploaded)
     session.connection().execute(insert(Prediction), predictions)
 
 
