@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 from sqlalchemy import insert
@@ -49,10 +50,14 @@ def submit(database: Database, limits: Limits, caller: Caller, upload: Upload) -
             rows = open_rows(session, benchmark, phase)
             keys = keys_for(session, benchmark, phase)
 
-        reading = read_upload(database, limits, benchmark, rows, upload)
-        grades = grade(keys, reading.predictions)
-        packed = pack_predictions(benchmark.spec, reading.predictions)
-        files = [file._replace(content=pack_file(file.content)) for file in upload.files]
+        with ThreadPoolExecutor(1) as other_core:  # compressing lets other threads run
+            stored = other_core.map(pack_file, (file.content for file in upload.files))
+            reading = read_upload(database, limits, benchmark, rows, upload)
+            grades = grade(keys, reading.predictions)
+            packed = pack_predictions(benchmark.spec, reading.predictions)
+        files = [
+            NamedFile(file.name, each) for file, each in zip(upload.files, stored, strict=True)
+        ]
 
         with database.write() as session:
             if earlier := replayed_id(session, caller, upload):
