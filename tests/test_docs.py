@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 import typer
 
+import goldboard
 from goldboard.cli.main import app as commands
 from goldboard.kinds.keys import Download
 from goldboard.kinds.registry import BUILT_IN_METRICS, KINDS
 from goldboard.spec.benchmark import BenchmarkSpec, PhaseSpec, Rules
+from tests.support import toy
 from tests.support.server import GOLDBOARD, environment
 
 ROOT = Path(__file__).parents[1]
@@ -44,6 +46,20 @@ def test_the_organisers_guide_runs_and_prints_what_it_says(site):
                 words = (".*" if word == "…" else re.escape(word) for word in line.split())
                 assert re.search(" +".join(words), done.stdout), done.stdout
     assert (site.folder / "public-site" / "index.html").exists()
+
+
+def test_the_python_examples_run(new_site, monkeypatch):
+    site = new_site("sqlite")
+    site.ok("benchmark", "add", "glue")
+    labels = toy.table(["entailment", "not_entailment", "entailment", "entailment"], "label")
+    site.ok("labels", "load", "glue", site.write("RTE.tsv", labels))
+    monkeypatch.setenv("GOLDBOARD_TOKEN", site.user("reader").token)
+    examples = re.findall(r"```python\n(.*?)```", page("python.md"), re.DOTALL)
+    with site.serve() as server:
+        monkeypatch.setenv("GOLDBOARD_URL", server.url)
+        exec("\n".join(examples), names := {})
+        names["site"].close()
+    assert all(f"goldboard.{name}" in "".join(examples) for name in goldboard.__all__)
 
 
 def test_every_key_and_metric_of_a_benchmark_file_is_documented():

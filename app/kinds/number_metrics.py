@@ -52,7 +52,7 @@ class NumberColumn:
     @cached_property
     def ranks(self) -> Values:
         """From -1 to 1. Ties share their average."""
-        return self.balance(np.ones((len(self.values), 1)))[:, 0] / len(self.values)
+        return np.asarray(self.balance(np.ones((len(self.values), 1)))[:, 0] / len(self.values))
 
     def pull(self, others: Values) -> Values:
         """How a further draw of each row moves the mean of ranks times `others`, by the ranks."""

@@ -43,6 +43,7 @@ def assert_opens_whole(site, release):
         values(first),
         values(first["holdout"]),
     )
+    assert only_keys_of(expected["shown"], shown_to(owner)) == expected["shown"]
     assert values(owner.submit("kept", files(7), phase="second")) == values(second)
 
 

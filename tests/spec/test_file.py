@@ -3,7 +3,14 @@ import re
 import pytest
 
 from goldboard.errors import Refusal
-from goldboard.spec.file import PRESETS, load_spec, parse_spec, starting_point, with_slug
+from goldboard.spec.file import (
+    PRESETS,
+    load_spec,
+    parse_spec,
+    starting_point,
+    stored_spec,
+    with_slug,
+)
 from tests.support import toy
 
 RMSE = '[[tasks]]\nname = "price"\nkind = "regression"\nrange = [0, 9]\nmetrics = ["rmse"]\n'
@@ -23,6 +30,12 @@ def changed(old, new):
         (changed('title = "Toy"', ""), "title: is required"),
         (changed('"toy"', '"My Toy"'), "slug: use lower-case letters"),
         (changed('"Toy"', "Toy"), "not valid TOML"),
+        (changed("classification", "poetry"), "unknown kind. Use classification, regression"),
+        (
+            toy.source() + "range = [0, 1]",
+            "range: unknown key. It belongs under [[tasks]], for reg",
+        ),
+        (toy.source() + 'ids = "position"\nid_column = "a"', "id_column contradicts"),
         (changed("accuracy", "bleu"), 'no metric is called "bleu"'),
         (changed("accuracy", "pearson"), "pearson is for regression tasks"),
         (changed("accuracy", "f1"), "f1 needs a class"),
@@ -49,6 +62,16 @@ def changed(old, new):
 def test_a_mistake_is_named_with_its_place(source, message):
     with pytest.raises(Refusal, match=re.escape(message)):
         parse_spec(source)
+
+
+def test_another_kinds_key_is_accepted_while_it_is_empty():
+    (task,) = parse_spec(toy.source(tasks=RMSE + "classes = []\npairs = false")).tasks
+    assert task.range == (0, 9)
+
+
+def test_a_stored_file_is_read_back_without_its_checks():
+    source = changed('"accuracy"', '"gone"') + 'tags = ["genre"]'
+    assert '"gone"' in stored_spec(source).closed_reason
 
 
 def test_a_phase_overrides_only_the_rules_that_it_names():

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @contextmanager
-def relay(server, faults, on="/submissions"):
+def relay(server, faults, on="/submissions", rewrite=bytes):
     """Gives its address, and the idempotency key of each request whose path ends with `on`.
 
     Those requests meet `faults` in turn: "drop" after the server has answered, or a status.
@@ -25,7 +25,7 @@ def relay(server, faults, on="/submissions"):
                 reply = server.client.request(
                     self.command, self.path, content=body, headers=dict(self.headers)
                 )
-                status, content = reply.status_code, reply.content
+                status, content = reply.status_code, rewrite(reply.content)
             if fault != "drop":
                 self.send_response(status)
                 self.send_header("Content-Length", str(len(content)))
