@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
 
 from .base import Base, now
 
-Visibility = Literal["private", "pending", "public"]
+PublicationState = Literal["private", "pending", "public"]
 Part = Literal["live", "holdout"]
 LinkPurpose = Literal["sign_up", "password", "team"]
 
@@ -135,7 +135,7 @@ class Submission(Base):
     description: Mapped[str]
     model_url: Mapped[str | None]
     parameter_count: Mapped[int | None] = mapped_column(BigInteger)
-    visibility: Mapped[Visibility] = mapped_column(Text)
+    visibility: Mapped[PublicationState] = mapped_column(Text)
     anonymous: Mapped[bool]
     hidden: Mapped[bool] = mapped_column(default=False)
     withdrawn: Mapped[bool] = mapped_column(default=False)

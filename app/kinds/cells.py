@@ -127,6 +127,11 @@ def is_printed_bytes(text: str) -> bool:
     return bool(_PRINTED_BYTES.fullmatch(text))
 
 
+def is_printed(text: str) -> bool:
+    """One answer, in the shape of the object that held it."""
+    return bool(_PRINTED_OBJECT.search(text[:_LONGEST_WRAPPED])) or is_printed_bytes(text)
+
+
 def likely_cause(text: str) -> str:
     """A sentence, after a space, where the text shows which slip of a script wrote it."""
     text = text.strip()[:_LONGEST_WRAPPED]

@@ -12,7 +12,7 @@ import pyarrow as pa
 from ..findings import Findings
 from ..numerals import parse_number
 from ..text import clean, folded, listed, quoted
-from .cells import Cells, likely_cause, unwrapped
+from .cells import Cells, is_printed, likely_cause, unwrapped
 from .contract import Parser
 from .rows import Answers, Mask, Positions
 
@@ -60,7 +60,7 @@ class ClassNames(Parser):
         return self._index(text) != UNKNOWN
 
     def is_attempt(self, text: str) -> bool:
-        if self.is_valid(text) or likely_cause(text):
+        if self.is_valid(text) or is_printed(text):
             return True
         number = _number(text)
         return bool(self._nearest(text)) if number is None else number.is_integer()

@@ -12,7 +12,7 @@ from pydantic import FiniteFloat, model_validator
 from ..findings import Findings
 from ..numerals import parse_number, with_thousands
 from ..text import counted, quoted
-from .cells import Cells, likely_cause, unwrapped
+from .cells import Cells, is_printed, likely_cause, unwrapped
 from .contract import STRONG_PATTERN, AnswerHelp, Parser, Task
 from .metric import Metric, by_name
 from .number_metrics import NumberColumn, NumberPairs, mae, pearson, rmse, spearman
@@ -112,7 +112,7 @@ class _Numbers(Parser):
 
     def is_attempt(self, text: str) -> bool:
         is_special = text.strip(" +-").lower() in ("nan", "inf")
-        return not math.isnan(_number(text)) or is_special or bool(likely_cause(text))
+        return not math.isnan(_number(text)) or is_special or is_printed(text)
 
     def without_label(self, cells: Cells) -> Mask:
         is_empty = as_numpy(pc.equal(pc.utf8_trim_whitespace(cells.texts), ""))

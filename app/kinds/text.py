@@ -24,6 +24,9 @@ from .text_overlap import Overlap, Tokens, best_overlap, tokenise
 
 _STRING = r"""(?:"(?:[^"\\]|\\["'\\nrtxuU])*+"|'(?:[^'\\]|\\["'\\nrtxuU])*+')"""
 _PRINTED_LIST = re.compile(rf"\[\s*+(?:{_STRING}[\s,]*+)*+\]")
+_PRINTED_ANSWERS = re.compile(  # SQuAD's, as a table holds them
+    rf"""\{{(?:[^{{}}]{{0,999}}, )?["']text["']: ?(?:array\()?({_PRINTED_LIST.pattern})"""
+)
 _PIPELINE_KEYS = ("answer", "label", "generated_text")
 
 
@@ -144,6 +147,8 @@ def accepted_answers(value: Any) -> tuple[str, ...]:
     """A text label: a string, or a list of strings or of {"text": …}."""
     if isinstance(value, dict):
         value = value.get("text")
+    elif isinstance(value, str) and (printed := _PRINTED_ANSWERS.match(value)):
+        value = _printed_list(printed[1])
     elif isinstance(value, str) and value.lstrip().startswith("["):
         value = _printed_list(value.strip())
     items = value if isinstance(value, list) else [value]

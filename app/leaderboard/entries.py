@@ -15,7 +15,7 @@ from ..db.text import printable
 from ..errors import NotFound, Problem
 from ..scoring.results import Figure, Scores, SliceResult, TaskResult
 from .views import Entry
-from .visibility import Viewer, sight
+from .visibility import Viewer, visibility_of
 
 _slices = TypeAdapter(dict[str, SliceResult])
 
@@ -27,7 +27,7 @@ def find_submission(
     if submission is not None:
         benchmark = benchmark_of_phase(session, submission.phase_id)
         phase = benchmark.phase_by_id(submission.phase_id)
-        if sight(viewer.caller, submission, phase).entry:
+        if visibility_of(viewer.caller, submission, phase).entry:
             return submission, benchmark, phase
     raise NotFound("There is no such entry, or it is private.")
 
@@ -82,7 +82,7 @@ def _entry(
     scores: dict[Part, Scores],
 ) -> Entry:
     phase = benchmark.phase_by_id(submission.phase_id)
-    sees = sight(viewer.caller, submission, phase)
+    sees = visibility_of(viewer.caller, submission, phase)
     entry = Entry(benchmark=benchmark.slug, phase=phase.name)
     if sees.entry:
         entry = Entry(

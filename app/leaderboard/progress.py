@@ -26,18 +26,18 @@ def progress(board: Board) -> list[Point]:
     """The entries that set a record and an even sample of the others, oldest first."""
     if board.is_final:
         return []  # its rows may be private entries, whose dates are not public
-    field = board.field
-    ranked = np.flatnonzero(field.ranked)
-    best_so_far = np.maximum.accumulate(field.values[ranked])
+    entries = board.entries
+    ranked = np.flatnonzero(entries.ranked)
+    best_so_far = np.maximum.accumulate(entries.values[ranked])
     is_record = np.diff(best_so_far, prepend=-np.inf) > 0
     records = set(_thinned(ranked[is_record], MAX_RECORDS))
     shown = sorted(records.union(_thinned(ranked[~is_record], MAX_OTHERS)))
     query = select(Submission.id, Submission.name, Submission.submitted_at)
-    rows = board.session.execute(query.where(Submission.id.in_([field.ids[at] for at in shown])))
+    rows = board.session.execute(query.where(Submission.id.in_([entries.ids[at] for at in shown])))
     details = {each: (name, at) for each, name, at in rows}
     sign = 1 if board.higher_is_better else -1
     return [
-        Point(*details[field.ids[at]], sign * float(field.values[at]), at in records)
+        Point(*details[entries.ids[at]], sign * float(entries.values[at]), at in records)
         for at in shown
     ]
 

@@ -12,7 +12,7 @@ from ..db.text import printable
 from ..errors import NotFound
 from ..kinds.rows import Mask, Positions
 from .entries import entries_by_id
-from .field import Field, load_field
+from .ranked_entries import RankedEntries, load_ranked_entries
 from .ranks import Ranks, rank_ranges, ranks
 from .references import references_of
 from .views import MAX_PAGE_ROWS, BoardView, Entry, Row, Standings
@@ -39,7 +39,7 @@ class Board:
         return self.benchmark.higher_is_better(self.task)
 
     @cached_property
-    def field(self) -> Field:
+    def entries(self) -> RankedEntries:
         return self._load(self.task, self._deciding_part(self.task))
 
     def standings(self, *, every_row: bool = False) -> Standings:
@@ -47,10 +47,10 @@ class Board:
         placings = self._placings(shown)
         found = self._sorted(self._searched(shown))
         page = found if every_row else found[self.view.offset :][: self.view.limit]
-        entries = self._entries(page)
+        details = self._details(page)
         return Standings(
             total=len(found),
-            rows=[self._row(entry, placings, at) for entry, at in zip(entries, page, strict=True)],
+            rows=[self._row(entry, placings, at) for entry, at in zip(details, page, strict=True)],
             references=references_of(self.session, self.benchmark, self.task),
             phase=self.phase.name,
             standings="final" if self.is_final else "live",
@@ -61,7 +61,7 @@ class Board:
 
     @cached_property
     def _best_first(self) -> Positions:
-        order = self.field.best_first()
+        order = self.entries.best_first()
         if self.is_final and self.task:
             # The same entry on every board: a team's other final may be an anonymous one.
             overall = self._load(None, self._deciding_part(None))
@@ -70,7 +70,7 @@ class Board:
             order = order[self._matches(order, true())]
         # A task's board has no place for an entry that left the task out.
         if self.task and not self.scores_withheld:
-            return order[~np.isnan(self.field.values[order])]
+            return order[~np.isnan(self.entries.values[order])]
         return order
 
     @property
@@ -80,16 +80,16 @@ class Board:
     def _shown(self) -> Positions:
         if not self._one_row_per_team:
             return self._best_first
-        return self.field.first_of_each_team(self._best_first)
+        return self.entries.first_of_each_team(self._best_first)
 
     def _placings(self, shown: Positions) -> Ranks:
-        """For each entry of the field: rank, best, worst and live rank; 0 where it has none."""
-        field = self.field
-        ranked = shown[field.ranked[shown]]
-        placings = np.zeros((len(field.ids), 4), np.intp)
-        placings[ranked, 0] = ranks(field.values[ranked])
+        """For each of the entries: rank, best, worst and live rank; 0 where it has none."""
+        entries = self.entries
+        ranked = shown[entries.ranked[shown]]
+        placings = np.zeros((len(entries.ids), 4), np.intp)
+        placings[ranked, 0] = ranks(entries.values[ranked])
         placings[ranked, 1], placings[ranked, 2] = rank_ranges(
-            field.lows[ranked], field.highs[ranked]
+            entries.lows[ranked], entries.highs[ranked]
         )
         if self._deciding_part(self.task) == "holdout":
             # Among these same entries. A team's rank on the public board would name a nameless row.
@@ -108,7 +108,7 @@ class Board:
         """Which of these entries are public and meet the condition."""
         query = select(Submission.id).join(Team).where(Submission.phase_id == self.phase.id, LISTED)
         matches = set(self.session.scalars(query.where(condition)))
-        return np.array([self.field.ids[at] in matches for at in positions], np.bool_)
+        return np.array([self.entries.ids[at] in matches for at in positions], np.bool_)
 
     def _sorted(self, shown: Positions) -> Positions:
         if self.view.sort is None:
@@ -126,18 +126,18 @@ class Board:
             row.rank, row.rank_range = rank, (best, worst)
             row.rank_change = live_rank - rank if live_rank else None
         if self._one_row_per_team and not self.is_final:
-            team = self._best_first[self._teams_best_first == self.field.teams[at]]
+            team = self._best_first[self._teams_best_first == self.entries.teams[at]]
             row.other_entries = len(team) - 1
             if self.view.open == entry.id:
-                row.others = self._entries(team[1 : MAX_PAGE_ROWS + 1])
+                row.others = self._details(team[1 : MAX_PAGE_ROWS + 1])
         return row
 
     @cached_property
     def _teams_best_first(self) -> Ranks:
-        return self.field.teams[self._best_first]
+        return self.entries.teams[self._best_first]
 
-    def _entries(self, positions: Positions) -> list[Entry]:
-        ids = [self.field.ids[at] for at in positions]
+    def _details(self, positions: Positions) -> list[Entry]:
+        ids = [self.entries.ids[at] for at in positions]
         return entries_by_id(self.session, self.viewer, self.benchmark, ids)
 
     def _hides_private_scores(self, task: str | None) -> bool:
@@ -148,8 +148,8 @@ class Board:
         may_hold_out = task is None or self.benchmark.task(task).may_hold_out
         return "holdout" if self.is_final and self.phase.holds_out and may_hold_out else "live"
 
-    def _load(self, task: str | None, part: Part) -> Field:
-        return load_field(
+    def _load(self, task: str | None, part: Part) -> RankedEntries:
+        return load_ranked_entries(
             self.session,
             self.viewer,
             self.benchmark,

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from ..db.tables import Visibility
+from ..db.tables import PublicationState
 from ..errors import Problem
 from ..scoring.results import Scores
 
@@ -39,7 +39,7 @@ class Entry(Scores):
     phase: str
     name: str | None = None
     team: str | None = None
-    visibility: Visibility = "private"
+    visibility: PublicationState = "private"
     submitted_at: dt.datetime | None = None
     page_url: str | None = None
     description: str = ""

@@ -6,7 +6,7 @@ from ..accounts.callers import Caller
 from ..benchmarks.model import Phase
 from ..db.tables import Submission
 
-# The entries of a live board: those for which a visitor's `sight` has `entry`.
+# The entries of a live board: those for which a visitor's `visibility_of` has `entry`.
 LISTED = (Submission.visibility == "public") & ~Submission.hidden
 
 
@@ -21,7 +21,7 @@ ORGANISER = Viewer(Caller(user_id=0, name="", is_admin=True, team_id=0, team_nam
 
 
 @dataclass(frozen=True)
-class Sight:
+class Visibility:
     entry: bool
     """Its id, name, details and date."""
     team: bool
@@ -31,13 +31,13 @@ class Sight:
     """What is the team's own business, such as warnings and its choice of finals; and editing."""
 
 
-def sight(caller: Caller | None, submission: Submission, phase: Phase) -> Sight:
+def visibility_of(caller: Caller | None, submission: Submission, phase: Phase) -> Visibility:
     inside = caller is not None and (caller.is_admin or caller.team_id == submission.team_id)
     listed = submission.visibility == "public" and not submission.hidden
     in_final_standings = phase.is_revealed and submission.final_of_team is not None
     # A nameless row's live scores could be matched with its team's public entries.
     is_ranked_on_live_rows = in_final_standings and not phase.holds_out
-    return Sight(
+    return Visibility(
         entry=inside or listed,
         team=inside or (listed and not submission.anonymous),
         scores=(inside or listed or is_ranked_on_live_rows) and sees_scores(caller, phase),

@@ -41,7 +41,9 @@ def entries_csv(session: Session, benchmark: Benchmark, phases: Sequence[Phase])
         *score_headers(spec),
     ]
     has_holdout = any(phase.is_revealed and phase.holds_out for phase in phases)
-    lines: list[Sequence[object]] = [header + (score_headers(spec, "holdout_") * has_holdout)]
+    if has_holdout:
+        header += score_headers(spec, "holdout_")
+    lines: list[Sequence[object]] = [header]
     for phase in phases:
         submissions = {each.id: each for each in _submissions(session, [phase])}
         for batch in batches(list(submissions)):
@@ -58,7 +60,7 @@ def entries_csv(session: Session, benchmark: Benchmark, phases: Sequence[Phase])
                         "; ".join(member.name for member in members),
                         "; ".join(member.external_id or "" for member in members),
                         *score_cells(spec, entry),
-                        *score_cells(spec, held_out.get(each)) * has_holdout,
+                        *(score_cells(spec, held_out.get(each)) if has_holdout else ()),
                     ]
                 )
     return to_csv(lines)

@@ -12,16 +12,19 @@ USUAL_ID_KEYS = ("idx", "id", "index")
 
 _UNNAMED = re.compile(r"|unnamed:0\d?|level0|indexlevel0|x1?")
 _ID = re.compile(r"(?:\A| )(?:ids?|idx|index|[a-z]{0,2}u?id|\w{3,}(?<![aeiou])id)\Z")
-_PREDICTION = re.compile(
-    r"\b(?:y?pred(?:s|ict|icted|ictions?|label|class)?|y ?hat|outputs?|generated|generations?"
-    r"|responses?|completions?|guess|(?:model|system) (?:answer|label))\b"
+_PREDICTION = re.compile(r"\b(?:y?pred(?:s|ict|icted|ictions?|label|class)?|y ?hat)\b")
+# These words also name other things, as in output_size, so they stand nearly alone.
+_OUTPUT = re.compile(
+    r"(?:(?:model|system|llm|my|final|raw) )?(?:outputs?|generated|generations?|responses?"
+    r"|completions?|guess|(?<= )answer|(?<= )label)(?: (?:text|label|class|answer|value))?(?: \d+)?"
 )
 _ABOUT_AN_ANSWER = re.compile(
     r"\b(?:prob\w*|conf\w*|logits?|logprobs?|std|var|variance|time|ms|seconds|latency|err|error"
-    r"|loss|len|length|tokens|correct|ids?|idx|index|raw|start|end)\b"
+    r"|loss|len|length|tokens|correct|start|end)\b"
 )
+_GOLD = re.compile(r"\b(?:true|truth|gold|targets?|actual|references?|expected)\b")
 _INPUT = re.compile(r"(?:question|context|passage|prompt|input|sentence|query|source|score)\d?")
-_RANK = re.compile(r"\b(?:rank\w*|order|sort\w*|step|fold|batch)\b")
+_RANK = re.compile(r"\b(?:rank\w*|order|sort\w*|step|fold|batch|row names)\b")
 
 
 def is_unnamed(name: Column) -> bool:
@@ -34,7 +37,17 @@ def names_ids(name: Column) -> bool:
 
 
 def names_predictions(name: Column) -> bool:
-    return bool(_PREDICTION.search(_words(name))) and not _ABOUT_AN_ANSWER.search(_words(name))
+    words = _words(name)
+    is_named = _PREDICTION.search(words) or _OUTPUT.fullmatch(words)
+    return bool(is_named) and not _ABOUT_AN_ANSWER.search(words)
+
+
+def names_a_models_work(name: Column) -> bool:
+    return names_predictions(name) or bool(re.search(r"\b(?:prob|logit|pred)", _words(name)))
+
+
+def names_gold(name: Column) -> bool:
+    return bool(_GOLD.search(_words(name)))
 
 
 def names_no_answers(name: Column) -> bool:
@@ -48,5 +61,5 @@ def names_ranks(name: Column) -> bool:
 
 
 def _words(name: Column) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)[:100])
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", str(name)[:100])
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))

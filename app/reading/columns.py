@@ -12,7 +12,7 @@ from ..kinds.keys import Column
 from ..kinds.rows import as_numpy
 from ..numerals import parse_integer, parse_number
 from ..text import column_key, listed, quoted
-from .column_names import is_unnamed, names_ids, names_no_answers
+from .column_names import is_unnamed, names_a_models_work, names_gold, names_ids, names_no_answers
 from .expectation import TaskExpectation
 from .ids import counts_rows
 from .table import Table, column_label
@@ -34,13 +34,13 @@ class NoAnswers(Unreadable):
             advice = "Name their column label, or set the task's label_column"
             code, message = "no_labels", f"The file has no labels. {advice}. {found}."
         elif _hold_scores(table, expected):
-            message = _SCORES
+            message = SCORES
         is_json = not table.last_line
         line = table.lines[0] if is_json else None
         super().__init__(code, f"{message} {expected.good_line}" if is_json else message, line)
 
 
-_SCORES = "The columns seem to hold probabilities or logits. Write the one class that they pick."
+SCORES = "The columns seem to hold probabilities or logits. Write the one class that they pick."
 
 
 def named(table: Table, keys: Sequence[Column | None]) -> Iterator[Column]:
@@ -67,18 +67,25 @@ def only_answers(table: Table, id_column: Column | None, expected: TaskExpectati
     others = [name for name in table.names if name != id_column and column_key(name) not in taken]
     own = [name for name in others if column_key(name) == column_key(task.name)]
     if len(table.names) > 1:
-        others = [name for name in others if name != "" and not names_ids(name)]
+        others = [name for name in others if name not in ("", "row.names") and not names_ids(name)]
         others = own or [name for name in others if not is_unnamed(name)] or others
     if len(table.names) > 1 and not own and (expected.takes_any_text or len(others) > 1):
         # Any text could be a label, and an unlabelled split has numbers too, such as offsets.
         if expected.for_labels:
             others = [] if expected.takes_any_text else _label_like(table, others, expected)
         else:
-            others = [name for name in others if not names_no_answers(name)]
+            has_gold = any(map(names_a_models_work, table.names))
+            others = [
+                n for n in others if not (names_no_answers(n) or (has_gold and names_gold(n)))
+            ]
     fitting = [name for name in others if could_be_answers(table, name, expected)]
     if len(fitting) > 1:
         fitting = [name for name in fitting if are_valid(table, name, expected)] or fitting
-    if len(others) == 1 and None not in map(parse_number, table[others[0]].sample):
+    if (
+        len(others) == 1
+        and not _hold_scores(table, expected)
+        and None not in map(parse_number, table[others[0]].sample)
+    ):
         return others[0]
     if len(fitting) > 1 and not expected.for_labels and not _hold_scores(table, expected):
         raise equally_fit(fitting, "predictions. Name the right one prediction")
@@ -117,7 +124,7 @@ def without_header(
     if len(names) == 1:
         return Columns(None, 1)
     if _hold_scores(table, expected) and not any(map(is_valid, names)):
-        raise Unreadable("missing_column", _SCORES, table.lines[0])
+        raise Unreadable("missing_column", SCORES, table.lines[0])
     if len(names) == 2:
         could_swap = is_valid(1) and holds_ids(2)
         ids_are_first = could_swap and holds_ids(1) and is_valid(2)

@@ -53,7 +53,9 @@ def as_utf8(data: bytes, extension: str, words: Sequence[str], findings: Finding
         # chardet has no verdict on a text with control characters, as a model may write them.
         encoding = found["encoding"] or "utf-8"
         try:
-            data = data.decode(encoding).encode()
+            text = data.decode(encoding)
+            data = data if encoding == "utf-8" else text.encode()
+            del text
         except UnicodeError:
             message = "The text is damaged, or in an unknown encoding. Save it as UTF-8."
             raise Unreadable("unreadable_file", message) from None

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,10 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from ..findings import Findings, Unreadable
+from ..findings import Findings, Unreadable, past_limit
 from ..kinds.cells import SAMPLE_ROWS, Cells, likely_cause
 from ..kinds.keys import Column
-from ..kinds.rows import Positions, as_numpy
+from ..kinds.rows import Mask, Positions, as_numpy
 from ..settings import MIB
 from ..text import column_key
 from .expectation import Expectation
@@ -25,6 +26,7 @@ from .table import Table
 _JUDGED_BYTES = 100_000  # of a line
 _OUTER_COLUMNS = 30  # of a wider table, those that are kept at each end
 _MOST_MISSING_CELLS = 50
+_COST_OF_MENDING = 16  # spaces or quotes, in times that of reading
 _BLANKS = b" \t\v\f,;\xc2\xe2\xe3"  # the last three start Unicode's other spaces
 
 
@@ -38,7 +40,25 @@ def read_delimited(data: bytes, extension: str, expected: Expectation, findings:
     layout = Layout(LONE, 1, None, 0)
     if first_lines:
         layout = find_layout([text for _, _, text in first_lines], expected)
+    read = partial(_read, data, first_lines, extension, expected)
+    # Answers such as "12 km" start with numbers too, and only all of them can tell.
+    is_doubtful = layout.delimiter == " " and layout.header is None and expected.takes_any_text
+    if is_doubtful and not expected.are_ids(read(layout, Findings("")).columns[0]):
+        layout = Layout(LONE, 1, None, 0)
+    return read(layout, findings)
+
+
+def _read(
+    data: bytes,
+    first_lines: list[tuple[int, int, str]],
+    extension: str,
+    expected: Expectation,
+    layout: Layout,
+    findings: Findings,
+) -> Table:
     header_line, start, _ = first_lines[layout.skipped - 1] if layout.skipped else (0, 0, "")
+    if layout.delimiter == " " and len(data) > expected.max_bytes // _COST_OF_MENDING:
+        raise _too_much_to_mend("Part the columns by tabs, not by spaces", expected)
     names: list[Column] = list(layout.header or range(1, layout.width + 1))
     kept = [
         place
@@ -50,8 +70,7 @@ def read_delimited(data: bytes, extension: str, expected: Expectation, findings:
     # Plain lines are answers as they stand. A header or .csv says that a program quoted them.
     is_plain = expected.takes_any_text and layout.width == 1 and not (layout.header or is_csv)
     body, delimiter = _with_one_delimiter(data[start:], layout)
-    newlines = np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n"))
-    line_count = int(newlines) + (body[-1:] not in b"\n")
+    line_count = int(sum(map(np.count_nonzero, _are_line_ends(body)))) + (body[-1:] not in b"\n")
     splitter = _Splitter(delimiter, layout.width, kept, expected, header_line)
     table = None if is_plain else splitter.regular(body, is_csv, line_count)
     lines = np.arange(header_line + 1, header_line + line_count + 1)
@@ -61,6 +80,12 @@ def read_delimited(data: bytes, extension: str, expected: Expectation, findings:
         table, lines = splitter.evened(rows, body, lines, findings)
     columns = [Cells(_whole(column)) for column in table.columns]
     return Table([names[at] for at in kept], columns, lines, header_line, header_line + line_count)
+
+
+def _are_line_ends(body: bytes) -> Iterator[Mask]:
+    """A MiB at a time, so that no mask is as large as the file."""
+    octets = np.frombuffer(body, np.uint8)
+    return (octets[at : at + MIB] == ord("\n") for at in range(0, len(body), MIB))
 
 
 def _whole(column: pa.ChunkedArray) -> pa.StringArray:
@@ -90,8 +115,15 @@ def _may_be_blank(texts: pa.StringArray) -> bool:
 def _with_blank_rows_empty(body: bytes, width: int, keeps_marks: bool) -> bytes:
     marks = '[,;]|""|' if width > 1 else "" if keeps_marks else "[,;]|"
     pattern = rf"(?m)^(?:{marks}[\t\v\f\pZ])+$"
-    emptied = pc.replace_substring_regex(_as_array(body, pa.string()), pattern, "")
-    return bytes(emptied[0].as_buffer())
+    text = _as_array(body, pa.string())
+    if not pc.match_substring_regex(text, pattern)[0].as_py():
+        return body
+    return bytes(pc.replace_substring_regex(text, pattern, "")[0].as_buffer())
+
+
+def _too_much_to_mend(advice: str, expected: Expectation) -> Unreadable:
+    what = f"{advice}, in a file this large. It may take a {_COST_OF_MENDING}th of {{}}"
+    return Unreadable("too_large", past_limit(what, "max_inflated_bytes", expected.max_bytes))
 
 
 def _with_one_delimiter(body: bytes, layout: Layout) -> tuple[bytes, str]:
@@ -129,6 +161,8 @@ class _Splitter:
         cell = rf'"(?:[^"]|"")*"| *(?:[^" {self._delimiter}\n][^{self._delimiter}\n]*)?'
         cells = rf"\A(?:(?:{cell})[{self._delimiter}\n])*(?:{cell})\z"
         is_sound = pc.match_substring_regex(_as_array(body, pa.binary()), cells)[0].as_py()
+        if not is_sound and body.count(b'"') > self._expected.max_bytes // _COST_OF_MENDING:
+            raise _too_much_to_mend("Quote whole cells only", self._expected)
         quoted = self.split(body if is_sound else self._requoted(body, is_csv), is_quoted=True)
         return quoted if is_csv else max(quoted, self.split(body, is_quoted=False), key=_fit)
 
@@ -220,7 +254,12 @@ class _Splitter:
 
     def _lines(self, rows: _Rows, is_even: Any, body: bytes) -> Positions:
         """Arrow numbers rows. Those skip empty lines, and a quoted cell may span several."""
-        ends = np.flatnonzero(np.frombuffer(body + b"\n", np.uint8) == ord("\n"))
+        ends = np.concatenate(
+            [
+                *(np.flatnonzero(m) + at * MIB for at, m in enumerate(_are_line_ends(body))),
+                [len(body)],
+            ]
+        )
         filled = np.flatnonzero(np.diff(ends, prepend=-1) > 1) + self._header_line + 1
         if len(filled) == len(is_even):
             return filled

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ..findings import Unreadable, past_limit
+from ..kinds.cells import Cells
 from ..kinds.contract import Parser, Record, Task
 from ..kinds.rows import Rows
 from ..settings import Limits
@@ -42,6 +43,10 @@ class Expectation:
 
     def could_be_id(self, text: str) -> bool:
         return len(text.split()) == 1
+
+    def are_ids(self, cells: Cells) -> bool:
+        """Nearly all of them, and each a different one."""
+        return True
 
     def flatten(self, record: Record) -> list[Record] | None:
         return None
@@ -99,6 +104,9 @@ class TaskExpectation(Expectation):
 
     def could_be_id(self, text: str) -> bool:
         return self.finder.has(text) if self.finder else super().could_be_id(text)
+
+    def are_ids(self, cells: Cells) -> bool:
+        return self.finder is None or self.finder.locate(cells).found > 0.9 * len(cells)
 
     def flatten(self, record: Record) -> list[Record] | None:
         return self.task.flatten(record, in_full=self.for_labels)

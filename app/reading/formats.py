@@ -82,6 +82,8 @@ def table_of(data: bytes, extension: str, expected: Expectation, findings: Findi
         message = "The file is inside a Markdown fence. Remove the lines with ```."
         raise Unreadable("bad_json" if _ROW.match(start) else "bad_row", message, 1)
     is_named_json = extension in (".json", ".jsonl")
+    if is_named_json and re.match(rb"//[^\n]*\s*[\[{]", start):
+        raise Unreadable("bad_json", "JSON has no comments. Remove the line with //.", 1)
     if _starts_as_json(start, is_named_json, expected) and (
         is_named_json or not expected.takes_any_text or _is_no_prose(text, start, expected)
     ):
@@ -96,7 +98,7 @@ def _starts_as_json(start: bytes, is_named_json: bool, expected: Expectation) ->
     # Bare strings read the same as a table's cells, but for JSON's escapes.
     string = _STRING.match(start) if expected.takes_any_text or b"\\" in start else None
     is_string = string and column_key(string[1].decode(errors="ignore")) not in expected.header_keys
-    return is_named_json and bool(is_string or start[:1] == b"[")
+    return is_named_json and bool(is_string or start.startswith(b"["))
 
 
 def _is_no_prose(text: bytes, start: bytes, expected: Expectation) -> bool:

@@ -131,6 +131,12 @@ class RowFinder:
         """Whether this is the unusual name of the label file's ids."""
         return self._by_number is not None and column_key(name) == self._id_key not in USUAL_ID_KEYS
 
+    def are_in_order(self, places: Positions) -> bool:
+        """Whether there is a row for every id, and those that were found are where they belong."""
+        if self.in_order is None or len(places) != self._count:
+            return False
+        return bool(((places == self.in_order) | (places == NOWHERE)).all())
+
     def fits(self, count: int) -> bool:
         """Whether this many rows could be the task's, with or without the dropped ones."""
         return count in (self._count, self._required)

@@ -8,7 +8,7 @@ from ..kinds.cells import Cells, cell_text
 from ..kinds.rows import Ids, Labels, Mask, Positions, Rows
 from ..text import clean, counted, listed, quoted
 from .column_names import is_unnamed
-from .ids import natural_order, repeats, rounding_hint, typed_ids
+from .ids import counts_rows, natural_order, repeats, rounding_hint, typed_ids
 from .label_table import LabelTable, guess_id_column
 
 _FEWEST_ROWS_FOR_A_PATTERN = 10
@@ -71,8 +71,12 @@ def arranged_rows(table: LabelTable, *, guess_ids: bool) -> Rows:
     task, warnings, lines = table.expected.task, table.findings[0].warnings, table.lines
     cells, name, numbers = table.ids, table.shards[0][1].id, np.arange(len(lines))
     is_guessed = False
-    if cells is None and guess_ids and table.expected.has_ids and task.units(Rows(numbers)) is None:
-        is_guessed = (name := guess_id_column(table)) is not None
+    may_guess = guess_ids and table.expected.has_ids and not task.id_column
+    # pandas' reset_index() writes a counter under this name, beside the real ids.
+    is_bare = cells is not None and name == "index" and cells[0] == "0" and counts_rows(cells)
+    if may_guess and (cells is None or is_bare) and task.units(Rows(numbers)) is None:
+        guess = guess_id_column(table, by_name_only=is_bare)
+        is_guessed, name = guess is not None, name if guess is None else guess
     if is_guessed:
         cells = table.column(name)
         message = f"The column {quoted(name)} was taken for the ids. Set id_column to be sure."

@@ -13,7 +13,6 @@ from ..findings import Findings, Unreadable
 from ..kinds.cells import Cells
 from ..kinds.keys import Column
 from ..kinds.rows import Answers, Mask, Positions, as_numpy
-from ..numerals import parse_integer, parse_number
 from ..text import column_key, quoted
 from .column_names import LABEL_KEYS, PREDICTION_KEYS, is_unnamed
 from .columns import (
@@ -152,29 +151,26 @@ def _columns(
     return columns
 
 
-def guess_id_column(whole: LabelTable) -> str | None:
+def guess_id_column(whole: LabelTable, *, by_name_only: bool) -> str | None:
     """Where no column has a usual name: one that ends in id, or else the first."""
     expected, (table, columns) = whole.expected, whole.shards[0]
     taken = {*expected.wanted_keys, *expected.ignored_keys, column_key(columns.answer)}
     names = [
-        str(name) for name in table.names if table.has_header and column_key(name) not in taken
+        name
+        for name in table.names
+        if isinstance(name, str) and column_key(name) not in taken
+        if not (is_unnamed(name) and counts_rows(table[name]))
     ]
     # "#1 ID" and "#2 ID" number the halves of a pair, not the row.
     like_ids = [name for name in names if re.fullmatch(r"\D*id", column_key(name))]
-    for name in [
-        *like_ids,
-        *(name for name in names if name == table.names[0] or is_unnamed(name)),
-    ]:
+    firsts = [name for name in names[:1] if not re.search(r"\d.*id$", column_key(name))]
+    firsts += filter(is_unnamed, names)
+    for name in like_ids if by_name_only else [*like_ids, *firsts]:
         cells = whole.column(name)
         texts = pc.utf8_trim_whitespace(cells.texts.fill_null(""))
-        is_fit = as_numpy(pc.match_substring_regex(texts, r"\S" if name in like_ids else r"^\S+$"))
-        # A column of measurements could give the labels away.
-        is_measured = any(
-            parse_number(c) is not None and parse_integer(c) is None and not c.isdigit()
-            for c in cells.sample
-        )
-        is_bare = is_unnamed(name) and counts_rows(cells) and cells[0] == "0"
         is_distinct = len(texts.unique()) == len(cells) > 1 and cells.is_nested is None
-        if is_fit.all() and is_distinct and not is_measured and not is_bare:
+        # Prose is no id, and a column of measurements could give the labels away.
+        unlike_ids = as_numpy(pc.match_substring_regex(texts, r"\s|^-?\d*[.,]\d*[1-9]")).mean()
+        if is_distinct and texts.index("").as_py() < 0 and (name in like_ids or unlike_ids < 0.3):
             return name
     return None

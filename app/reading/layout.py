@@ -6,6 +6,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from ..findings import Unreadable
+from ..kinds.cells import likely_cause
 from ..numerals import parse_integer, parse_number
 from ..text import column_key
 from .column_names import names_ids
@@ -43,6 +44,8 @@ def _cells(line: str, delimiter: str) -> list[str]:
         )
     except csv.Error:
         cells = line.split(delimiter)
+    if delimiter == " " and cells[:1] == ["#"]:  # as numpy.savetxt marks its header
+        cells = cells[1:]
     return [cell.strip() for cell in cells] or [""]
 
 
@@ -186,11 +189,14 @@ def _parted_by_spaces(lines: list[str], expected: Expectation) -> Layout | None:
 def _with_row_names(lines: list[str], layout: Layout, expected: Expectation) -> Layout:
     """R's write.table gives each row a name, and that column no header."""
     body = lines[layout.skipped :]
-    if not layout.skipped or not body or not body[0].startswith(('"', "1")):
+    if not layout.skipped or not body or not re.match(r'["\d]', body[0]):
         return layout
     delimiter = layout.delimiter
     if delimiter == LONE:
-        delimiter = next((each for each in "\t;, " if body[0].startswith(f'"1"{each}')), LONE)
+        after_name = re.match(r'"[^"]*"([\t;, ])', body[0])
+        delimiter = after_name[1] if after_name else LONE
+    if len(_cells(body[0], delimiter)) != len(_cells(lines[layout.skipped - 1], delimiter)) + 1:
+        return layout
     header, rows = (
         _cells(lines[layout.skipped - 1], delimiter),
         [_cells(x, delimiter) for x in body],
@@ -199,9 +205,15 @@ def _with_row_names(lines: list[str], layout: Layout, expected: Expectation) -> 
         return layout
     are_quoted = all(line.startswith('"') for line in [lines[layout.skipped - 1], *body])
     # Or the cell too many may be the second half of an answer, as in 1,5.
-    are_numbered = [row[0] for row in rows] == [str(n + 1) for n in range(len(rows))] and not any(
-        expected.is_valid(delimiter.join(row[-2:])) for row in rows
+    are_numbered = len({row[0] for row in rows if row[0].isdigit()}) == len(rows) and not any(
+        delimiter != "\t" and expected.is_valid(delimiter.join(row[-2:])) for row in rows
     )
-    if are_quoted or (are_numbered and layout.header and expected.parser):
-        return Layout(delimiter, len(header) + 1, ["", *header], layout.skipped)
+    has_ids = any(map(names_ids, header))
+    is_sure = has_ids or (rows[0][0] == "1" and not expected.takes_any_text)
+    is_sure = is_sure and not likely_cause(body[0])
+    if are_quoted or (are_numbered and is_sure and layout.header and expected.parser):
+        # Beside a column of ids these are never the ids, so a misjudged table is refused.
+        return Layout(
+            delimiter, len(header) + 1, ["row.names" if has_ids else "", *header], layout.skipped
+        )
     return layout

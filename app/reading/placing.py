@@ -60,7 +60,8 @@ class TaskReader:
         """Where the label file's ids are its row numbers shuffled, a column could mean either."""
         if located.as_row_numbers is None or self.finder.is_own_name(name):
             return located.places
-        if np.array_equal(located.places, np.asarray(self.finder.in_order)):
+        is_mapping = table.is_one_object and name == "id"
+        if is_mapping or self.finder.are_in_order(located.places):
             return located.places
         own = quoted(self.rows.id_name)
         if not counts_rows(table[name]) and column_key(name) != "index":

@@ -7,19 +7,15 @@ import numpy as np
 from ..findings import Findings
 from ..kinds.keys import Column
 from ..text import column_key, quoted
+from .answer_column import named_answers
 from .column_names import (
-    LABEL_KEYS,
-    PREDICTION_KEYS,
     USUAL_ID_KEYS,
     is_unnamed,
     names_ids,
-    names_predictions,
     names_ranks,
 )
 from .columns import (
     Columns,
-    are_valid,
-    could_be_answers,
     equally_fit,
     named,
     only_answers,
@@ -41,6 +37,7 @@ class Claim(IntEnum):
     USUAL_NAME_AND_MOST = auto()
     ID_LIKE_NAME = auto()
     ANY_NAME = auto()
+    OWN_NAME_ALONE = auto()
     USUAL_COUNTER = auto()
     UNNAMED = auto()
     MOST = auto()
@@ -58,14 +55,14 @@ class PredictionColumns:
         table, expected = self._table, self._expected
         if not table.has_header:
             columns = without_header(table, expected, lambda name: self._share(name) == 1)
-        elif (answer := self._named_answers()) is not None:
+        elif (answer := named_answers(table, expected, self._findings)) is not None:
             columns = Columns(self._ids(answer), answer, answer_is_named=True)
         else:
             id_column = self._ids(table.names[-1] if len(table.names) == 1 else None)
             columns = Columns(id_column, only_answers(table, id_column, expected))
             if len(table.names) > 1:
                 self._assume(columns.answer, "predictions")
-        if columns.id is not None and not expected.has_ids:
+        if columns.id is not None and not expected.has_ids and not table.is_one_object:
             message = f"{expected.task.name} goes by the order of the rows, so the ids are ignored."
             self._findings.warnings.add("ids_ignored", None, message)
             return columns._replace(id=None)
@@ -80,28 +77,6 @@ class PredictionColumns:
     def _assume(self, name: Column, what: str) -> None:
         label = f"The column {quoted(name)}" if name else "The unnamed column"
         self._findings.warnings.add("column_assumed", None, f"{label} was taken for the {what}.")
-
-    def _named_answers(self) -> Column | None:
-        table, expected, task = self._table, self._expected, self._expected.task
-        if (name := next(named(table, PREDICTION_KEYS), None)) is not None:
-            return name
-        likely = [
-            n for n in table.names if names_predictions(n) and could_be_answers(table, n, expected)
-        ]
-        if len(likely) > 1:
-            likely = [n for n in likely if are_valid(table, n, expected)] or likely
-        own = task.label_column if isinstance(task.label_column, str) else None
-        usual = next(named(table, [*LABEL_KEYS[1:], *task.answer_keys[1:]]), None)
-        # The data's own labels are often left beside the predictions.
-        labels = [name for name in (usual, table.find(own)) if name is not None]
-        fitting = likely or labels
-        if len({tuple(table[name].strings()) for name in fitting if len(fitting) > 1}) > 1:
-            raise equally_fit(fitting, "predictions. Name the right one prediction")
-        if likely and labels:
-            self._assume(likely[0], f"predictions, and not {quoted(labels[0])}")
-        elif labels and any(map(names_predictions, table.names)):
-            self._assume(labels[0], "predictions")
-        return fitting[0] if fitting else None
 
     def _ids(self, answer: Column | None) -> Column | None:
         table, expected, task = self._table, self._expected, self._expected.task
@@ -133,7 +108,7 @@ class PredictionColumns:
         if best == Claim.COUNTER and not usual:
             message = "No column is named index, idx or id, so rows were matched by their order."
             self._findings.warnings.add("by_position", None, message)
-        elif name not in usual and best != Claim.OWN_NAME:
+        elif name not in usual and best not in (Claim.OWN_NAME, Claim.OWN_NAME_ALONE):
             self._assume(name, "ids")
         return name
 
@@ -144,8 +119,10 @@ class PredictionColumns:
         if not is_usual and finder is None and not (names_ids(name) or is_unnamed(name)):
             return None
         share, is_counter = self._share(name), counts_rows(self._table[name])
-        if finder and finder.is_own_name(name) and share > 0:
-            return Claim.OWN_NAME
+        if finder and finder.is_own_name(name):
+            if 0 < share < 1 and finder.are_in_order(self.locate(name).places):
+                return None  # the rows agree with the label file's, but for some ids' spelling
+            return Claim.OWN_NAME if share else Claim.OWN_NAME_ALONE
         if is_usual and is_counter:
             return Claim.USUAL_COUNTER if share == 1 else Claim.USUAL_COUNTER_ALONE
         if is_usual:

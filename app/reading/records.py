@@ -99,6 +99,8 @@ def _unwrapped_rows(whole: Record, expected: Expectation) -> list[Any]:
     nested = {key: value for key, value in whole.items() if isinstance(value, list | dict)}
     if isinstance(data := whole.get("data"), list):  # SQuAD, and pandas' "split" and "table"
         columns, index = whole.get("columns"), whole.get("index")
+        if columns is None and isinstance(index, list):  # a series
+            columns, data = [_BARE_VALUE], [[each] for each in data]
         if not isinstance(columns, list) or not set(map(type, data)) <= {list}:
             return data
         rows = [dict(zip(map(str, columns), row, strict=False)) for row in data]
@@ -111,13 +113,18 @@ def _unwrapped_rows(whole: Record, expected: Expectation) -> list[Any]:
         for key in whole
         if column_key(key) in expected.header_keys or names_predictions(key) or names_ids(key)
     ]
-    if any(key not in nested and column_key(key) in expected.header_keys for key in headers):
+    has_rows = not {"predictions", "preds"}.isdisjoint(nested)
+    if not has_rows and any(
+        k not in nested and column_key(k) in expected.header_keys for k in headers
+    ):
         return [whole]
     holders = [key for key in headers if key in nested]
     if len({(type(nested[key]), len(nested[key])) for key in holders}) > 1:
         raise Unreadable("bad_json", f"The columns differ in length. {expected.good_line}")
     lists_of_rows = [k for k, v in nested.items() if type(v) is list and v and type(v[0]) is dict]
-    if not holders and (len(whole) > 1 or not nested) and len(lists_of_rows) != 1:
+    # Unlike an id, or a configuration's id2label, the key of the rows has no digit.
+    is_alone = len(nested) == 1 and not re.search(r"\d", min(nested))
+    if not holders and not is_alone and len(lists_of_rows) != 1:
         return _by_id(whole)
     inner = nested[(holders or lists_of_rows or list(nested))[0]]
     alike = {k: v for k, v in nested.items() if type(v) is type(inner) and len(v) == len(inner)}

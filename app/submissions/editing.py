@@ -11,10 +11,10 @@ from ..db.tables import Submission
 from ..errors import Conflict, Forbidden, PhaseClosed
 from ..leaderboard.entries import find_submission, is_late
 from ..leaderboard.views import Entry
-from ..leaderboard.visibility import Viewer, sight
+from ..leaderboard.visibility import Viewer, visibility_of
 from .details import EntryEdit
 from .finals import choose_final
-from .publishing import visibility_for
+from .publishing import publication_state
 
 _SHOWN = ("name", "description", "model_url", "parameter_count", "anonymous")
 _CLEARABLE = ("model_url", "parameter_count")
@@ -23,7 +23,7 @@ _CLEARABLE = ("model_url", "parameter_count")
 def edit_entry(session: Session, caller: Caller, submission_id: str, edit: EntryEdit) -> None:
     caller = current(session, caller)
     submission, _, phase = find_submission(session, Viewer(caller, ""), submission_id)
-    if not sight(caller, submission, phase).inside:
+    if not visibility_of(caller, submission, phase).inside:
         raise Forbidden("Only its team can change an entry.")
     if edit.withdrawn is not None and edit.withdrawn != submission.withdrawn:
         _set_withdrawn(submission, phase, edit.withdrawn)
@@ -39,7 +39,7 @@ def edit_entry(session: Session, caller: Caller, submission_id: str, edit: Entry
     if public and submission.withdrawn:
         raise Conflict("A withdrawn entry cannot be public. Restore it first.")
     if public != was_public or details_stamp(submission) != before:
-        submission.visibility = visibility_for(phase.rules, submission, public)
+        submission.visibility = publication_state(phase.rules, submission, public)
 
     if caller.team_id != submission.team_id:
         fields = ", ".join(sorted(edit.model_fields_set))

@@ -1,12 +1,14 @@
 """The rules that an entry meets to be public."""
 
-from ..db.tables import Submission, Visibility
+from ..db.tables import PublicationState, Submission
 from ..errors import Refusal
 from ..spec.benchmark import Rules
 from .details import UploadOptions
 
 
-def visibility_for(rules: Rules, details: Submission | UploadOptions, public: bool) -> Visibility:
+def publication_state(
+    rules: Rules, details: Submission | UploadOptions, public: bool
+) -> PublicationState:
     if not public:
         return "private"
     if missing := [field for field in rules.require if getattr(details, field) in (None, "")]:
@@ -16,6 +18,6 @@ def visibility_for(rules: Rules, details: Submission | UploadOptions, public: bo
     return "pending" if rules.review else "public"
 
 
-def first_visibility(rules: Rules, options: UploadOptions) -> Visibility:
+def first_visibility(rules: Rules, options: UploadOptions) -> PublicationState:
     public = rules.public_by_default if options.public is None else options.public
-    return visibility_for(rules, options, public)
+    return publication_state(rules, options, public)

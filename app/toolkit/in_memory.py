@@ -3,16 +3,17 @@
 import io
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pyarrow as pa
 
-from ..errors import Refusal
+from ..errors import InvalidFiles, Problem, Refusal
+from ..kinds.cells import cell_text
 from ..kinds.keys import TaskKeys
 from ..reading.archives import check_upload_size
+from ..reading.column_names import names_ids
 from ..reading.files import NamedFile
 from ..reading.folders import collect_predictions
 from ..reading.records import IN_ID_ORDER
@@ -42,6 +43,12 @@ def is_sequence(answers: Any) -> bool:
     return not (is_path(answers) or isinstance(answers, Mapping) or _is_frame(answers))
 
 
+def lacks_ids(answers: Any) -> bool:
+    """A sequence may hold records with ids of their own."""
+    first = answers[0] if isinstance(answers, list | tuple) and answers else None
+    return is_sequence(answers) and not (isinstance(first, dict) and any(map(names_ids, first)))
+
+
 def prediction_files(
     title: str, tasks: Sequence[TaskKeys], predictions: Data, limits: Limits
 ) -> list[NamedFile]:
@@ -69,37 +76,48 @@ def as_file(task: TaskKeys, answers: Any, *, for_labels: bool) -> NamedFile:
     try:
         if _is_frame(answers):
             return NamedFile(f"{task.name}.parquet", _parquet(answers))
-        if is_sequence(answers):
-            values = answers.tolist() if hasattr(answers, "tolist") else _in_order(answers)
-            if not for_labels:
-                return NamedFile(f"{task.name}.json", _json({IN_ID_ORDER: values}))
-            pairs = list(enumerate(values))
-        else:
-            pairs = list(answers.items())
-        rows = [{"id": id_, "label": answer} for id_, answer in pairs]
-        if task.ids == "position":
-            with suppress(TypeError, ValueError):
-                rows.sort(key=lambda row: int(row["id"]))
-            rows = [{"label": row["label"]} for row in rows]
-        return NamedFile(f"{task.name}.json", b"[" + b",\n".join(map(_json, rows)) + b"]")
+        return NamedFile(f"{task.name}.json", _json(_as_json(task, answers, for_labels)))
     except (TypeError, ValueError, pa.ArrowException) as error:
-        raise Refusal(f"The answers for {task.name} cannot be read: {error}.") from None
+        message = f"The answers for {task.name} cannot be read: {error}."
+        raise InvalidFiles([Problem("unreadable_file", None, None, message)]) from None
+
+
+def _as_json(task: TaskKeys, answers: Any, for_labels: bool) -> Any:
+    by_position = task.ids == "position"
+    if not is_sequence(answers) and (isinstance(answers, Mapping) or not by_position):
+        pairs = list(answers.items())
+        if by_position:
+            pairs.sort(key=lambda pair: int(pair[0]))
+    else:
+        values = _in_order(answers)
+        if not lacks_ids(values):
+            return values
+        if not for_labels:
+            return {IN_ID_ORDER: values}
+        pairs = list(enumerate(values))
+    if by_position:
+        return [{"label": answer} for _, answer in pairs]
+    return {"rows": [{"id": id_, "label": answer} for id_, answer in pairs]}
 
 
 def _is_frame(answers: Any) -> bool:
     return hasattr(answers, "columns")
 
 
-def _in_order(answers: Iterable[Any]) -> list[Any]:
+def _in_order(answers: Any) -> list[Any]:
     if isinstance(answers, set | frozenset | bytes):
         raise TypeError(f"a {type(answers).__name__} is no sequence of answers")
-    return list(answers)
+    return list(getattr(answers, "to_pylist", getattr(answers, "tolist", lambda: answers))())
 
 
 def _parquet(frame: Any) -> bytes:
     from pyarrow.parquet import write_table  # slow to import
 
     if hasattr(frame, "reset_index"):  # pandas, whose index may be the ids
+        frame = frame.copy()
+        for name, column in frame.items():
+            if column.dtype == object and len(set(map(type, column.dropna()))) > 1:
+                frame[name] = column.map(cell_text, na_action="ignore")  # Arrow takes one type
         frame = pa.Table.from_pandas(frame, preserve_index=True)
     file = io.BytesIO()
     write_table(pa.table(frame), file)

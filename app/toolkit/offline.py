@@ -16,7 +16,7 @@ from ..settings import load_settings
 from ..spec.benchmark import BenchmarkSpec
 from ..spec.file import PRESETS, load_spec
 from ..text import listed
-from .in_memory import AnyPath, Data, as_file, is_path, is_sequence, paths_in, prediction_files
+from .in_memory import AnyPath, Data, as_file, is_path, lacks_ids, paths_in, prediction_files
 
 _FOR_ORGANISERS = ("labels_follow_ids",)
 
@@ -139,7 +139,7 @@ class OwnLabels:
     def _doubts_about_order(self, predictions: Data) -> Iterator[Problem]:
         for name, answers in predictions.items() if isinstance(predictions, Mapping) else ():
             task = self.spec.task(str(name)).name
-            if task in self.labels and self.labels[task].was_sorted and is_sequence(answers):
+            if task in self.labels and self.labels[task].was_sorted and lacks_ids(answers):
                 doubt = f"The labels of {task} are not in the order of their ids"
                 advice = "Give each answer its id, in a mapping or a data frame."
                 if task in self._in_memory:

@@ -55,6 +55,12 @@ READ = {
     "predictedClass beside label": table("id,label,predictedClass", "{id},{x},{v}"),
     "a probability beside label": table("id,label,pred_prob", "{id},{v},0.{n1}"),
     "y_pred of probabilities beside label": table("id,label,y_pred", "{id},{v},0.{n1}"),
+    "y_pred2 beside label": table("id,label,y_pred2", "{id},{x},{v}"),
+    "raw_prediction beside label": table("id,label,raw_prediction", "{id},{x},{v}"),
+    "the reply that label was taken from": table("id,label,response", "{id},{v},It is {v}"),
+    "logits beside label": table("id,label,output", '{id},{v},"[1.5, 0.5]"'),
+    "numpy's header": table("# id prediction", "{id} {v}"),
+    "R's table, reordered": table("id\tprediction", "{id1}\t{id}\t{v}"),
     "the only column of classes": table("id,text,bert,seconds", "{id},Some words,{v},{n}.5"),
     "pandas' numbers for a header": table("0,1", "{id},{v}"),
     "pandas' numbers and its counter": table(",0,1", "{n},{id},{v}"),
@@ -63,7 +69,7 @@ READ = {
     "spaces and no header": table("", "{id}.000e+00 {v}"),
     "R's table": table('"id" "prediction"', '"{n1}" {id} "{v}"'),
     "R's table with tabs and no quotes": table("id\tprediction", "{n1}\t{id}\t{v}"),
-    "R's table, named by id": table('"prediction"', '"{id}"\t"{v}"', [1, 0, *range(2, COUNT)]),
+    "R's table, named by id": table('"prediction"', '"{id}" "{v}"'),
     "R's vector": in_order('"x"', '"{n1}" "{v}"'),
     "R's CSV": in_order('"","x"', '"{n1}","{v}"'),
 }
@@ -104,6 +110,8 @@ def test_text_ids_are_found_under_any_name(content):
         (table("id,pred", "{id},np.int64(1)"), "unknown_label", ".item()"),
         (table("id,pred", "{id},b'{v}'"), "unknown_label", ".decode()"),
         (table("id,pred", '{id},"[0.1, 0.7, 0.2]"'), "unknown_label", "logits"),
+        (table("id,y_true,y_prob", "{id},{x},0.{n1}1"), "missing_column", "y_prob"),
+        (table("id,label,pred_id", "{id},{x},1"), "ambiguous_label", "label_order"),
         (table("", "0.{n1}1\t-2.5\t1.25"), "missing_column", "logits"),
         (table("id,a,b,c", "{id},0.{n1}1,0.5,0.25"), "missing_column", "probabilities"),
         (f"```csv\n{table('id,pred', '{id},{v}')}\n```\n", "bad_row", "Markdown fence"),
@@ -120,7 +128,8 @@ def test_the_tasks_own_names_serve_for_predictions_too():
     spec = only("NLI", id_column="PMID", label_column="relation")
     content = table("id,pmid,relation,other", "{p},{id},{v},{x}")
     reading = read({"a.csv": content}, rows=NUMBERED, spec=spec)
-    assert (reading.predictions["NLI"].to_pylist(), reading.warnings) == (MEANT, [])
+    assert reading.predictions["NLI"].to_pylist() == MEANT
+    assert codes(reading.warnings) == ["column_assumed"]  # "other" holds classes too
     beside = table("PMID,relation,y_pred", "{id},{x},{v}")
     assert values("a.csv", beside, rows=NUMBERED, spec=spec) == MEANT
 
@@ -178,3 +187,18 @@ def test_text_answers_are_told_from_their_inputs(content):
 def test_the_inputs_alone_are_no_text_answers():
     content = "id,question\n0,Who?\n1,How?\n2,Why?\n3,What?\n"
     assert codes(problems("QA.csv", content)) == ["missing_column"]
+
+
+def test_label_beside_scores_is_the_prediction_only_if_it_follows_from_them():
+    content = "id,label,y_pred\n0,{},0.9\n1,{},0.2\n2,1,0.7\n3,0,0.1\n"
+    assert values("Spam.csv", content.format(1, 0)) == [1, 0, 1, 0]
+    assert "probabilities" in problems("Spam.csv", content.format(0, 1))[0].message
+
+
+def test_a_measurement_is_not_taken_for_a_models_output():
+    assert values("Sim.csv", "id,label,output_size\n0,1,4\n1,2,4\n2,3,4\n3,4,2\n") == [1, 2, 3, 4]
+
+
+def test_text_answers_that_start_with_numbers_are_plain_lines():
+    meant = [f"{(row * row * 7 + row) % 500} km" for row in range(500)]
+    assert values("QA.txt", "\n".join(meant), rows=Rows(np.arange(500))) == meant

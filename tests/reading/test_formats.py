@@ -58,6 +58,9 @@ SHAPES = {
         for orient in ("columns", "index", "split", "table")
     },
     "pandas' series": FRAME.set_index("id").prediction.to_json(),
+    "pandas' series, split": FRAME.set_index("id").prediction.to_json(orient="split"),
+    "answers by id beside settings": json.dumps({"model": "m", "results": BY_ID}),
+    "answers beside a run's id": json.dumps({"id": "r", "preds": [BY_ID[n] for n in range(4)]}),
     "id to answer": json.dumps(BY_ID),
     "id to answer, indented": json.dumps(BY_ID, indent=4),
     "id to a one-item list": json.dumps({id_: [name] for id_, name in BY_ID.items()}),
@@ -115,6 +118,7 @@ def test_a_map_of_the_classes_does_not_compete_with_the_predictions():
     [
         ("NLI.json", '{"0": "neutral", "1": "neutral", "1": "entailment"}', "duplicate_id"),
         ("NLI.json", json.dumps({"id": IDS, "prediction": NAMES[1:]}), "bad_json"),
+        ("NLI.json", "// exported today\n" + json.dumps(BY_ID), "bad_json"),
         ("NLI.xlsx", workbook([["neutral"]] * 4, [["entailment"]] * 4), "ambiguous_file"),
         ("NLI.parquet", FRAME.to_parquet()[:-20], "unreadable_file"),
     ],

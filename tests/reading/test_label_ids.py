@@ -25,11 +25,15 @@ def score(labels, content, spec=SPAM):
         ("PassengerId,Survived", "{id},{v}"),
         ("text,guid,label", "Some words,{id},{v}"),
         ("file,label", "{id},{v}"),
+        ("label,file", "{v},{id}"),
+        (",file,label", "{n},{id},{v}"),
+        ("index,guid,label", "{n},{id},{v}"),
         ("user_id,tweet_id,label", "7,{id},{v}"),
     ],
 )
 def test_ids_under_another_name_are_found_and_row_numbers_still_serve(tmp_path, header, row):
-    rows = [row.format(id=id_, v=v) for id_, v in [(513, 1), (503, 0), (509, 0), (501, 1)]]
+    gold = {513: 1, 503: 0, 509: 0, 501: 1}
+    rows = [row.format(n=n, id=id_, v=gold[id_]) for n, id_ in enumerate(gold)]
     labels = labels_of(tmp_path, "\n".join([header, *rows]))
     assert labels.rows.ids.tolist() == [501, 503, 509, 513]
     for content in (
@@ -54,6 +58,18 @@ def test_what_cannot_be_ids_leaves_row_numbers(tmp_path, content):
     assert labels_of(tmp_path, content).rows.ids.tolist() == [0, 1]
 
 
+@pytest.mark.parametrize("ids", ["BADC", "bbdd", "wxyz"])
+def test_the_label_files_own_column_with_other_ids_is_refused(tmp_path, ids):
+    rows = labels_of(tmp_path, "guid,label\na,0\nb,1\nc,1\nd,0\n").rows
+    content = "guid,pred\n" + "".join(f"{id_},1\n" for id_ in ids)
+    assert "missing_ids" in codes(problems("a.csv", content, rows=rows, spec=SPAM))
+
+
+def test_squads_answers_are_read_from_a_table(tmp_path):
+    content = """id,answers\n0,"{'text': array(['Paris', 'it'], dtype=object), 'start': [1]}"\n"""
+    assert load(tmp_path, {"QA.csv": content}).labels["QA"].answers.to_pylist() == [["Paris", "it"]]
+
+
 def test_a_preset_never_guesses(tmp_path):
     labels = load(tmp_path, {"WNLI.csv": "guid,label\nb,1\na,0\n"}, GLUE).labels["WNLI"]
     assert (labels.rows.ids.tolist(), labels.answers.to_pylist()) == ([0, 1], [1, 0])
@@ -64,6 +80,7 @@ def test_ids_that_are_the_row_numbers_shuffled_go_by_their_columns_name(tmp_path
     assert score(labels, "example_id,pred\n0,1\n1,0\n2,1\n3,0\n") == 4
     assert score(labels, "id,pred\n2,1\n0,1\n3,0\n1,0\n") == 4
     assert score(labels, "index,pred\n0,1\n1,1\n2,0\n3,0\n") == 4
+    assert score(labels, '{"0": 1, "1": 0, "2": 1, "3": 0}') == 4
     found = problems("Spam.csv", "id,pred\n1,0\n0,1\n2,1\n3,0\n", rows=labels.rows, spec=SPAM)
     assert codes(found) == ["ambiguous_column"]
     rows = {"Spam": labels.rows}

@@ -26,6 +26,9 @@ PREDICTIONS = {
     "series in order": FRAME.y_pred,
     "frame": SHUFFLED,
     "frame by id": SHUFFLED.set_index("guid"),
+    "frame of mixed types": SHUFFLED.assign(note=[1, "a", None, 2.0] * 25),
+    "records": SHUFFLED.to_dict("records"),
+    "Arrow column": pa.chunked_array([ANSWERS]),
     "Arrow table": pa.table(SHUFFLED),
 }
 
@@ -48,6 +51,18 @@ def test_a_result_is_what_the_command_prints(benchmark, tmp_path):
     by_task = {"answer": tmp_path / "out"}, {"answer": str(tmp_path / "gold.txt")}
     for data in (by_task, (tmp_path / "out", tmp_path / "gold.txt")):
         assert goldboard.score(goldboard.load_benchmark(benchmark), *data).model_dump() == printed
+
+
+def test_records_keep_their_ids_as_labels(benchmark):
+    labels = {"answer": SHUFFLED[["guid", "label"]].to_dict("records")}
+    assert goldboard.score(benchmark, {"answer": FRAME}, labels).overall.value == 80
+
+
+def test_a_task_without_ids_takes_a_series_in_its_order_and_a_mapping_in_its_keys(tmp_path):
+    benchmark = write(tmp_path, {"b.toml": toy.source() + 'ids = "position"'}) / "b.toml"
+    for predictions in (SHUFFLED.y_pred.to_numpy(), dict([*enumerate(SHUFFLED.y_pred)][::-1])):
+        result = goldboard.score(benchmark, {"answer": predictions}, {"answer": SHUFFLED.label})
+        assert result.overall.value == 80
 
 
 def test_a_shuffled_index_joins_two_frames(benchmark):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, false, select
+from sqlalchemy import ColumnElement, case, false, select
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
@@ -16,7 +16,7 @@ from .visibility import LISTED, Viewer, sees_scores
 
 
 @dataclass(frozen=True)
-class Field:
+class RankedEntries:
     """Oldest first. Scores are NaN where absent, and negated where lower is better."""
 
     ids: tuple[str, ...]
@@ -41,7 +41,7 @@ class Field:
         return order[np.sort(firsts)]
 
 
-def load_field(
+def load_ranked_entries(
     session: Session,
     viewer: Viewer,
     benchmark: Benchmark,
@@ -50,10 +50,10 @@ def load_field(
     *,
     final: bool,
     part: Part,
-) -> Field:
+) -> RankedEntries:
     member: ColumnElement[bool] = LISTED
     # To outsiders, a team's anonymous entries are a separate, nameless team.
-    team: Any = Submission.team_id * 2 + Submission.anonymous.cast(Submission.team_id.type)
+    team: Any = case((Submission.anonymous, -Submission.team_id), else_=Submission.team_id)
     on_time = ~Submission.after_reveal
     if final:
         member = Submission.final_of_team.is_not(None) & ~Submission.hidden
@@ -76,6 +76,6 @@ def load_field(
     values, lows, highs = np.array(figures, np.float64)
     if not benchmark.higher_is_better(task):
         values, lows, highs = -values, -highs, -lows
-    return Field(
+    return RankedEntries(
         ids, np.array(teams, np.int64), np.array(is_on_time, np.bool_), values, lows, highs
     )
