@@ -1,5 +1,6 @@
 """Everything an operator can set, read from GOLDBOARD_* variables."""
 
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any, Literal
 
@@ -34,6 +35,7 @@ class Settings(Limits):
     trusted_proxies: str = ""
     metrics_token: str | None = Field(default=None, repr=False)
     parallel_uploads: PositiveInt = 2
+    stall_seconds: PositiveInt = 30
     sign_in_failures_per_hour: PositiveInt = 20
     sign_ups_per_hour: PositiveInt = 60
     checks_per_hour: PositiveInt = 300
@@ -45,9 +47,28 @@ class Settings(Limits):
             raise ValueError("must start with http:// or https://")
         return url.rstrip("/")
 
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _networks(cls, proxies: str) -> str:
+        """As uvicorn reads them. It takes any other text for a name that no caller has."""
+        entries = proxies.replace(",", " ").split()
+        return "*" if entries == ["*"] else ",".join(map(_network, entries))
+
     @property
     def is_https(self) -> bool:
         return self.url.startswith("https://")
+
+
+def _network(entry: str) -> str:
+    if entry.lower() == "localhost":
+        return "127.0.0.1,::1"
+    try:
+        return str(ip_network(entry, strict=False))
+    except ValueError:
+        raise ValueError(
+            f'"{entry}" is not an IP address or a network such as 172.18.0.0/16. '
+            "For a host name, give its address"
+        ) from None
 
 
 def load_settings(**overrides: Any) -> Settings:

@@ -16,10 +16,11 @@ def clean(text: str) -> str:
     """In NFC and trimmed, with a space for each control character."""
     if not text.isprintable():
         text = _SURROGATES.sub("\ufffd", _CONTROLS.sub(" ", text))
-    if not unicodedata.is_normalized("NFC", text):
-        pieces = _LONG_UNSPACED_RUN.split(text)
-        text = "".join(unicodedata.normalize("NFC", piece) for piece in pieces)
-    return text.strip()
+    return nfc(text).strip()
+
+
+def nfc(text: str) -> str:
+    return "".join(unicodedata.normalize("NFC", piece) for piece in _LONG_UNSPACED_RUN.split(text))
 
 
 def clean_all(texts: list[str]) -> Iterable[str]:

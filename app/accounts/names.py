@@ -2,20 +2,22 @@
 
 import unicodedata
 
-from ..db.text import one_line, printable
+from ..db.text import is_invisible, one_line, printable
 from ..errors import Refusal
 
 MAX_NAME_LENGTH = 64
+# With spaces around it, and its accents apart. Normalising takes quadratic time.
+_MAX_TYPED_LENGTH = 8 * MAX_NAME_LENGTH
 
 
 def checked_name(name: str, of: str) -> str:
     try:
-        name = one_line(name)
+        name = one_line(name) if len(name) <= _MAX_TYPED_LENGTH else name
     except ValueError as error:
         raise Refusal(f"The {of} name {error}.") from None
-    if not name[:1].isalnum() or len(name) > MAX_NAME_LENGTH:
+    if len(name) > MAX_NAME_LENGTH or not name[:1].isalnum() or is_invisible(name[0]):
         raise Refusal(
-            f"A {of} name starts with a letter or a digit and has at most "
+            f"A {of} name starts with a letter or a digit that can be seen, and has at most "
             f"{MAX_NAME_LENGTH} characters."
         )
     return name
@@ -23,5 +25,7 @@ def checked_name(name: str, of: str) -> str:
 
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, spacing or invisible characters."""
+    if len(name) > _MAX_TYPED_LENGTH:
+        return ""  # the key of no name
     folded = unicodedata.normalize("NFKC", printable(name)).casefold()
     return " ".join("".join(c for c in folded if unicodedata.category(c) != "Cf").split())

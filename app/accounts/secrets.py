@@ -13,8 +13,8 @@ MIN_PASSWORD_LENGTH = 8
 MAX_PASSWORD_LENGTH = 1024
 
 _hasher = PasswordHash.recommended()
-# Each hash takes 64 MiB, so a crowd at the sign-in page takes turns.
-_hashing = threading.BoundedSemaphore(2)
+# Each hash takes 64 MiB and up to four cores, so a crowd at the sign-in page takes turns.
+_hashing = threading.Lock()
 
 
 def new_secret() -> str:
@@ -34,6 +34,8 @@ def hash_password(password: str) -> str:
 
 def password_matches(password: str, password_hash: str | None) -> bool:
     """Takes as long without a hash, so that the time does not tell which names exist."""
+    if len(password) > MAX_PASSWORD_LENGTH:
+        return False
     checked = password_hash or _decoy_hash()
     with _hashing:
         return _hasher.verify(_encoded(password), checked) and password_hash is not None

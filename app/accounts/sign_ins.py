@@ -52,11 +52,11 @@ def sign_in(database: Database, settings: Settings, name: str, password: str, ad
     password_hash = user.password_hash if user else None
     if not password_matches(password, password_hash):
         raise NotSignedIn(_WRONG)
+    throttle.take_back(database, limits)
     with database.write(changes_pages=False) as session:
         user = user_named(session, name)
         if user is None or user.password_hash != password_hash:
             raise NotSignedIn(_WRONG)
-        throttle.take_back(session, limits)
         return _start(session, user)
 
 

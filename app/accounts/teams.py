@@ -1,6 +1,6 @@
 """Teams and their members."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 from sqlalchemy import select
@@ -13,12 +13,15 @@ from .names import checked_name, name_key
 
 def create_team(session: Session, name: str) -> Team:
     """Under this name, or with a number after it where the name is taken."""
-    candidates = (name if number == 1 else f"{name} {number}" for number in count(1))
-    free = next(each for each in candidates if team_named(session, each) is None)
+    free = next(each for each in numbered(name) if team_named(session, each) is None)
     team = Team(name=free, name_key=name_key(free))
     session.add(team)
     session.flush()
     return team
+
+
+def numbered(name: str) -> Iterator[str]:
+    return (name if number == 1 else f"{name} {number}" for number in count(1))
 
 
 def team_named(session: Session, name: str) -> Team | None:

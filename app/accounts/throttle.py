@@ -18,20 +18,34 @@ WINDOW = timedelta(hours=1)
 
 def count_attempt(database: Database, what: str, limits: Mapping[str, int]) -> None:
     """Counts one attempt under each key, or refuses it if any key has reached its limit."""
-    with database.write(changes_pages=False) as session:
+    with database.write_throttles() as session:
         session.execute(delete(Attempt).where(Attempt.at < now() - WINDOW))
         for key, limit in limits.items():
-            earlier = select(func.count(), func.min(Attempt.at)).where(Attempt.key == digest(key))
-            attempts, oldest = session.execute(earlier).one()
-            if attempts >= limit:
-                seconds = max(1, math.ceil((oldest + WINDOW - now()).total_seconds()))
-                minutes = math.ceil(seconds / 60)
-                raise TooOften(f"Too many {what}. Try again in {minutes} min.", seconds)
+            if seconds := _seconds_to_wait(session, key, limit):
+                raise too_many(what, seconds)
             session.add(Attempt(key=digest(key), at=now()))
 
 
-def take_back(session: Session, keys: Iterable[str]) -> None:
+def seconds_to_wait(database: Database, key: str, limit: int) -> int:
+    """0 while the key is under its limit."""
+    with database.write_throttles() as session:
+        return _seconds_to_wait(session, key, limit)
+
+
+def too_many(what: str, seconds: int) -> TooOften:
+    return TooOften(f"Too many {what}. Try again in {math.ceil(seconds / 60)} min.", seconds)
+
+
+def take_back(database: Database, keys: Iterable[str]) -> None:
     """Uncounts the latest attempt under each key."""
-    for key in keys:
-        latest = select(func.max(Attempt.id)).where(Attempt.key == digest(key)).scalar_subquery()
-        session.execute(delete(Attempt).where(Attempt.id == latest))
+    with database.write_throttles() as session:
+        for key in keys:
+            latest = select(func.max(Attempt.id)).where(Attempt.key == digest(key))
+            session.execute(delete(Attempt).where(Attempt.id == latest.scalar_subquery()))
+
+
+def _seconds_to_wait(session: Session, key: str, limit: int) -> int:
+    recent = Attempt.key == digest(key), Attempt.at >= now() - WINDOW
+    earlier = select(func.count(), func.min(Attempt.at)).where(*recent)
+    attempts, oldest = session.execute(earlier).one()
+    return max(1, math.ceil((oldest + WINDOW - now()).total_seconds())) if attempts >= limit else 0

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from ..db.tables import Token, User
-from ..db.text import printable
+from ..db.text import is_invisible, printable
 from ..errors import NotFound
 from .callers import Caller, find_caller
 from .secrets import digest, new_secret
@@ -17,7 +17,8 @@ _PREFIX = "gb_"  # lets secret scanners recognise a leaked token
 
 def create_token(session: Session, user_id: int, label: str) -> str:
     token = _PREFIX + new_secret()
-    label = printable(" ".join(label.split()))[:MAX_LABEL_LENGTH] or "Unnamed"
+    label = printable(" ".join(label.split()))[:MAX_LABEL_LENGTH]
+    label = "Unnamed" if is_invisible(label) else label
     session.add(Token(user_id=user_id, label=label, digest=digest(token)))
     return token
 

@@ -1,14 +1,17 @@
 """Benchmarks and their boards."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from ..benchmarks.model import Benchmark
 from ..benchmarks.store import all_benchmarks, find_benchmark
 from ..http.callers import TokenViewer
+from ..http.lanes import in_lane
 from ..http.page_cache import cache_for_visitors
 from ..http.site import CurrentSite, Site
+from ..http.spool import streamed
 from ..leaderboard.latex import bibtex, standings_latex
 from ..leaderboard.spreadsheet import standings_csv
 from ..leaderboard.standings import Board
@@ -46,6 +49,7 @@ def read_benchmark(
     response_class=Response,
     responses=download("application/zip") | errors(403),
 )
+@in_lane("boards")
 def download_sample(
     slug: str, site: CurrentSite, viewer: TokenViewer, phase: str | None = None
 ) -> Response:
@@ -55,29 +59,35 @@ def download_sample(
 
 
 @router.get("/{slug}/leaderboard")
+@in_lane("boards")
 def read_leaderboard(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
 ) -> Standings:
     """Each team's best public entry, or all of them, a page at a time."""
-    return _standings(request, site, viewer, slug, view, every_row=False)[1]
+    with _board(request, site, viewer, slug, view) as board:
+        return board.standings()
 
 
 @router.get("/{slug}/leaderboard.csv", response_class=Response, responses=download("text/csv"))
+@in_lane("downloads")
 def download_leaderboard_csv(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
 ) -> Response:
     """The board as CSV: every row, unless `limit` or `offset` is given."""
-    benchmark, standings = _standings(request, site, viewer, slug, view, not _is_paged(request))
-    return _attachment(standings_csv(benchmark.spec, standings), "text/csv", f"{slug}.csv")
+    is_paged = not {"limit", "offset"}.isdisjoint(request.query_params)
+    with _board(request, site, viewer, slug, view) as board:
+        return streamed(standings_csv(board, is_paged), "text/csv", _saved_as(f"{slug}.csv"))
 
 
 @router.get("/{slug}/leaderboard.tex", response_class=Response, responses=download("text/x-tex"))
+@in_lane("boards")
 def download_leaderboard_latex(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
 ) -> Response:
     """A page of the board as a LaTeX table."""
-    benchmark, standings = _standings(request, site, viewer, slug, view, every_row=False)
-    return _attachment(standings_latex(benchmark, standings), "text/x-tex", f"{slug}.tex")
+    with _board(request, site, viewer, slug, view) as board:
+        table = standings_latex(board.benchmark, board.standings())
+    return _attachment(table, "text/x-tex", f"{slug}.tex")
 
 
 @router.get("/{slug}/citations.bib", response_class=Response, responses=download("text/x-bibtex"))
@@ -88,19 +98,19 @@ def download_citations(slug: str, site: CurrentSite, viewer: TokenViewer) -> Res
     return _attachment(bibtex(spec), "text/x-bibtex", f"{slug}.bib")
 
 
-def _standings(
-    request: Request, site: Site, viewer: Viewer, slug: str, view: BoardView, every_row: bool
-) -> tuple[Benchmark, Standings]:
+@contextmanager
+def _board(
+    request: Request, site: Site, viewer: Viewer, slug: str, view: BoardView
+) -> Iterator[Board]:
     with site.database.read() as session:
         benchmark = find_benchmark(session, slug)
         cache_for_visitors(request, [benchmark])
-        return benchmark, Board(session, viewer, benchmark, view).standings(every_row=every_row)
-
-
-def _is_paged(request: Request) -> bool:
-    return "limit" in request.query_params or "offset" in request.query_params
+        yield Board(session, viewer, benchmark, view)
 
 
 def _attachment(content: str | bytes, media_type: str, file_name: str) -> Response:
-    disposition = {"Content-Disposition": f'attachment; filename="{file_name}"'}
-    return Response(content, media_type=media_type, headers=disposition)
+    return Response(content, media_type=media_type, headers=_saved_as(file_name))
+
+
+def _saved_as(file_name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{file_name}"'}

@@ -1,5 +1,6 @@
 """Checking, submitting, reading and editing entries."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Annotated
 
@@ -8,7 +9,9 @@ from fastapi import APIRouter, Header, Request, Response
 from ..accounts.callers import current
 from ..db.tables import Submission
 from ..http.callers import TokenCaller, TokenViewer
+from ..http.lanes import in_lane
 from ..http.site import API_PREFIX, CurrentSite
+from ..http.spool import streamed
 from ..http.uploads import in_upload_slot, receive_upload
 from ..leaderboard.entries import entries_where, find_entry
 from ..leaderboard.views import Entry
@@ -34,13 +37,14 @@ IdempotencyKey = Annotated[
 @router.post(
     "/benchmarks/{slug}/check", responses=_UPLOAD_ERRORS, openapi_extra=upload_body("file")
 )
+@in_lane("uploads")
 async def check_upload(
     slug: str, caller: TokenCaller, site: CurrentSite, request: Request
 ) -> CheckReport:
     """Validates as a submission would. Scores nothing and costs no quota."""
-    async with receive_upload(request) as form:
+    async with receive_upload(request, caller) as form:
         return await in_upload_slot(
-            site, lambda: check(site.database, site.settings, caller, form.as_upload(slug))
+            site, caller, lambda: check(site.database, site.settings, caller, form.as_upload(slug))
         )
 
 
@@ -50,6 +54,7 @@ async def check_upload(
     responses=_UPLOAD_ERRORS,
     openapi_extra=upload_body("file", "name"),
 )
+@in_lane("uploads")
 async def create_submission(
     slug: str,
     caller: TokenCaller,
@@ -68,19 +73,29 @@ async def create_submission(
             sender = replace(viewer, caller=current(session, caller))
             return find_entry(session, sender, submission_id)
 
-    async with receive_upload(request) as form:
-        entry = await in_upload_slot(site, score)
+    async with receive_upload(request, caller) as form:
+        entry = await in_upload_slot(site, caller, score)
     response.headers["Location"] = f"{API_PREFIX}/submissions/{entry.id}"
     return entry
 
 
-@router.get("/submissions")
+@router.get("/submissions", response_model=list[Entry])
+@in_lane("boards")
 def list_submissions(
     caller: TokenCaller, viewer: TokenViewer, site: CurrentSite, benchmark: str | None = None
-) -> list[Entry]:
+) -> Response:
     """Your team's entries, newest first."""
     with site.database.read() as session:
-        return entries_where(session, viewer, Submission.team_id == caller.team_id, benchmark)
+        own = Submission.team_id == caller.team_id
+        entries = entries_where(session, viewer, own, benchmark, with_slices=True)
+        return streamed(_json_array(entries), "application/json")
+
+
+def _json_array(entries: Iterable[Entry]) -> Iterator[str]:
+    yield "["
+    for position, entry in enumerate(entries):
+        yield ("," if position else "") + entry.model_dump_json()
+    yield "]"
 
 
 @router.get("/submissions/{id}")

@@ -67,7 +67,7 @@ def add(
 def list_benchmarks() -> None:
     """List the benchmarks on this site."""
     from ..benchmarks.store import all_benchmarks
-    from ..organising.benchmarks import count_entries
+    from ..organising.benchmarks import entry_ids
 
     with reading() as session:
         benchmarks = all_benchmarks(session)
@@ -78,7 +78,7 @@ def list_benchmarks() -> None:
                 if each.spec.closed_reason
                 else f"{each.phase().name} ({each.phase().state()})",
                 f"{len(each.open_tasks(each.phase()))} of {len(each.spec.tasks)}",
-                count_entries(session, each.slug),
+                len(entry_ids(session, each.slug)),
             )
             for each in benchmarks
         ]
@@ -175,14 +175,13 @@ def _apply(slug: str, source: str | None, yes: bool) -> None:
 @benchmark.command()
 def remove(slug: Slug, yes: Yes = False) -> None:
     """Delete a benchmark with its labels and entries."""
-    from ..organising.benchmarks import count_entries, remove_benchmark
+    from ..organising.benchmarks import entry_ids, remove_benchmark
 
     with opened_database() as database:
         with database.read() as session:
-            entries = count_entries(session, slug)
+            entries = len(entry_ids(session, slug))
         if entries:
             say(f"This deletes {slug} with its labels and {counted(entries, 'entry', 'entries')}.")
             confirm(yes, "Delete it?")
-        with database.write() as session:
-            remove_benchmark(session, slug, entries)
+        remove_benchmark(database, slug, entries)
     print(f"Removed {slug}.")

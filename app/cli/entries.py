@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
@@ -31,18 +32,16 @@ def list_entries(
 
     with reading() as session:
         wanted = Submission.visibility == "pending" if waiting else true()
-        found = entries_where(session, ORGANISER, wanted, slug)
-    rows = (
-        (
-            *(each.id, each.benchmark, each.phase, each.team, each.name),
-            "withdrawn" if each.withdrawn else "hidden" if each.hidden else each.visibility,
-            each.overall and each.overall.value,
+        rows = (
+            (
+                *(each.id, each.benchmark, each.phase, each.team, each.name),
+                "withdrawn" if each.withdrawn else "hidden" if each.hidden else each.visibility,
+                each.overall and each.overall.value,
+            )
+            for each in entries_where(session, ORGANISER, wanted, slug)
         )
-        for each in found
-    )
-    print_table(
-        ["Id", "Benchmark", "Phase", "Team", "Name", "Status", "Overall"], rows, ["Overall"]
-    )
+        headers = ["Id", "Benchmark", "Phase", "Team", "Name", "Status", "Overall"]
+        print_table(headers, rows, ["Overall"])
 
 
 @entry.command()
@@ -93,17 +92,14 @@ def export(
     with reading() as session:
         benchmark = find_benchmark(session, slug)
         phases = [benchmark.phase(phase)] if phase else benchmark.phases
-        table = entries_csv(session, benchmark, phases).encode()
         if uploads:
             with _private_file(uploads) as file:
                 write_uploads(session, phases, file)
             say(f"Wrote {uploads}.")
-    if output is None:
-        sys.stdout.buffer.write(table)
-        return
-    with _private_file(output) as file:
-        file.write(table)
-    say(f"Wrote {output}.")
+        with _private_file(output) if output else nullcontext(sys.stdout.buffer) as file:
+            file.writelines(map(str.encode, entries_csv(session, benchmark, phases)))
+    if output:
+        say(f"Wrote {output}.")
 
 
 def _private_file(path: Path) -> BinaryIO:

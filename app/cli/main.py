@@ -21,7 +21,7 @@ from . import (
     submitting,
     users,
 )
-from .output import explain, say
+from .output import explain, say, write_any_character
 
 app = typer.Typer(
     name="goldboard",
@@ -57,6 +57,7 @@ def options(
 
 def run() -> None:
     collect_rarely()
+    write_any_character()
     try:
         app()
     except Exception as error:

@@ -1,14 +1,27 @@
 """Results go to standard output; progress, questions and problems to standard error."""
 
+import io
+import json
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
+from tempfile import TemporaryFile
 
 import typer
 
 from ..errors import InvalidFiles, Problem, Refusal
 
 _PIPED_WIDTH = 10_000  # a program that reads a table wants each row on one line
+_ROWS_IN_MEMORY = 500
+
+
+def write_any_character() -> None:
+    """Windows gives redirected output a code page, which lacks most of the world's names."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def say(message: str) -> None:
@@ -23,6 +36,11 @@ def warn(warnings: Iterable[Problem]) -> None:
 def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], numeric: Collection[str] = ()
 ) -> None:
+    texts = (["" if cell is None else str(cell) for cell in row] for row in rows)
+    first = list(islice(texts, _ROWS_IN_MEMORY))
+    if len(first) == _ROWS_IN_MEMORY:
+        return _print_long_table(headers, chain(first, texts), numeric)
+
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -32,10 +50,30 @@ def print_table(
         table.add_column(
             Text(header), justify="right" if header in numeric else "left", overflow="fold"
         )
-    for row in rows:
+    for row in first:
         # As Text, or a name with brackets would be read as markup.
-        table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH).print(table)
+        table.add_row(*map(Text, row))
+    return Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH).print(table)
+
+
+def _print_long_table(
+    headers: Sequence[str], rows: Iterable[list[str]], numeric: Collection[str]
+) -> None:
+    """The rows wait in a file until the columns' widths are known."""
+    from rich.cells import cell_len
+
+    widths = [0] * len(headers)
+    with TemporaryFile("w+") as file:
+        for row in chain([headers], rows):
+            widths = list(map(max, widths, map(cell_len, row)))
+            print(json.dumps(row), file=file)
+        file.seek(0)
+        for line in file:
+            cells = []
+            for header, width, text in zip(headers, widths, json.loads(line), strict=True):
+                padding = " " * (width - cell_len(text))
+                cells.append(padding + text if header in numeric else text + padding)
+            print("  ".join(cells))
 
 
 @contextmanager

@@ -38,8 +38,7 @@ def reveal(slug: Slug, phase: PhaseName = None, yes: Yes = False) -> None:
         if not yes:
             say(f'This publishes the held-out and blind scores of "{name}". It cannot be undone.')
         confirm(yes, "Reveal them?")
-        with database.write() as session:
-            teams = reveal.reveal(session, slug, name)
+        teams = reveal.reveal(database, slug, name)
     address = f"{load_settings().url}/benchmarks/{slug}?phase={name}"
     print(f"Published the final standings of {counted(teams, 'team')}: {address}")
 

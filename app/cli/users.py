@@ -91,20 +91,27 @@ def reset(name: str) -> None:
 @user.command("import")
 def import_users(file: Path) -> None:
     """Add a roster (CSV: name, and optionally team and external_id). Prints each one's link."""
-    from ..leaderboard.spreadsheet import to_csv
-    from ..organising.roster import import_roster, read_roster
+    from ..leaderboard.spreadsheet import csv_line
+    from ..organising.roster import RosterImport, read_roster
 
-    roster = read_roster(file)
+    roster, url = read_roster(file), load_settings().url
     warn(roster.warnings)
-    with writing() as session:
-        people = import_roster(session, roster)
-    url = load_settings().url
-    added = [each for each in people if each.password_path]
-    rows = [
-        (each.name, each.team, each.external_id, f"{url}{each.password_path}") for each in added
-    ]
-    print(to_csv([("name", "team", "external_id", "link"), *rows]), end="")
-    say(f"Added {counted(len(added), 'user')}; {len(people) - len(added)} were there already.")
+    with opened_database() as database:
+        plan = RosterImport(database, roster)
+        rows = [
+            (each.name, each.team, each.external_id, url + plan.password_path(each))
+            for each in plan.newcomers
+        ]
+        # Before the commit: links that could not be written cannot be had again.
+        lines = map(csv_line, [("name", "team", "external_id", "link"), *rows])
+        sys.stdout.buffer.writelines(map(str.encode, lines))
+        sys.stdout.buffer.flush()
+        try:
+            plan.commit()
+        except BaseException:
+            say("Nobody was added, so these links do not work.")
+            raise
+    say(f"Added {counted(len(rows), 'user')}; {len(roster.rows) - len(rows)} were there already.")
 
 
 @user.command()
@@ -151,8 +158,7 @@ def delete(name: str, yes: Yes = False) -> None:
             lost = counted(entries, "entry", "entries")
             say(f"{name} is their team's last member, so {lost} would go too.")
             confirm(yes, "Delete them all?")
-        with database.write() as session:
-            people.delete_user(session, name)
+        people.delete_user(database, name)
     print(f"Deleted {name}.")
 
 

@@ -1,130 +1,107 @@
-"""Connections and transactions, with the same guarantees on Postgres and SQLite."""
+"""Transactions, with the same guarantees on Postgres and SQLite."""
 
-import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, select, update
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import Connection, Engine, func, select, update
 from sqlalchemy.orm import Session
 
-from ..errors import Refusal
 from ..settings import Settings
+from .address import database_url
+from .pools import postgres_pools, sqlite_pools
+from .silence import SilenceWatch
 from .tables import Site
 
-LOCK_WAIT_SECONDS = 60
-_POSTGRES_DEFAULTS = {"connect_timeout": "3", "tcp_user_timeout": "5000"}
+COMMAND_LOCK_WAIT_SECONDS = 60
+REQUEST_LOCK_WAIT_SECONDS = 8  # less than the silence that is taken for a frozen server
+IDLE_WRITER_SECONDS = 30  # after which Postgres takes the lock from a suspended or lost process
+
+_THROTTLE_LOCK = int.from_bytes(b"goldthr")
+_SQLITE_RETRY_SECONDS = 0.11  # a waiting writer asks again every tenth of a second
 
 
 class Database:
-    def __init__(self, settings: Settings, *, may_create: bool = True) -> None:
-        url = _database_url(settings, may_create)
+    def __init__(
+        self, settings: Settings, *, may_create: bool = True, for_requests: bool = False
+    ) -> None:
+        """A request gives up soon. A command waits longer for a lock, and always for an answer."""
+        url = database_url(settings, may_create)
         self.is_postgres = url.get_backend_name() == "postgresql"
-        self.engine = create_engine(
-            url, hide_parameters=True, pool_pre_ping=True, pool_size=5, max_overflow=10
-        )
-        self.snapshots = self.engine
-        self._frozen: Connection | None = None
+        self._lock_wait = REQUEST_LOCK_WAIT_SECONDS if for_requests else COMMAND_LOCK_WAIT_SECONDS
+        self._watch = SilenceWatch() if for_requests and self.is_postgres else None
         if self.is_postgres:
-            self.snapshots = self.engine.execution_options(isolation_level="REPEATABLE READ")
+            self.pools = postgres_pools(url, self._watch)
         else:
-            _tame_sqlite(self.engine)
+            self.pools = sqlite_pools(url, self._lock_wait)
+        self._frozen: Connection | None = None
         self.own_writes = 0
         """Changes after each write of this process that a page could show."""
 
     @contextmanager
     def read(self) -> Iterator[Session]:
         """One snapshot, so that a page never mixes the states before and after a write."""
-        with Session(self._frozen or self.snapshots) as session:
+        with Session(self._frozen or self.pools.readers) as session:
             yield session
 
     @contextmanager
     def frozen(self) -> Iterator[None]:
         """All reads share one snapshot, and so one connection: they must come one at a time."""
-        with self.snapshots.begin() as self._frozen:
+        with self.pools.readers.begin() as self._frozen:
             try:
                 yield
             finally:
                 self._frozen = None
 
     @contextmanager
-    def write(self, *, changes_pages: bool = True) -> Iterator[Session]:
-        """A transaction that runs alone: what it checks still holds when it commits."""
-        with Session(self.engine, expire_on_commit=False) as session, session.begin():
-            # SQLite ignores FOR UPDATE; a write takes the lock on both databases.
+    def write(
+        self, *, changes_pages: bool = True, first: Callable[[Session], object] | None = None
+    ) -> Iterator[Session]:
+        """A transaction that runs alone: what it checks still holds when it commits.
+
+        `first` is the same transaction's bulk work. On Postgres other writers go on meanwhile, so
+        it locks its benchmark, and changes only rows that are changed under that lock.
+        """
+        with self._transaction(self.pools.writers) as session:
+            if first:
+                first(session)
+                session.flush()
             session.connection().execute(
                 update(Site).values(revision=Site.revision + int(changes_pages))
             )
             yield session
         self.own_writes += changes_pages
 
+    @contextmanager
+    def write_throttles(self) -> Iterator[Session]:
+        """For the table of attempts alone. These take turns with each other, and with no write."""
+        with self._transaction(self.pools.throttles) as session:
+            if self.is_postgres:
+                session.execute(select(func.pg_advisory_xact_lock(_THROTTLE_LOCK)))
+            yield session
+
+    def give_way(self) -> None:
+        """Between the writes of a long series. Postgres keeps a queue; SQLite does not."""
+        if not self.is_postgres:
+            time.sleep(_SQLITE_RETRY_SECONDS)
+
     def revision(self) -> int:
-        with self.engine.connect() as connection:
+        with self.pools.readers.connect() as connection:
             return connection.execute(select(Site.revision)).scalar_one()
 
     def close(self) -> None:
-        self.engine.dispose()
+        for pool in self.pools:
+            pool.dispose()
+        if self._watch:
+            self._watch.close()
 
-
-def make_private_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # A folder that holds other things is the operator's own, and keeps its mode.
-        if not any(folder.iterdir()):
-            (folder / ".gitignore").write_text("*\n")
-            folder.chmod(0o700)
-    except OSError as error:
-        raise Refusal(f"Cannot use the folder {folder}: {error.strerror}.") from None
-
-
-def _database_url(settings: Settings, may_create: bool) -> URL:
-    if settings.database_url is None:
-        if may_create:
-            make_private_folder(settings.data_dir)
-        return _sqlite_url(settings.data_dir / "goldboard.db", may_create)
-    # The rest of such a password would be read as the host, and quoted in the error about it.
-    if re.match(r"postgres[^@]*://[^@]*:[^@]*@[^?]*@", settings.database_url):
-        raise Refusal("GOLDBOARD_DATABASE_URL: write each @ in the password as %40.")
-    try:
-        url = make_url(settings.database_url)
-    except (ArgumentError, ValueError):
-        url = URL.create("unknown")
-    if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg", query=_POSTGRES_DEFAULTS | dict(url.query))
-    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
-        return _sqlite_url(Path(str(url.database)), may_create)
-    raise Refusal(
-        "GOLDBOARD_DATABASE_URL must look like postgresql://user:password@host/database. "
-        "Leave it unset to use SQLite."
-    )
-
-
-def _sqlite_url(path: Path, may_create: bool) -> URL:
-    if not may_create and not path.exists():
-        raise Refusal(
-            f"There is no database at {path}. Check GOLDBOARD_DATABASE_URL or GOLDBOARD_DATA_DIR."
-        )
-    try:
-        # SQLite gives its journal files the mode of this one.
-        if not path.exists():
-            path.touch(mode=0o600)
-    except OSError as error:
-        raise Refusal(f"Cannot make the database {path}: {error.strerror}.") from None
-    return URL.create("sqlite", database=str(path), query={"timeout": str(LOCK_WAIT_SECONDS)})
-
-
-def _tame_sqlite(engine: Engine) -> None:
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _record: object) -> None:
-        # Left to itself, the driver starts no transaction for a SELECT or a schema change.
-        connection.isolation_level = None
-        connection.execute("PRAGMA foreign_keys=ON")
-        connection.execute("PRAGMA synchronous=FULL")
-        # The built-in one knows ASCII only.
-        connection.create_function("lower", 1, lambda text: text and text.lower())
-
-    @event.listens_for(engine, "begin")
-    def begin(connection: Any) -> None:
-        connection.exec_driver_sql(connection.get_execution_options().get("begin", "BEGIN"))
+    @contextmanager
+    def _transaction(self, pool: Engine) -> Iterator[Session]:
+        with Session(pool, expire_on_commit=False) as session, session.begin():
+            if self.is_postgres:
+                # For this transaction alone, since a pooler lends the connection to others.
+                session.connection().exec_driver_sql(
+                    f"SET LOCAL lock_timeout = '{self._lock_wait}s'; "
+                    f"SET LOCAL idle_in_transaction_session_timeout = '{IDLE_WRITER_SECONDS}s'"
+                )
+            yield session

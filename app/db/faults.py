@@ -9,6 +9,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from ..errors import DiskFull, Refusal, Unavailable
 
 _POSTGRES_DISK_FULL = "53100"
+_POSTGRES_LOCK_WAITS = ("55P03", "40P01")  # a time-out, a deadlock
 
 
 def as_refusal(error: BaseException) -> Refusal | None:
@@ -22,6 +23,12 @@ def as_refusal(error: BaseException) -> Refusal | None:
         return DiskFull("The disk is full, so nothing was stored. The operator must free space.")
     if getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_IOERR_WRITE:
         return DiskFull("The disk is full or failing, so nothing was stored.")
-    if isinstance(error, OperationalError | InterfaceError | PoolTimeout):
+    if (
+        getattr(cause, "sqlstate", None) in _POSTGRES_LOCK_WAITS
+        or getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+    ):
+        return Unavailable("Another change is in hand, so nothing was stored. Try again shortly.")
+    is_lost = isinstance(error, DBAPIError) and error.connection_invalidated
+    if is_lost or isinstance(error, OperationalError | InterfaceError | PoolTimeout):
         return Unavailable("The database is not available. Try again shortly.")
     return None

@@ -9,35 +9,39 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, inspect, select
 
 from ..errors import Refusal
 from ..settings import Settings, bundled
-from .engine import LOCK_WAIT_SECONDS, Database
+from .base import Base
+from .engine import COMMAND_LOCK_WAIT_SECONDS, Database
 
 _MIGRATION_LOCK = int.from_bytes(b"goldbrd")
+_IN_EVERY_SCHEMA = {"site", "vault_labels"}
 
 
-def open_database(settings: Settings) -> Database:
-    database = Database(settings)
-    with database.engine.connect() as connection:
-        is_current = schema_revision(connection) == known_revisions()[0]
-    if not is_current:
-        with schema_lock(database) as connection:
-            upgrade(connection)
-    return database
+def open_database(settings: Settings, *, for_requests: bool = False) -> Database:
+    with closing(Database(settings)) as database:
+        with database.pools.readers.connect() as connection:
+            require_unicode(connection)
+            is_current = schema_revision(connection) == known_revisions()[0]
+        if not is_current:
+            with schema_lock(database) as connection:
+                upgrade(connection)
+    return Database(settings, for_requests=for_requests)
 
 
 @contextmanager
 def schema_lock(database: Database) -> Iterator[Connection]:
     """One transaction, which processes that start together take in turn."""
     if database.is_postgres:
-        with database.engine.begin() as connection:
+        with database.pools.writers.begin() as connection:
+            require_unicode(connection)
             connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
             yield connection
         return
     _enable_wal(database)
-    with database.engine.execution_options(begin="BEGIN IMMEDIATE").connect() as connection:
+    with database.pools.writers.connect() as connection:
         # SQLite alters a table by dropping it, and that would cascade to every row that it owns.
         connection.connection.cursor().execute("PRAGMA foreign_keys=OFF")
         connection.detach()  # so that the pool never hands it out
@@ -45,6 +49,18 @@ def schema_lock(database: Database) -> Iterator[Connection]:
             yield connection
             if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
                 raise Refusal("This would leave rows without their owners, so nothing was changed.")
+
+
+def require_unicode(connection: Connection) -> None:
+    if connection.dialect.name != "postgresql":
+        return
+    encoding = connection.scalar(select(func.current_setting("server_encoding")))
+    if encoding != "UTF8":
+        raise Refusal(
+            f"This database's encoding is {encoding}, and names need UTF8. Make one with "
+            "`createdb --encoding UTF8 --locale C --template template0 NAME`. If this one holds "
+            "a site, `goldboard backup` and `goldboard restore` move it."
+        )
 
 
 def upgrade(connection: Connection, target: str = "head") -> None:
@@ -62,7 +78,21 @@ def require_known(revision: str | None) -> None:
 
 
 def schema_revision(connection: Connection) -> str | None:
-    return MigrationContext.configure(connection).get_current_revision()
+    """None before the first migration. Other applications keep theirs in a table of this name."""
+    revisions = MigrationContext.configure(connection).get_current_heads()
+    tables = set(inspect(connection).get_table_names())
+    if revisions and (len(revisions) > 1 or not tables >= _IN_EVERY_SCHEMA):
+        raise _belongs_to_another(f"its table alembic_version says {revisions[0]}")
+    if not revisions and (taken := sorted(tables.intersection(Base.metadata.tables))):
+        raise _belongs_to_another(f"it has a table called {taken[0]}")
+    return revisions[0] if revisions else None
+
+
+def _belongs_to_another(sign: str) -> Refusal:
+    return Refusal(
+        f"This database belongs to another application: {sign}. Nothing was changed. "
+        "Give Goldboard a database of its own."
+    )
 
 
 def known_revisions() -> list[str]:
@@ -79,8 +109,8 @@ def _alembic_config() -> Config:
 
 def _enable_wal(database: Database) -> None:
     """Lets readers go on during a write. The file remembers it."""
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
-    with closing(database.engine.raw_connection()) as connection:
+    deadline = time.monotonic() + COMMAND_LOCK_WAIT_SECONDS
+    with closing(database.pools.writers.raw_connection()) as connection:
         while True:
             try:
                 connection.cursor().execute("PRAGMA journal_mode=WAL").fetchall()

@@ -3,19 +3,31 @@
 import re
 import unicodedata
 
+from ..text import nfc
+
 # NUL and lone surrogates cannot be stored; the rest can rewrite a terminal or flip a line.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800\U0001d159"  # fillers, and empty Braille and notes
+_UNSEEN_CATEGORIES = ("Cc", "Cf", "Me", "Mn", "Zl", "Zp", "Zs")
 
 
 def paragraphs(text: str) -> str:
     text = re.sub(r"\r\n?", "\n", text).strip()
     if found := _UNPRINTABLE.search(text):
         raise ValueError(f"holds the control character U+{ord(found[0]):04X}. Remove it")
-    return unicodedata.normalize("NFC", text)
+    return nfc(text)
 
 
 def one_line(text: str) -> str:
     return " ".join(paragraphs(text).split())
+
+
+def is_invisible(text: str) -> bool:
+    """True where it has only spaces, marks, joiners and the like, or nothing."""
+    return all(
+        character in _BLANK_LETTERS or unicodedata.category(character) in _UNSEEN_CATEGORIES
+        for character in text
+    )
 
 
 def printable(text: str) -> str:

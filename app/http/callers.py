@@ -1,6 +1,6 @@
 """Who is calling: the API believes only a token, and the pages only a cookie."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from typing import Annotated
 
 from anyio import to_thread
@@ -14,6 +14,7 @@ from ..accounts.tokens import caller_with_token
 from ..errors import NotSignedIn
 from ..leaderboard.visibility import Viewer
 from .cookies import SIGN_IN_COOKIE, read_cookie
+from .lanes import turn_of
 from .site import site_of
 
 _bearer = HTTPBearer(auto_error=False, description="A token from your account page.")
@@ -42,13 +43,18 @@ async def _token_caller(viewer: TokenViewer) -> Caller:
 TokenCaller = Annotated[Caller, Depends(_token_caller)]
 
 
+async def _take_turn(request: Request, viewer: TokenViewer) -> AsyncIterator[None]:
+    async with turn_of(request, viewer.caller):
+        yield
+
+
+# Given back before the reply is sent, so that a slow reader holds no turn.
+TOKEN_TURN = Depends(_take_turn, scope="function")
+
+
 async def cookie_caller(request: Request) -> Caller | None:
     secret = read_cookie(request, SIGN_IN_COOKIE)
     return await _look_up(request, caller_signed_in, secret) if secret else None
-
-
-def client_address(request: Request) -> str:
-    return request.client.host if request.client else ""
 
 
 async def _look_up(

@@ -28,7 +28,7 @@ class Metrics:
         )
         prometheus.Gauge(
             "goldboard_uploads_waiting", "Uploads received and not yet parsed.", registry=registry
-        ).set_function(lambda: site.upload_slots.statistics().tasks_waiting)
+        ).set_function(lambda: site.lanes["uploads"].waiting)
 
     def observe(self, method: str, route: str, status: int, seconds: float) -> None:
         self._requests.labels(method, route, status).inc()

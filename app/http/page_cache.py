@@ -1,30 +1,30 @@
 """Keeps what visitors see of the boards, until any write or a phase's opening or closing."""
 
 import asyncio
-import gzip
-import hashlib
 import re
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from urllib.parse import urlencode
 from weakref import WeakValueDictionary
 
 from anyio import to_thread
 from fastapi import Request
+from pydantic import ValidationError
+from starlette.datastructures import QueryParams
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..benchmarks.model import Benchmark
 from ..db.engine import Database
+from ..leaderboard.views import BoardView
+from .cached_pages import Body, CachedPage, CachedPages, Headers
 from .cookies import SIGN_IN_COOKIE
 from .envelope import ROUTE, route_of
+from .lanes import IS_SHARED
 
 POLL_SECONDS = 0.05  # how long a write by another process can go unseen
-MAX_CACHED_BYTES = 32 * 1024 * 1024
 
 _BOARDS = re.compile(r"/|/benchmarks/[^/]+(/about)?|/api/v1/benchmarks/[^/]+/leaderboard(\.\w+)?")
 _EXPIRES = "goldboard.expires"
-
-Headers = list[tuple[bytes, bytes]]
 
 
 def cache_for_visitors(request: Request, benchmarks: Iterable[Benchmark]) -> None:
@@ -34,23 +34,10 @@ def cache_for_visitors(request: Request, benchmarks: Iterable[Benchmark]) -> Non
     request.scope[_EXPIRES] = min(expiries, default=float("inf"))
 
 
-@dataclass(frozen=True)
-class _Page:
-    revision: int
-    begun: float
-    expires: float
-    route: str
-    headers: Headers
-    etag: bytes
-    body: bytes
-    compressed: bytes
-
-
 class PageCache:
     def __init__(self, app: ASGIApp, database: Database) -> None:
         self.app, self._database = app, database
-        self._pages: dict[str, _Page] = {}
-        self._cached_bytes = 0
+        self._pages = CachedPages()
         self._renders: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._polling = asyncio.Lock()
         self._revision, self._polled_at, self._own_writes = 0, float("-inf"), 0
@@ -63,9 +50,12 @@ class PageCache:
         ):
             return await self.app(scope, receive, send)
         headers = dict(scope["headers"])
-        if b"authorization" in headers or _has_sign_in(scope["headers"]):
+        is_visitor = b"authorization" not in headers and not _has_sign_in(scope["headers"])
+        if not is_visitor or (query := _query_of_view(scope)) is None:
             return await self.app(scope, receive, send)
-        key, arrived = f"{scope['path']}?{scope['query_string']!r}", time.monotonic()
+        # A page's links repeat its query, so it is rendered for the one that it is kept under.
+        scope["query_string"], scope[IS_SHARED] = query.encode(), True
+        key, arrived = f"{scope['path']}?{query}", time.monotonic()
         revision = await self._current_revision()
         page = self._fresh(key, revision, arrived)
         if page is None:
@@ -76,10 +66,10 @@ class PageCache:
                 )
         if page is not None:
             scope[ROUTE] = page.route
-            await _send_page(page, headers, send)
+            await page.send(headers, send)
         return None
 
-    def _fresh(self, key: str, revision: int, arrived: float) -> _Page | None:
+    def _fresh(self, key: str, revision: int, arrived: float) -> CachedPage | None:
         page = self._pages.get(key)
         if page is None or time.time() >= page.expires:
             return None
@@ -101,61 +91,51 @@ class PageCache:
         has_written = self._own_writes != self._database.own_writes
         return has_written or time.monotonic() - self._polled_at > POLL_SECONDS
 
-    async def _render(self, key: str, scope: Scope, receive: Receive, send: Send) -> _Page | None:
+    async def _render(
+        self, key: str, scope: Scope, receive: Receive, send: Send
+    ) -> CachedPage | None:
         """None where the answer is not one to keep, and has been sent as it is."""
         begun, revision = time.monotonic(), self._revision
-        messages: list[Message] = []
+        body: Body | None = None
+        headers: Headers = []
 
         async def collect(message: Message) -> None:
-            messages.append(message)
+            nonlocal body
+            if message.get("status") == 200 and _EXPIRES in scope:
+                body = Body()
+                about_content = (b"content-type", b"content-disposition")
+                headers.extend(each for each in message["headers"] if each[0] in about_content)
+            elif body is None:
+                await send(message)
+            else:
+                is_last = not message.get("more_body")
+                await to_thread.run_sync(body.write, message.get("body", b""), is_last)
 
         scope["headers"] = [each for each in scope["headers"] if each[0] != b"accept-encoding"]
         await self.app(scope, receive, collect)
-        if messages[0]["status"] != 200 or _EXPIRES not in scope:
-            for message in messages:
-                await send(message)
+        if body is None or not body.etag:  # a stream ends early if its reader leaves
             return None
-        body = b"".join(message.get("body", b"") for message in messages)
-        etag = f'W/"{hashlib.sha256(body).hexdigest()[:32]}"'.encode()
-        headers = [
-            *(
-                each
-                for each in messages[0]["headers"]
-                if each[0].startswith((b"content-t", b"content-d"))
-            ),
-            (b"etag", etag),
-            (b"cache-control", b"no-cache"),
-            (b"vary", b"Accept-Encoding, Authorization, Cookie"),
-        ]
-        compressed = await to_thread.run_sync(lambda: gzip.compress(body, 5, mtime=0))
-        page = _Page(
-            revision, begun, scope[_EXPIRES], route_of(scope), headers, etag, body, compressed
-        )
-        self._keep(key, page)
+        page = CachedPage(revision, begun, scope[_EXPIRES], route_of(scope), headers, body)
+        self._pages.keep(key, page)
         return page
 
-    def _keep(self, key: str, page: _Page) -> None:
-        if replaced := self._pages.pop(key, None):
-            self._cached_bytes -= len(key) + len(replaced.body)
-        self._pages[key] = page
-        self._cached_bytes += len(key) + len(page.body)
-        while self._cached_bytes > MAX_CACHED_BYTES:
-            oldest = next(iter(self._pages))
-            self._cached_bytes -= len(oldest) + len(self._pages.pop(oldest).body)
+
+def _query_of_view(scope: Scope) -> str | None:
+    """One spelling for all the queries that ask for one view. None for a faulty one."""
+    if scope["path"] == "/" or not scope["query_string"]:
+        return ""
+    asked = QueryParams(scope["query_string"])
+    if scope["path"].count("/") == 3 and scope["path"].endswith("/about"):
+        return urlencode({"phase": asked["phase"]} if asked.get("phase") else {})
+    try:
+        view = BoardView.model_validate(dict(asked))
+    except ValidationError:
+        return None
+    values = view.model_dump(exclude_defaults=True)
+    if scope["path"].endswith(".csv") and ("limit" in asked or "offset" in asked):
+        values["limit"] = view.limit
+    return urlencode(sorted(values.items()))
 
 
 def _has_sign_in(headers: Headers) -> bool:
     return any(name == b"cookie" and SIGN_IN_COOKIE.encode() in value for name, value in headers)
-
-
-async def _send_page(page: _Page, asked: dict[bytes, bytes], send: Send) -> None:
-    status, headers, body = 200, list(page.headers), page.body
-    if page.etag.removeprefix(b"W/") in asked.get(b"if-none-match", b""):
-        status, body = 304, b""
-    else:
-        if re.search(rb"gzip(?!\s*;\s*q=0(\.0*)?\s*(,|$))", asked.get(b"accept-encoding", b"")):
-            body = page.compressed
-            headers.append((b"content-encoding", b"gzip"))
-        headers.append((b"content-length", b"%d" % len(body)))
-    await send({"type": "http.response.start", "status": status, "headers": headers})
-    await send({"type": "http.response.body", "body": body})

@@ -1,13 +1,15 @@
 """What one process shares between its requests."""
 
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Annotated
 
-from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
 from ..db.engine import Database
 from ..settings import Settings
+from .lanes import Lane, LaneName
+from .upload_room import UploadRoom
 
 API_PREFIX = "/api/v1"
 
@@ -16,7 +18,10 @@ API_PREFIX = "/api/v1"
 class Site:
     settings: Settings
     database: Database
-    upload_slots: CapacityLimiter
+    lanes: dict[LaneName, Lane]
+    upload_room: UploadRoom
+    upload_threads: Executor
+    """Always the same few, since each thread keeps some of the memory that it has used."""
 
 
 def site_of(request: Request) -> Site:

@@ -1,26 +1,26 @@
 """Receiving an upload, once its sender is known."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
+from contextvars import copy_context
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from typing import TypeVar
 
-from anyio import to_thread
 from fastapi import Request
 from pydantic import ValidationError
-from starlette.datastructures import FormData, UploadFile
-from starlette.exceptions import HTTPException
 
+from ..accounts.callers import Caller
 from ..db.base import now
 from ..db.text import printable
 from ..errors import InvalidFiles, Problem
 from ..reading.files import NamedFile
 from ..submissions.details import UploadOptions
 from ..submissions.upload import Upload
-from .body_limit import MAX_FORM_BYTES, raise_limit
+from .multipart import MultipartForm
 from .problems import invalid_fields
+from .request_limits import MAX_FORM_BYTES, raise_limit
 from .site import Site, site_of
 
 MAX_FILE_NAME_LENGTH = 255
@@ -31,14 +31,12 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class ReceivedForm:
-    """Large files wait in temporary files, not in memory."""
-
-    form: FormData
+    form: MultipartForm
     at: datetime
 
-    @cached_property
+    @property
     def fields(self) -> dict[str, str]:
-        return {name: value for name, value in self.form.items() if isinstance(value, str)}
+        return self.form.fields
 
     def as_upload(self, slug: str, idempotency_key: str | None = None) -> Upload:
         try:
@@ -46,10 +44,13 @@ class ReceivedForm:
         except ValidationError as error:
             raise invalid_fields(error.errors()) from None
         files = [
-            NamedFile(printable(part.filename or "")[-MAX_FILE_NAME_LENGTH:], part.file.read())
-            for part in self.form.getlist("file")
+            NamedFile(
+                printable(part.name[-MAX_FILE_NAME_LENGTH:]),
+                self.form.spool.read(part.start, part.size),
+            )
+            for part in self.form.files
             # A browser sends a nameless, empty part when no file was chosen.
-            if isinstance(part, UploadFile) and (part.filename or part.size)
+            if part.field == "file" and (part.name or part.size)
         ]
         if not files:
             advice = 'No file was sent. Attach the predictions as "file" (curl: -F file=@NAME.zip).'
@@ -58,8 +59,9 @@ class ReceivedForm:
 
 
 @asynccontextmanager
-async def receive_upload(request: Request) -> AsyncIterator[ReceivedForm]:
-    limits = site_of(request).settings
+async def receive_upload(request: Request, caller: Caller) -> AsyncIterator[ReceivedForm]:
+    site = site_of(request)
+    limits = site.settings
     # The reader holds the files themselves to the exact limit.
     framing = MAX_FORM_BYTES + _PART_HEADER_BYTES * limits.max_members
     raise_limit(
@@ -68,24 +70,13 @@ async def receive_upload(request: Request) -> AsyncIterator[ReceivedForm]:
         f"The upload is larger than the limit of {limits.max_upload_bytes:,} bytes. Zip the files, "
         "or ask the organiser to raise GOLDBOARD_MAX_UPLOAD_BYTES.",
     )
-    try:
-        form = await request.form(
-            max_files=limits.max_members, max_fields=64, max_part_size=MAX_FORM_BYTES
-        )
-    except HTTPException as error:
-        if error.detail.startswith("Too many files"):
-            raise HTTPException(
-                413,
-                f"The upload has more than the limit of {limits.max_members:,} files. Send only "
-                "the predictions, or ask the organiser to raise GOLDBOARD_MAX_MEMBERS.",
-            ) from None
-        raise
-    try:
+    form = MultipartForm(limits.max_members)
+    with site.upload_room.place(caller.user_id) as take_bytes, closing(form.spool):
+        await form.receive(request, take_bytes)
         yield ReceivedForm(form, now())
-    finally:
-        await form.close()
 
 
-async def in_upload_slot(site: Site, work: Callable[[], Result]) -> Result:
-    """Only a few uploads are read into memory and parsed at once. A rush waits its turn."""
-    return await to_thread.run_sync(work, limiter=site.upload_slots)
+async def in_upload_slot(site: Site, caller: Caller, work: Callable[[], Result]) -> Result:
+    """Only a few uploads are in memory and parsed at once, and one of each user's."""
+    async with site.lanes["uploads"].turn(caller.user_id):
+        return await asyncio.wrap_future(site.upload_threads.submit(copy_context().run, work))

@@ -1,21 +1,23 @@
 """Stored submissions as a viewer may see them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, null, select
+from sqlalchemy import ColumnElement, func, null, select, true
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
 from ..benchmarks.store import all_benchmarks, benchmark_of_phase, find_benchmark
-from ..db.batches import batches
+from ..db.batches import batches, in_batches
 from ..db.tables import OVERALL, Part, Score, Submission, Team
 from ..db.text import printable
 from ..errors import NotFound, Problem
 from ..scoring.results import Figure, Scores, SliceResult, TaskResult
 from .views import Entry
 from .visibility import Viewer, visibility_of
+
+ENTRIES_IN_MEMORY = 100
 
 _slices = TypeAdapter(dict[str, SliceResult])
 
@@ -38,17 +40,34 @@ def find_entry(session: Session, viewer: Viewer, submission_id: str) -> Entry:
 
 
 def entries_where(
-    session: Session, viewer: Viewer, condition: ColumnElement[bool], slug: str | None = None
-) -> list[Entry]:
-    """Those of the matching entries that the viewer may see, newest first."""
-    entries = []
-    for benchmark in [find_benchmark(session, slug)] if slug else all_benchmarks(session):
-        in_benchmark = Submission.phase_id.in_([phase.id for phase in benchmark.phases])
-        newest_first = select(Submission.id).order_by(Submission.submitted_at.desc())
-        ids = session.scalars(newest_first.where(condition, in_benchmark)).all()
-        entries += entries_by_id(session, viewer, benchmark, ids, with_slices=True)
-    visible = (entry for entry in entries if entry.id is not None)
-    return sorted(visible, key=lambda entry: str(entry.submitted_at), reverse=True)
+    session: Session,
+    viewer: Viewer,
+    condition: ColumnElement[bool],
+    slug: str | None = None,
+    *,
+    with_slices: bool = False,
+    oldest_first: bool = False,
+    page: slice | None = None,
+) -> Iterator[Entry]:
+    """Those of the matching entries that the viewer may see, newest first, a few at a time."""
+    benchmarks = [find_benchmark(session, slug)] if slug else all_benchmarks(session)
+    phases = {phase.id: benchmark for benchmark in benchmarks for phase in benchmark.phases}
+    order = Submission.submitted_at if oldest_first else Submission.submitted_at.desc()
+    query = select(Submission.id, Submission.phase_id).order_by(order, Submission.id)
+    query = query.where(condition, Submission.phase_id.in_(phases))
+    if page:
+        query = query.slice(page.start, page.stop)
+    for batch in in_batches(session, query, ENTRIES_IN_MEMORY):
+        found: dict[str | None, Entry] = {}
+        for benchmark in benchmarks:
+            ids = [each for each, phase_id in batch if phases[phase_id] is benchmark]
+            entries = entries_by_id(session, viewer, benchmark, ids, with_slices=with_slices)
+            found |= {entry.id: entry for entry in entries}
+        yield from (found[each] for each, _ in batch if each in found)
+
+
+def count_where(session: Session, condition: ColumnElement[bool]) -> int:
+    return session.scalars(select(func.count()).select_from(Submission).where(condition)).one()
 
 
 def entries_by_id(
@@ -72,6 +91,12 @@ def entries_by_id(
 
 def is_late(submission: Submission, phase: Phase) -> bool:
     return submission.after_reveal or phase.is_after_close(submission.submitted_at)
+
+
+def on_time(phase: Phase) -> ColumnElement[bool]:
+    """In SQL, the entries that are not late."""
+    closes = phase.spec.closes
+    return ~Submission.after_reveal & (Submission.submitted_at <= closes if closes else true())
 
 
 def _entry(

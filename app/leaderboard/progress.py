@@ -33,12 +33,13 @@ def progress(board: Board) -> list[Point]:
     records = set(_thinned(ranked[is_record], MAX_RECORDS))
     shown = sorted(records.union(_thinned(ranked[~is_record], MAX_OTHERS)))
     query = select(Submission.id, Submission.name, Submission.submitted_at)
-    rows = board.session.execute(query.where(Submission.id.in_([entries.ids[at] for at in shown])))
+    ids = entries.ids_at(np.array(shown, np.intp))
+    rows = board.session.execute(query.where(Submission.id.in_(ids)))
     details = {each: (name, at) for each, name, at in rows}
     sign = 1 if board.higher_is_better else -1
     return [
-        Point(*details[entries.ids[at]], sign * float(entries.values[at]), at in records)
-        for at in shown
+        Point(*details[each], sign * float(entries.values[at]), at in records)
+        for each, at in zip(ids, shown, strict=True)
     ]
 
 

@@ -1,25 +1,32 @@
 """All the entries that a board ranks, as arrays: a board may hold a hundred thousand."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, case, false, select
+from sqlalchemy import ColumnElement, Executable, case, false, select
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
+from ..db.batches import in_batches
 from ..db.tables import OVERALL, Part, Score, Submission
 from ..kinds.rows import Mask, Positions
+from .entries import on_time
 from .ranks import Floats
 from .visibility import LISTED, Viewer, sees_scores
+
+_ROWS_IN_MEMORY = 10_000
 
 
 @dataclass(frozen=True)
 class RankedEntries:
     """Oldest first. Scores are NaN where absent, and negated where lower is better."""
 
-    ids: tuple[str, ...]
+    ids: pa.StringArray
     teams: NDArray[np.int64]
     on_time: Mask
     values: Floats
@@ -29,6 +36,15 @@ class RankedEntries:
     @property
     def ranked(self) -> Mask:
         return self.on_time & ~np.isnan(self.values)
+
+    def ids_at(self, positions: Positions) -> list[str]:
+        return list(self.ids.take(positions).to_pylist())
+
+    def are_among(self, session: Session, ids: Executable) -> Mask:
+        batches = in_batches(session, ids, _ROWS_IN_MEMORY)
+        pieces = [pa.array([each for (each,) in rows], pa.string()) for rows in batches]
+        is_among = pc.is_in(self.ids, pa.chunked_array(pieces, pa.string()))
+        return np.asarray(is_among.to_numpy(zero_copy_only=False))
 
     def best_first(self) -> Positions:
         """Of equals, the earlier first. Unranked entries follow, the latest first."""
@@ -54,28 +70,36 @@ def load_ranked_entries(
     member: ColumnElement[bool] = LISTED
     # To outsiders, a team's anonymous entries are a separate, nameless team.
     team: Any = case((Submission.anonymous, -Submission.team_id), else_=Submission.team_id)
-    on_time = ~Submission.after_reveal
+    is_ranked = ~Submission.after_reveal if final else on_time(phase)
     if final:
         member = Submission.final_of_team.is_not(None) & ~Submission.hidden
         team = Submission.final_of_team
-    elif phase.spec.closes:
-        on_time &= Submission.submitted_at <= phase.spec.closes
     score = (
         (Score.submission_id == Submission.id)
         & (Score.part == part)
         & (Score.task == (task or OVERALL))
     )
     query = (
-        select(Submission.id, team, on_time, Score.value, Score.low, Score.high)
+        select(Submission.id, team, is_ranked, Score.value, Score.low, Score.high)
         .outerjoin(Score, score if sees_scores(viewer.caller, phase) else false())
         .where(Submission.phase_id == phase.id, member)
         .order_by(Submission.submitted_at, Submission.id)
     )
-    rows = session.connection().execute(query).all()
-    ids, teams, is_on_time, *figures = zip(*rows, strict=True) if rows else [()] * 6
-    values, lows, highs = np.array(figures, np.float64)
+    batches = [_columns(rows) for rows in in_batches(session, query, _ROWS_IN_MEMORY)]
+    ids, teams, is_on_time, figures = zip(*batches or [_columns([])], strict=True)
+    values, lows, highs = np.hstack(figures)
     if not benchmark.higher_is_better(task):
         values, lows, highs = -values, -highs, -lows
     return RankedEntries(
-        ids, np.array(teams, np.int64), np.array(is_on_time, np.bool_), values, lows, highs
+        pa.concat_arrays(ids), np.hstack(teams), np.hstack(is_on_time), values, lows, highs
+    )
+
+
+def _columns(rows: Sequence[Any]) -> tuple[pa.StringArray, NDArray[np.int64], Mask, Floats]:
+    ids, teams, is_on_time, *figures = zip(*rows, strict=True) if rows else [()] * 6
+    return (
+        pa.array(ids, pa.string()),
+        np.array(teams, np.int64),
+        np.array(is_on_time, np.bool_),
+        np.array(figures, np.float64),
     )

@@ -2,19 +2,19 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from ..scoring.results import Figure, Scores
 from ..spec.benchmark import BenchmarkSpec
-from .views import Standings
+from .standings import Board
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 
 
-def to_csv(rows: Iterable[Sequence[object]]) -> str:
+def csv_line(cells: Iterable[object]) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows([_cell(value) for value in row] for row in rows)
+    csv.writer(text).writerow(map(_cell, cells))
     return text.getvalue()
 
 
@@ -39,24 +39,25 @@ def score_cells(spec: BenchmarkSpec, scores: Scores | None) -> list[float | None
     return cells
 
 
-def standings_csv(spec: BenchmarkSpec, standings: Standings) -> str:
+def standings_csv(board: Board, paged: bool) -> Iterator[str]:
     """Entries only: a reference was not scored here, and would pass for an entry in a CSV."""
+    spec, has_holdout = board.benchmark.spec, board.shows_holdout(paged=paged)
     details = ["name", "team", "id", "submitted_at", "late", "parameter_count", "model_url"]
-    has_holdout = any(row.holdout for row in standings.rows)
     header = ["rank", "rank_best", "rank_worst", *details, *score_headers(spec)]
     if has_holdout:
         header += ["rank_change", *score_headers(spec, "holdout_")]
-    lines: list[Sequence[object]] = [header]
-    for row in standings.rows:
+    yield csv_line(header)
+    for row in board.rows(paged=paged):
         line = [row.rank, *(row.rank_range or (None, None)), *(getattr(row, d) for d in details)]
         line += score_cells(spec, row)
         if has_holdout:
             line += [row.rank_change, *score_cells(spec, row.holdout)]
-        lines.append(line)
-    return to_csv(lines)
+        yield csv_line(line)
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return value
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, datetime):

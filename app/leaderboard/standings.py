@@ -1,5 +1,6 @@
 """A leaderboard: which entries it shows, their ranks, and one page of them."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -7,11 +8,11 @@ from sqlalchemy import ColumnElement, func, select, true
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark
-from ..db.tables import Part, Submission, Team
+from ..db.tables import Part, Score, Submission, Team
 from ..db.text import printable
 from ..errors import NotFound
 from ..kinds.rows import Mask, Positions
-from .entries import entries_by_id
+from .entries import ENTRIES_IN_MEMORY, entries_by_id
 from .ranked_entries import RankedEntries, load_ranked_entries
 from .ranks import Ranks, rank_ranges, ranks
 from .references import references_of
@@ -42,15 +43,13 @@ class Board:
     def entries(self) -> RankedEntries:
         return self._load(self.task, self._deciding_part(self.task))
 
-    def standings(self, *, every_row: bool = False) -> Standings:
-        shown = self._shown()
-        placings = self._placings(shown)
-        found = self._sorted(self._searched(shown))
-        page = found if every_row else found[self.view.offset :][: self.view.limit]
-        details = self._details(page)
+    def standings(self) -> Standings:
         return Standings(
-            total=len(found),
-            rows=[self._row(entry, placings, at) for entry, at in zip(details, page, strict=True)],
+            total=len(self._found),
+            rows=[
+                self._with_others(row, at)
+                for row, at in zip(self.rows(paged=True), self._positions(True), strict=True)
+            ],
             references=references_of(self.session, self.benchmark, self.task),
             phase=self.phase.name,
             standings="final" if self.is_final else "live",
@@ -58,6 +57,27 @@ class Board:
             split=self.phase.split,
             scores_withheld=self.scores_withheld,
         )
+
+    def rows(self, *, paged: bool) -> Iterator[Row]:
+        """A few at a time, and without each team's other entries."""
+        placings, positions = self._placings(), self._positions(paged)
+        for start in range(0, len(positions), ENTRIES_IN_MEMORY):
+            batch = positions[start : start + ENTRIES_IN_MEMORY]
+            yield from map(_row, self._details(batch), placings[batch].tolist())
+
+    def shows_holdout(self, *, paged: bool) -> bool:
+        """Whether any of these rows has held-out scores."""
+        if not self.phase.is_revealed:
+            return False
+        held_out = select(Score.submission_id).where(Score.part == "holdout").distinct()
+        return bool(self.entries.are_among(self.session, held_out)[self._positions(paged)].any())
+
+    def _positions(self, paged: bool) -> Positions:
+        return self._found[self.view.offset :][: self.view.limit] if paged else self._found
+
+    @cached_property
+    def _found(self) -> Positions:
+        return self._sorted(self._searched(self._shown))
 
     @cached_property
     def _best_first(self) -> Positions:
@@ -77,15 +97,16 @@ class Board:
     def _one_row_per_team(self) -> bool:
         return self.is_final or self.view.entries == "best"
 
+    @cached_property
     def _shown(self) -> Positions:
         if not self._one_row_per_team:
             return self._best_first
         return self.entries.first_of_each_team(self._best_first)
 
-    def _placings(self, shown: Positions) -> Ranks:
+    def _placings(self) -> Ranks:
         """For each of the entries: rank, best, worst and live rank; 0 where it has none."""
         entries = self.entries
-        ranked = shown[entries.ranked[shown]]
+        ranked = self._shown[entries.ranked[self._shown]]
         placings = np.zeros((len(entries.ids), 4), np.intp)
         placings[ranked, 0] = ranks(entries.values[ranked])
         placings[ranked, 1], placings[ranked, 2] = rank_ranges(
@@ -107,8 +128,7 @@ class Board:
     def _matches(self, positions: Positions, condition: ColumnElement[bool]) -> Mask:
         """Which of these entries are public and meet the condition."""
         query = select(Submission.id).join(Team).where(Submission.phase_id == self.phase.id, LISTED)
-        matches = set(self.session.scalars(query.where(condition)))
-        return np.array([self.entries.ids[at] in matches for at in positions], np.bool_)
+        return self.entries.are_among(self.session, query.where(condition))[positions]
 
     def _sorted(self, shown: Positions) -> Positions:
         if self.view.sort is None:
@@ -119,16 +139,11 @@ class Board:
             values[shown[~self._matches(shown, true())]] = np.nan
         return shown[np.argsort(-values[shown], kind="stable")]
 
-    def _row(self, entry: Entry, placings: Ranks, at: int) -> Row:
-        row = Row.model_construct(**dict(entry), others=[])
-        rank, best, worst, live_rank = placings[at].tolist()
-        if rank:
-            row.rank, row.rank_range = rank, (best, worst)
-            row.rank_change = live_rank - rank if live_rank else None
+    def _with_others(self, row: Row, at: int) -> Row:
         if self._one_row_per_team and not self.is_final:
             team = self._best_first[self._teams_best_first == self.entries.teams[at]]
             row.other_entries = len(team) - 1
-            if self.view.open == entry.id:
+            if self.view.open == row.id:
                 row.others = self._details(team[1 : MAX_PAGE_ROWS + 1])
         return row
 
@@ -137,7 +152,7 @@ class Board:
         return self.entries.teams[self._best_first]
 
     def _details(self, positions: Positions) -> list[Entry]:
-        ids = [self.entries.ids[at] for at in positions]
+        ids = self.entries.ids_at(positions)
         return entries_by_id(self.session, self.viewer, self.benchmark, ids)
 
     def _hides_private_scores(self, task: str | None) -> bool:
@@ -158,3 +173,12 @@ class Board:
             final=self.is_final,
             part=part,
         )
+
+
+def _row(entry: Entry, placing: list[int]) -> Row:
+    row = Row.model_construct(**dict(entry), others=[])
+    rank, best, worst, live_rank = placing
+    if rank:
+        row.rank, row.rank_range = rank, (best, worst)
+        row.rank_change = live_rank - rank if live_rank else None
+    return row

@@ -1,11 +1,12 @@
 """The routes, middleware and error handlers, put together."""
 
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import cache
 from importlib.metadata import version
 
-from anyio import CapacityLimiter
+from anyio import to_thread
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
@@ -17,11 +18,14 @@ from ..api.schema import describe_api
 from ..db.schema import open_database
 from ..errors import Refusal
 from ..http import monitoring
-from ..http.body_limit import BodyLimit
+from ..http.callers import TOKEN_TURN
 from ..http.envelope import Envelope
+from ..http.lanes import PLAIN_THREADS, make_lanes
 from ..http.page_cache import PageCache
 from ..http.problems import describe, problem_response
+from ..http.request_limits import RequestLimits
 from ..http.site import API_PREFIX, Site
+from ..http.upload_room import UploadRoom
 from ..settings import Settings
 from ..web import routes
 from ..web.assets import Assets
@@ -31,11 +35,21 @@ _MACHINE_PATHS = ("/api/", "/healthz", "/metrics", "/openapi.json")
 
 
 def create_app(settings: Settings) -> FastAPI:
-    site = Site(settings, open_database(settings), CapacityLimiter(settings.parallel_uploads))
+    lanes = make_lanes(settings.parallel_uploads)
+    site = Site(
+        settings,
+        open_database(settings, for_requests=True),
+        lanes,
+        UploadRoom(settings.max_upload_bytes),
+        ThreadPoolExecutor(settings.parallel_uploads, "upload"),
+    )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        threads = PLAIN_THREADS + sum(lane.width for lane in lanes.values())
+        to_thread.current_default_thread_limiter().total_tokens = threads
         yield
+        site.upload_threads.shutdown()
         site.database.close()
 
     app = FastAPI(
@@ -49,8 +63,8 @@ def create_app(settings: Settings) -> FastAPI:
     )
     app.state.site, app.state.metrics = site, monitoring.Metrics(site)
     app.openapi = cache(lambda: describe_api(app))  # type: ignore[method-assign]
-    app.include_router(benchmarks.router, prefix=API_PREFIX)
-    app.include_router(submissions.router, prefix=API_PREFIX)
+    for api in (benchmarks, submissions):
+        app.include_router(api.router, prefix=API_PREFIX, dependencies=[TOKEN_TURN])
     app.include_router(monitoring.router)
     app.include_router(routes.router)
     app.mount("/static", Assets())
@@ -58,9 +72,9 @@ def create_app(settings: Settings) -> FastAPI:
         app.add_exception_handler(expected, _error_response)
 
     # The last one added sees a request first.
-    app.add_middleware(BodyLimit)
     app.add_middleware(GZipMiddleware, minimum_size=2000, compresslevel=5)
     app.add_middleware(PageCache, site.database)
+    app.add_middleware(RequestLimits, settings.stall_seconds)
     app.add_middleware(Envelope, app.state.metrics, settings.is_https, _error_response)
     return app
 

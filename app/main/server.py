@@ -5,27 +5,45 @@ import os
 import signal
 import socket
 import sys
+from contextlib import suppress
+from functools import partial
 
 import uvicorn
 from fastapi import FastAPI
-from uvicorn.supervisors import Multiprocess
 
 from ..errors import Refusal
 from ..garbage import collect_rarely
 from ..http.logs import configure_logging
+from ..http.request_limits import MAX_HEAD_BYTES
 from ..settings import Settings
 from .application import create_app
+from .workers import supervise
+
+_SWITCH_SECONDS = 0.0005
+_OPEN_FILES = 65_536
 
 
-def app_of_this_process(settings: Settings | None = None) -> FastAPI:
-    """A worker process reads its settings from the environment."""
+def app_of_this_process(settings: Settings) -> FastAPI:
     configure_logging()
-    app = create_app(settings or Settings())
+    app = create_app(settings)
     # A large board or upload makes many small objects, and each full collection would walk
     # through every imported library again.
     gc.freeze()
     collect_rarely()
+    # After every query and every NumPy call, a request waits this long for each busy thread.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    _allow_many_connections()
     return app
+
+
+def _allow_many_connections() -> None:
+    """The usual soft limit of 1,024 open files is within one visitor's reach."""
+    with suppress(ImportError, OSError, ValueError):  # Windows has no such limit
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        most = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -48,33 +66,22 @@ def address_of(listener: socket.socket) -> str:
 
 def serve(settings: Settings, listener: socket.socket, workers: int = 1) -> None:
     """Until SIGTERM or Ctrl-C, after which it finishes the requests in hand."""
+    exit_cleanly_on_signals()
+    if workers > 1:
+        return supervise(workers, partial(serve, settings, listener), on_stop=listener.close)
     config = uvicorn.Config(
-        app_of_this_process(settings) if workers == 1 else f"{__name__}:app_of_this_process",
-        factory=workers > 1,
-        workers=workers,
+        app_of_this_process(settings),
         proxy_headers=bool(settings.trusted_proxies),
         forwarded_allow_ips=settings.trusted_proxies,
         access_log=False,
         server_header=False,
         log_level="warning",
         ws="none",
-        # A worker that is slow to answer its parent is killed, with the uploads that it holds.
-        timeout_worker_healthcheck=60,
+        # The faster parser, httptools, reads a header of any size into memory.
+        http="h11",
+        h11_max_incomplete_event_size=2 * MAX_HEAD_BYTES,
     )
-    if workers > 1:
-        os.environ["GOLDBOARD_URL"] = settings.url
-        _Workers(config, sockets=[listener]).run()
-        return
-    exit_cleanly_on_signals()
-    uvicorn.Server(config).run(sockets=[listener])
-
-
-class _Workers(Multiprocess):
-    def terminate_all(self) -> None:
-        # Left open here, the port would take connections that no worker will ever answer.
-        for listener in self.sockets:
-            listener.close()
-        super().terminate_all()
+    return uvicorn.Server(config).run(sockets=[listener])
 
 
 def exit_cleanly_on_signals() -> None:

@@ -3,18 +3,19 @@
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import BinaryIO
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any, BinaryIO
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
-from ..db.batches import batches
+from ..db.batches import in_batches
 from ..db.stored_files import unpack_file
 from ..db.tables import Submission, UploadedFile, User
-from ..leaderboard.entries import entries_by_id
-from ..leaderboard.spreadsheet import score_cells, score_headers, to_csv
+from ..leaderboard.entries import ENTRIES_IN_MEMORY, entries_by_id
+from ..leaderboard.spreadsheet import csv_line, score_cells, score_headers
 from ..leaderboard.visibility import ORGANISER
 from ..scoring.results import Scores
 from ..vault.grades import stored_grades
@@ -26,50 +27,39 @@ _FIELDS = (
 )
 
 
-def entries_csv(session: Session, benchmark: Benchmark, phases: Sequence[Phase]) -> str:
+def entries_csv(session: Session, benchmark: Benchmark, phases: Sequence[Phase]) -> Iterator[str]:
     spec = benchmark.spec
-    users = {user.id: user for user in session.scalars(select(User).order_by(User.name_key))}
-    teams = defaultdict(list)
-    for user in users.values():
-        teams[user.team_id].append(user)
-    header = [
-        *_FIELDS,
-        "label_order",
-        "submitted_by",
-        "members",
-        "external_ids",
-        *score_headers(spec),
-    ]
+    header = [*_FIELDS, "label_order", "submitted_by", "members", "external_ids"]
+    header += score_headers(spec)
     has_holdout = any(phase.is_revealed and phase.holds_out for phase in phases)
     if has_holdout:
         header += score_headers(spec, "holdout_")
-    lines: list[Sequence[object]] = [header]
+    yield csv_line(header)
     for phase in phases:
-        submissions = {each.id: each for each in _submissions(session, [phase])}
-        for batch in batches(list(submissions)):
-            entries = entries_by_id(session, ORGANISER, benchmark, batch)
-            held_out = _held_out(session, benchmark, phase, batch)
-            for each, entry in zip(batch, entries, strict=True):
-                members = teams[submissions[each].team_id]
-                sender = users.get(submissions[each].user_id or 0)
-                lines.append(
+        for batch in _submissions(session, [phase]):
+            ids = [each.id for each in batch]
+            entries = entries_by_id(session, ORGANISER, benchmark, ids)
+            held_out = _held_out(session, benchmark, phase, ids)
+            teams = _members_by_team(session, {each.team_id for each in batch})
+            for submission, entry in zip(batch, entries, strict=True):
+                members = teams[submission.team_id]
+                yield csv_line(
                     [
                         *(getattr(entry, field) for field in _FIELDS),
-                        submissions[each].label_order,
-                        sender.name if sender else None,
+                        submission.label_order,
+                        submission.sender,
                         "; ".join(member.name for member in members),
                         "; ".join(member.external_id or "" for member in members),
                         *score_cells(spec, entry),
-                        *(score_cells(spec, held_out.get(each)) if has_holdout else ()),
+                        *(score_cells(spec, held_out.get(submission.id)) if has_holdout else ()),
                     ]
                 )
-    return to_csv(lines)
 
 
 def write_uploads(session: Session, phases: Sequence[Phase], target: BinaryIO) -> None:
     """A zip with a folder for each entry, holding its files byte for byte."""
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for submission in _submissions(session, phases):
+        for submission in chain.from_iterable(_submissions(session, phases)):
             columns = select(UploadedFile.position, UploadedFile.name, UploadedFile.content)
             files = session.execute(
                 columns.where(UploadedFile.submission_id == submission.id)
@@ -81,9 +71,22 @@ def write_uploads(session: Session, phases: Sequence[Phase], target: BinaryIO) -
                 archive.writestr(f"{folder}/{name}", unpack_file(content))
 
 
-def _submissions(session: Session, phases: Sequence[Phase]) -> Sequence[Submission]:
-    query = select(Submission).where(Submission.phase_id.in_([phase.id for phase in phases]))
-    return session.scalars(query.order_by(Submission.submitted_at, Submission.id)).all()
+def _submissions(session: Session, phases: Sequence[Phase]) -> Iterator[Sequence[Any]]:
+    query = (
+        select(Submission.id, Submission.team_id, Submission.label_order, User.name.label("sender"))
+        .outerjoin(User, User.id == Submission.user_id)
+        .where(Submission.phase_id.in_([phase.id for phase in phases]))
+        .order_by(Submission.submitted_at, Submission.id)
+    )
+    return in_batches(session, query, ENTRIES_IN_MEMORY)
+
+
+def _members_by_team(session: Session, team_ids: set[int]) -> dict[int, list[User]]:
+    teams = defaultdict(list)
+    query = select(User).where(User.team_id.in_(team_ids)).order_by(User.name_key)
+    for user in session.scalars(query):
+        teams[user.team_id].append(user)
+    return teams
 
 
 def _held_out(

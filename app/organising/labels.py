@@ -18,10 +18,10 @@ from ..errors import Conflict, Refusal
 from ..kinds.contract import Task
 from ..kinds.rows import Labels
 from ..vault.keys import make_key
-from ..vault.labels import store_labels, stored_labels
+from ..vault.labels import pack_labels, store_labels, stored_labels
 from .label_fixes import Changes, aligned
-from .rescoring import Effect, Progress, Rescoring
-from .stamps import new_stamp, replace_stamp
+from .rescoring import Effect, Progress, Rescoring, switching
+from .stamps import new_stamp
 
 
 @dataclass(frozen=True)
@@ -84,24 +84,22 @@ class LabelLoad:
         return [load for load in self._new if load.is_answered and not load.only_adds_ids]
 
     def preview(self, progress: Progress) -> Effect:
-        with self._database.read() as session:
-            self._require_entries_fit(session)
-        return self._rescoring.prepare(self._database, progress)
+        return self._rescoring.preview(self._database, self._require_entries_fit, progress)
 
     def commit(self) -> None:
         if not self._new:
             return
-        with self._database.write() as session:
-            replace_stamp(session, self._benchmark)
-            self._require_entries_fit(session)
-            for load in self._new:
-                rows = pack_rows(load.labels.rows)
+        packed = [
+            (pack_rows(load.labels.rows), pack_labels(load.task, load.labels)) for load in self._new
+        ]
+        check = self._require_entries_fit
+        with switching(self._database, self._benchmark, [self._rescoring], check) as session:
+            for load, (rows, labels) in zip(self._new, packed, strict=True):
                 session.add(
                     Revision(**asdict(load.revision), phase_id=self.phase.id, packed_rows=rows)
                 )
                 session.flush()
-                store_labels(session, load.revision, load.task, load.labels)
-            self._rescoring.commit(session)
+                store_labels(session, load.revision, labels)
             revisions = ", ".join(f"{load.task.name} r{load.revision.number}" for load in self._new)
             where = f"{self._benchmark.slug}, {self.phase.name}"
             audit.record(session, "load labels", f"{where}: {revisions}")

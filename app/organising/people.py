@@ -10,9 +10,11 @@ from ..accounts.tokens import create_token
 from ..accounts.users import create_user, find_user
 from ..benchmarks.store import find_benchmark
 from ..db import audit
+from ..db.engine import Database
 from ..db.tables import Submission, Team
 from ..errors import Conflict
 from ..submissions.quota import add_slots
+from .stamps import lock_benchmarks
 
 
 def add_user(session: Session, name: str, password_hash: str | None, is_admin: bool) -> str | None:
@@ -24,7 +26,7 @@ def add_user(session: Session, name: str, password_hash: str | None, is_admin: b
 
 def invite(session: Session, count: int) -> list[str]:
     audit.record(session, "invite", f"{count} links")
-    return [links.sign_up_link(session) for _ in range(count)]
+    return links.sign_up_links(session, count)
 
 
 def reset_password(session: Session, name: str) -> str:
@@ -63,14 +65,15 @@ def entries_lost_with(session: Session, name: str) -> int:
     return session.scalars(select(func.count()).where(Submission.team_id == team_id)).one()
 
 
-def delete_user(session: Session, name: str) -> None:
-    user = find_user(session, name)
-    audit.record(session, "delete user", f"{user.name}, {entries_lost_with(session, name)} entries")
-    session.delete(user)
-    session.flush()
-    links.revoke_team_link(session, user.team_id)
-    if not members(session, user.team_id):
-        session.execute(delete(Team).where(Team.id == user.team_id))
+def delete_user(database: Database, name: str) -> None:
+    with database.write(first=lock_benchmarks) as session:
+        user, lost = find_user(session, name), entries_lost_with(session, name)
+        audit.record(session, "delete user", f"{user.name}, {lost} entries")
+        session.delete(user)
+        session.flush()
+        links.revoke_team_link(session, user.team_id)
+        if not members(session, user.team_id):
+            session.execute(delete(Team).where(Team.id == user.team_id))
 
 
 def remove_member(session: Session, name: str) -> str:

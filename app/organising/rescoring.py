@@ -1,17 +1,18 @@
 """Scores stored entries again, and switches a board to the new scores at once.
 
-The grading happens in memory while the site runs. One transaction then grades whatever arrived
-meanwhile and writes everything, so a killed command changes nothing.
+The grading happens in memory while the site runs. One transaction then writes everything, so a
+killed command changes nothing. It takes the site's lock last, for the entries that came meanwhile.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from ..benchmarks.model import Phase
+from ..benchmarks.model import Benchmark, Phase
 from ..db.batches import batches
 from ..db.engine import Database
 from ..db.tables import OVERALL, Prediction, Score, Submission
@@ -19,12 +20,16 @@ from ..leaderboard.ranks import ranks
 from ..spec.benchmark import BenchmarkSpec
 from ..submissions.predictions import packed_predictions, unpack_predictions
 from ..text import counted
-from ..vault.grades import Grades, grade, replace_grades, stored_grades
+from ..vault.grades import grade, stored_grades
 from ..vault.keys import TaskKey
-from ..vault.release import release, released_overall, retract
+from ..vault.pending import PendingScores, regraded
+from ..vault.release import released_overall
+from .stamps import replace_stamp
 
 Progress = Callable[[int, int], None]
 """Told how many entries are done, and of how many."""
+Check = Callable[[Session], None]
+"""Refuses the change if there are entries that do not fit it. They are listed before it runs."""
 
 _ENTRIES_IN_MEMORY = 50
 
@@ -54,55 +59,58 @@ class Rescoring:
     ) -> None:
         self._spec, self._phase, self._keys = spec, phase, keys
         self._tasks = [*keys, *removed_tasks]
-        self._regraded: dict[str, Grades] = {}
         self._overall: dict[str, float | None] = {}
+        """Of every entry that is graded again."""
+        self._unwritten: list[PendingScores] = []
 
-    def prepare(self, database: Database, progress: Progress) -> Effect:
-        with database.read() as session:
-            waiting = self.waiting(session)
-        for batch in batches(waiting, _ENTRIES_IN_MEMORY):
-            with database.read() as session:
-                self._regrade(session, batch)
-            progress(len(self._regraded), len(waiting))
+    def preview(self, database: Database, check: Check, progress: Progress) -> Effect:
+        self.prepare(database, check, progress)
         with database.read() as session:
             return self._effect(session)
 
+    def prepare(self, database: Database, check: Check, progress: Progress | None = None) -> None:
+        with database.read() as session:
+            waiting = self.waiting(session)
+            check(session)
+        for batch in batches(waiting, _ENTRIES_IN_MEMORY):
+            with database.read() as session:
+                self._regrade(session, batch)
+            if progress:
+                progress(len(self._overall), len(waiting))
+
     def waiting(self, session: Session) -> list[str]:
         """The entries that answer a changed task and are not graded again yet."""
+        return [each for each in self._answering(session) if each not in self._overall]
+
+    def write(self, session: Session, check: Check) -> None:
+        """Whatever is not written yet. Entries cannot go while the benchmark is locked."""
+        present = set(self._answering(session))
+        check(session)
+        for batch in batches(list(present.difference(self._overall)), _ENTRIES_IN_MEMORY):
+            self._regrade(session, batch)
+        while self._unwritten:
+            self._unwritten.pop().write(session, present, self._tasks)
+
+    def _answering(self, session: Session) -> Sequence[str]:
         answers = (Prediction.submission_id == Submission.id) & Prediction.task.in_(self._tasks)
         query = select(Submission.id).where(
             Submission.phase_id == self._phase.id, select(Prediction.task).where(answers).exists()
         )
-        return [each for each in session.scalars(query) if each not in self._regraded]
-
-    def commit(self, session: Session) -> None:
-        for batch in batches(self.waiting(session), _ENTRIES_IN_MEMORY):
-            self._regrade(session, batch)
-        is_final = Submission.phase_id == self._phase.id, Submission.final_of_team.is_not(None)
-        finals = set(session.scalars(select(Submission.id).where(*is_final)))
-        for batch in batches(list(self._regraded)):
-            grades = self._merged(session, batch)
-            revealed = {each: grades[each] for each in finals.intersection(grades)}
-            replace_grades(session, grades)
-            retract(session, batch, self._tasks)
-            release(session, self._spec, "live", grades, self._tasks)
-            release(session, self._spec, "holdout", revealed, self._tasks)
+        return session.connection().scalars(query).all()
 
     def _regrade(self, session: Session, ids: Sequence[str]) -> None:
         packed = packed_predictions(session, ids, list(self._keys))
-        for each in ids:
-            self._regraded[each] = grade(self._keys, unpack_predictions(self._spec, packed[each]))
-        for each, grades in self._merged(session, ids).items():
-            overall = released_overall(self._spec, grades["live"])
-            self._overall[each] = overall.value if overall else None
-
-    def _merged(self, session: Session, ids: Sequence[str]) -> dict[str, Grades]:
-        stored = stored_grades(session, ids)
-        for each, grades in stored.items():
-            for part, tasks in grades.items():
+        grades = stored_grades(session, ids)
+        for each, parts in grades.items():
+            new = grade(self._keys, unpack_predictions(self._spec, packed[each]))
+            for part, tasks in parts.items():
                 kept = {name: old for name, old in tasks.items() if name not in self._tasks}
-                grades[part] = kept | self._regraded[each][part]
-        return stored
+                parts[part] = kept | new[part]
+            overall = released_overall(self._spec, parts["live"])
+            self._overall[each] = overall.value if overall else None
+        is_final = Submission.id.in_(ids), Submission.final_of_team.is_not(None)
+        finals = set(session.scalars(select(Submission.id).where(*is_final)))
+        self._unwritten.append(regraded(self._spec, grades, finals, self._tasks))
 
     def _effect(self, session: Session) -> Effect:
         query = select(Score.submission_id, Score.value).join(Submission)
@@ -112,7 +120,7 @@ class Rescoring:
         old_ranks, new_ranks = self._ranks(old), self._ranks(new)
         everyone = old.keys() | new.keys()
         return Effect(
-            entries=len(self._regraded),
+            entries=len(self._overall),
             overall_scores_changed=sum(old.get(each) != new.get(each) for each in everyone),
             ranks_changed=sum(old_ranks.get(each) != new_ranks.get(each) for each in everyone),
         )
@@ -122,3 +130,26 @@ class Rescoring:
         return dict(
             zip(values, ranks(sign * np.array(list(values.values()))).tolist(), strict=True)
         )
+
+
+@contextmanager
+def switching(
+    database: Database, benchmark: Benchmark, rescorings: Collection[Rescoring], check: Check
+) -> Iterator[Session]:
+    """The write that changes a benchmark, with the new scores of all its entries in it."""
+
+    def write_scores(session: Session) -> None:
+        for rescoring in rescorings:
+            rescoring.write(session, check)
+
+    def before_the_lock(session: Session) -> None:
+        replace_stamp(session, benchmark)
+        write_scores(session)
+        write_scores(session)  # of those that arrived during the first, long pass
+
+    for rescoring in rescorings:
+        rescoring.prepare(database, check)
+    with database.write(first=before_the_lock) as session:
+        check(session)
+        write_scores(session)
+        yield session

@@ -1,6 +1,6 @@
 """Publishing a phase's final standings."""
 
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
@@ -8,12 +8,14 @@ from ..benchmarks.store import find_benchmark
 from ..db import audit
 from ..db.base import now
 from ..db.batches import batches
-from ..db.tables import PhaseRecord, Submission
+from ..db.engine import Database
+from ..db.tables import PhaseRecord, Score, Submission
 from ..errors import Conflict
 from ..submissions.admission import in_utc
 from ..submissions.finals import finals_by_team
 from ..vault.grades import stored_grades
-from ..vault.release import release
+from ..vault.pending import PendingScores, held_out
+from .benchmarks import entry_ids
 from .stamps import replace_stamp
 
 
@@ -38,16 +40,41 @@ def count_waiting(session: Session, phase: Phase) -> int:
     return session.scalars(select(func.count()).where(*in_review)).one()
 
 
-def reveal(session: Session, slug: str, phase_name: str | None) -> int:
+def reveal(database: Database, slug: str, phase_name: str | None) -> int:
     """Fixes each team's finals and releases their held-out scores. Returns the number of teams."""
-    benchmark, phase = revealable(session, slug, phase_name)
-    replace_stamp(session, benchmark)
-    finals = finals_by_team(session, benchmark, phase)
-    entries = [submission for submissions in finals.values() for submission in submissions]
-    for submission in entries:
-        submission.final_of_team = submission.team_id
-    for batch in batches([submission.id for submission in entries]):
-        release(session, benchmark.spec, "holdout", stored_grades(session, batch))
-    session.get_one(PhaseRecord, phase.id).revealed_at = now()
-    audit.record(session, "reveal", f"{slug}, {phase.name}: {len(finals)} teams")
-    return len(finals)
+
+    def finals(session: Session) -> set[str]:
+        by_team = finals_by_team(session, benchmark, phase)
+        return {each for entries in by_team.values() for each in entries}
+
+    def scores_of(session: Session, ids: set[str]) -> list[PendingScores]:
+        grades = (stored_grades(session, batch) for batch in batches(list(ids), 100))
+        return [held_out(benchmark.spec, each) for each in grades]
+
+    with database.read() as session:
+        benchmark, phase = revealable(session, slug, phase_name)
+        expected = finals(session)
+        pending = scores_of(session, expected)
+
+    def write_expected(session: Session) -> None:
+        replace_stamp(session, benchmark)
+        expected.intersection_update(entry_ids(session, slug))
+        for each in pending:
+            each.write(session, expected)
+
+    with database.write(first=write_expected) as session:
+        # An entry may have arrived in the last second, or been hidden, or changed teams.
+        actual = finals(session)
+        for each in scores_of(session, actual - expected):
+            each.write(session, actual)
+        for batch in batches(list(expected - actual)):
+            withdrawn = Score.submission_id.in_(batch), Score.part == "holdout"
+            session.connection().execute(delete(Score).where(*withdrawn))
+        teams: set[int] = set()
+        for batch in batches(list(actual)):
+            fix = update(Submission).where(Submission.id.in_(batch))
+            fix = fix.values(final_of_team=Submission.team_id)
+            teams.update(session.connection().scalars(fix.returning(Submission.team_id)))
+        session.get_one(PhaseRecord, phase.id).revealed_at = now()
+        audit.record(session, "reveal", f"{slug}, {phase.name}: {len(teams)} teams")
+    return len(teams)

@@ -1,16 +1,20 @@
-"""Importing a class roster: all of it, or nothing."""
+"""Importing a class roster: all of it, or nothing. It is planned first, so the write is short."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
-from ..accounts.links import password_link
+from ..accounts.links import PASSWORD_PATH, store_links
 from ..accounts.names import checked_name, name_key
-from ..accounts.teams import create_team, members, team_named
-from ..accounts.users import create_user, user_named
+from ..accounts.secrets import new_secret
+from ..accounts.teams import numbered
 from ..db import audit
-from ..db.tables import Team
+from ..db.engine import Database
+from ..db.tables import Team, User
 from ..errors import Conflict, InvalidFiles, Problem, Refusal
 from ..reading.sheets import Sheet, read_sheet
 
@@ -22,64 +26,109 @@ _COLUMNS = {
 
 
 @dataclass(frozen=True)
-class Enrolment:
+class Newcomer:
     name: str
+    key: str
     team: str
+    team_key: str
     external_id: str | None
-    password_path: str | None
-    """None for someone whom an earlier import added."""
 
 
 def read_roster(path: Path) -> Sheet:
     return read_sheet(path, _COLUMNS, required=["name"])
 
 
-def import_roster(session: Session, sheet: Sheet) -> list[Enrolment]:
-    roster_names = {name_key(row["name"]) for _, row in sheet.rows}
-    enrolments, problems = [], []
-    first_line: dict[str, int] = {}
-    # Named teams first, so that a team of one cannot take a name that the roster gives to another.
-    for line, row in sorted(sheet.rows, key=lambda each: not each[1]["team"]):
-        try:
-            if not row["name"]:
-                raise Refusal("This row has no name.")
-            if (earlier := first_line.setdefault(name_key(row["name"]), line)) != line:
-                raise Conflict(f'"{row["name"]}" is also on line {earlier}. Names must differ.')
-            enrolments.append((line, _enrol(session, row, roster_names)))
-        except Refusal as refusal:
-            problems.append(Problem("bad_row", sheet.file, line, str(refusal)))
-    if problems:
-        raise InvalidFiles(sorted(problems, key=lambda problem: problem.line or 0))
-    added = sum(each.password_path is not None for _, each in enrolments)
-    audit.record(session, "import users", f"{added} added")
-    return [each for _, each in sorted(enrolments, key=lambda pair: pair[0])]
+class RosterImport:
+    def __init__(self, database: Database, sheet: Sheet) -> None:
+        self._database, self._sheet = database, sheet
+        with database.read() as session:
+            self.newcomers = _Directory(session, sheet).newcomers()
+        self._secrets = {each.key: new_secret() for each in self.newcomers}
+
+    def password_path(self, newcomer: Newcomer) -> str:
+        """It works once the import is committed."""
+        return PASSWORD_PATH + self._secrets[newcomer.key]
+
+    def commit(self) -> None:
+        with self._database.write(changes_pages=False) as session:
+            directory = _Directory(session, self._sheet)
+            if directory.newcomers() != self.newcomers:
+                raise Conflict("Someone took one of these names meanwhile. Run the command again.")
+            teams = [{"name": name, "name_key": key} for key, name in directory.new_teams.items()]
+            team_ids = directory.team_ids | _insert(session, Team, teams)
+            users = [
+                {"name": each.name, "name_key": each.key, "external_id": each.external_id}
+                | {"team_id": team_ids[each.team_key]}
+                for each in self.newcomers
+            ]
+            user_ids = _insert(session, User, users)
+            secrets = {secret: user_ids[key] for key, secret in self._secrets.items()}
+            store_links(session, "password", secrets)
+            audit.record(session, "import users", f"{len(users)} added")
 
 
-def _enrol(session: Session, row: dict[str, str], roster_names: set[str]) -> Enrolment:
-    name, external_id = checked_name(row["name"], "user"), row["external_id"] or None
-    user, link = user_named(session, name), None
-    if user is None:
-        team = _team(session, row["team"], roster_names) if row["team"] else None
-        user = create_user(session, name, team=team)
-        user.external_id = external_id
-        link = password_link(session, user.id)
-    team_name = session.get_one(Team, user.team_id).name
-    is_elsewhere = row["team"] and name_key(row["team"]) != name_key(team_name)
-    if link is None and (is_elsewhere or user.external_id != external_id):
-        raise Conflict(f'"{name}" exists already, with another team or external id.')
-    return Enrolment(user.name, team_name, user.external_id, link)
+def _insert(session: Session, table: type[Team | User], rows: list[Any]) -> dict[str, int]:
+    """Returns each row's id by its name's key."""
+    statement = insert(table).returning(table.name_key, table.id)
+    return dict(session.connection().execute(statement, rows).all()) if rows else {}
 
 
-def _team(session: Session, name: str, roster_names: set[str]) -> Team:
-    team = team_named(session, checked_name(name, "team"))
-    if team is None:
-        return create_team(session, name)
-    # Joining would show the roster's entries to whoever holds that name.
-    if outsiders := [
-        user.name for user in members(session, team.id) if user.name_key not in roster_names
-    ]:
-        raise Conflict(
-            f'The team "{team.name}" exists, with {outsiders[0]}, who is not on this roster. '
-            "List them too, or use another team name."
-        )
-    return team
+class _Directory:
+    """The site's users and teams, against which a roster is checked without a query a row."""
+
+    def __init__(self, session: Session, sheet: Sheet) -> None:
+        self._sheet = sheet
+        self._keys = {row["name"]: name_key(row["name"]) for _, row in sheet.rows}
+        teams = session.connection().execute(select(Team.name_key, Team.id, Team.name)).all()
+        self.team_ids = {key: team_id for key, team_id, _ in teams}
+        self.new_teams: dict[str, str] = {}
+        self._team_names = {key: name for key, _, name in teams}
+        self._users: dict[str, tuple[str, str | None]] = {}
+        self._outsiders: dict[str, list[str]] = defaultdict(list)
+        listed = set(self._keys.values())
+        users = select(User.name_key, User.name, Team.name_key, User.external_id).join(Team)
+        for key, name, team_key, external_id in session.execute(users.order_by(User.id)):
+            self._users[key] = team_key, external_id
+            if key not in listed:
+                self._outsiders[team_key].append(name)
+
+    def newcomers(self) -> list[Newcomer]:
+        """In the roster's order, without those whom an earlier import added."""
+        found, problems = [], []
+        first_line: dict[str, int] = {}
+        # Named teams first, so that a team of one cannot take a name that the roster gives another.
+        for line, row in sorted(self._sheet.rows, key=lambda each: not each[1]["team"]):
+            try:
+                if not row["name"]:
+                    raise Refusal("This row has no name.")
+                name, key = checked_name(row["name"], "user"), self._keys[row["name"]]
+                if (earlier := first_line.setdefault(key, line)) != line:
+                    raise Conflict(f'"{name}" is also on line {earlier}. Names must differ.')
+                if newcomer := self._enrol(name, key, row["team"], row["external_id"] or None):
+                    found.append((line, newcomer))
+            except Refusal as refusal:
+                problems.append(Problem("bad_row", self._sheet.file, line, str(refusal)))
+        if problems:
+            raise InvalidFiles(sorted(problems, key=lambda problem: problem.line or 0))
+        return [newcomer for _, newcomer in sorted(found, key=lambda pair: pair[0])]
+
+    def _enrol(self, name: str, key: str, team: str, external_id: str | None) -> Newcomer | None:
+        if key in self._users:
+            team_key, stored_id = self._users[key]
+            if (team and name_key(team) != team_key) or stored_id != external_id:
+                raise Conflict(f'"{name}" exists already, with another team or external id.')
+            return None
+        if team:
+            team = checked_name(team, "team")
+        else:
+            team = next(each for each in numbered(name) if name_key(each) not in self._team_names)
+        if (team_key := name_key(team)) not in self._team_names:
+            self._team_names[team_key] = self.new_teams[team_key] = team
+        team = self._team_names[team_key]
+        # Joining would show the roster's entries to whoever holds that name.
+        if outsiders := self._outsiders.get(team_key):
+            raise Conflict(
+                f'The team "{team}" exists, with {outsiders[0]}, who is not on this roster. '
+                "List them too, or use another team name."
+            )
+        return Newcomer(name, key, team, team_key, external_id)

@@ -1,11 +1,15 @@
-"""A benchmark's stamp tells work in flight that what it read is out of date."""
+"""A benchmark's stamp tells work in flight that what it read is out of date.
+
+Its row is also the benchmark's lock, which is taken before the site's and never after it.
+"""
 
 import secrets
 
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark
-from ..benchmarks.store import find_record
+from ..db.tables import BenchmarkRecord
 from ..errors import Conflict
 
 
@@ -14,7 +18,12 @@ def new_stamp() -> str:
 
 
 def replace_stamp(session: Session, benchmark: Benchmark) -> None:
-    record = find_record(session, benchmark.slug)
-    if record.stamp != benchmark.stamp:
+    unchanged = update(BenchmarkRecord).where(BenchmarkRecord.stamp == benchmark.stamp)
+    if not session.connection().execute(unchanged.values(stamp=new_stamp())).rowcount:
         raise Conflict("Someone else changed this benchmark meanwhile. Run the command again.")
-    record.stamp = new_stamp()
+
+
+def lock_benchmarks(session: Session, slug: str | None = None) -> None:
+    """Before entries are deleted, whose scores a rescore or a reveal may be writing."""
+    query = select(BenchmarkRecord.id).order_by(BenchmarkRecord.id).with_for_update(key_share=True)
+    session.execute(query.where(BenchmarkRecord.slug == slug) if slug else query).all()

@@ -16,8 +16,7 @@ from ..spec.file import parse_spec, with_slug
 from ..vault.keys import keys_for
 from ..vault.labels import stored_labels
 from .labels import is_answered, require_one_way_to_hold_out
-from .rescoring import Effect, Progress, Rescoring
-from .stamps import replace_stamp
+from .rescoring import Effect, Progress, Rescoring, switching
 
 
 class BenchmarkUpdate:
@@ -40,27 +39,28 @@ class BenchmarkUpdate:
 
     def preview(self, progress: Progress) -> dict[str, Effect]:
         """The effect on each phase that has entries to rescore."""
+        check = self._require_entries_survive
         effects = {
             phase: effect
             for phase, rescoring in self._rescorings.items()
-            if (effect := rescoring.prepare(self._database, progress)).entries
+            if (effect := rescoring.preview(self._database, check, progress)).entries
         }
         self._has_effect = bool(effects)
         return effects
 
     def commit(self) -> None:
         before, spec = self._before, self._spec
-        with self._database.write() as session:
-            replace_stamp(session, before)
-            self._require_entries_survive(session)
-            for rescoring in self._rescorings.values():
-                if not self._has_effect and rescoring.waiting(session):
-                    raise Conflict("An entry arrived meanwhile. Run the command again.")
-                rescoring.commit(session)
+        rescorings = self._rescorings.values()
+        with switching(self._database, before, rescorings, self._require_confirmed) as session:
             find_record(session, before.slug).source = self._source
             self._sync_phases_and_tasks(session)
             rescored = ", with a rescore" if self._has_effect else ""
             audit.record(session, "update benchmark", spec.slug + rescored)
+
+    def _require_confirmed(self, session: Session) -> None:
+        self._require_entries_survive(session)
+        if not self._has_effect and any(r.waiting(session) for r in self._rescorings.values()):
+            raise Conflict("An entry arrived meanwhile. Run the command again.")
 
     def _plan(self, session: Session, phase: Phase, rescore: bool) -> None:
         before, spec = self._before, self._spec

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from ..db.text import one_line, paragraphs
+from ..db.text import is_invisible, one_line, paragraphs
 
 MAX_PARAMETER_COUNT = 10**15
 
@@ -17,6 +17,8 @@ _MAGNITUDES = {"": 0, "k": 3, "m": 6, "b": 9, "t": 12}
 def _entry_name(name: str) -> str:
     if not (name := one_line(name)):
         raise ValueError("cannot be empty")
+    if is_invisible(name):
+        raise ValueError("holds only invisible characters. Use a letter, a digit or a symbol")
     return name
 
 
@@ -32,7 +34,7 @@ def _web_address(address: str) -> str | None:
 def _spelled_count(count: object) -> object:
     if not isinstance(count, str):
         return count
-    plain = re.sub(r"[,_ ](?=\d{3}(\D|$))", "", count.strip().lower())
+    plain = re.sub(r"[,_ ](?=\d{3}(\D|$))", "", count.strip()[:100].lower())
     if not (found := re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?) ?([kmbt]?)", plain)):
         raise ValueError("must be a number, such as 340000000, 340M or 1.5B")
     return Decimal(found[1]).scaleb(_MAGNITUDES[found[2]])

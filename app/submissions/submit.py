@@ -20,7 +20,7 @@ from ..reading.files import NamedFile
 from ..settings import Limits
 from ..vault.grades import grade, store_grades
 from ..vault.keys import keys_for
-from ..vault.release import release
+from ..vault.release import insert_scores, score_rows
 from .admission import admit
 from .predictions import pack_predictions
 from .publishing import first_visibility
@@ -69,7 +69,7 @@ def submit(database: Database, limits: Limits, caller: Caller, upload: Upload) -
             )
             _store_contents(session, submission_id, files, packed)
             store_grades(session, submission_id, grades)
-            release(session, benchmark.spec, "live", {submission_id: grades})
+            insert_scores(session, score_rows(benchmark.spec, "live", {submission_id: grades}))
         return submission_id
     raise Unavailable("The organiser is changing this benchmark. Send the upload again shortly.")
 

@@ -29,11 +29,11 @@ def grade(keys: Mapping[str, TaskKey], predictions: Mapping[str, Answers]) -> Gr
 
 
 def store_grades(session: Session, submission_id: str, grades: Grades) -> None:
-    session.execute(insert(ExactGrades), [_row(submission_id, grades)])
+    session.execute(insert(ExactGrades), grade_rows({submission_id: grades}))
 
 
-def replace_grades(session: Session, grades: Mapping[str, Grades]) -> None:
-    session.execute(update(ExactGrades), [_row(*each) for each in grades.items()])
+def replace_grades(session: Session, rows: list[dict[str, str]]) -> None:
+    session.execute(update(ExactGrades), rows)
 
 
 def stored_grades(session: Session, submission_ids: Collection[str]) -> dict[str, Grades]:
@@ -42,5 +42,8 @@ def stored_grades(session: Session, submission_ids: Collection[str]) -> dict[str
     return {submission_id: _grades.validate_json(text) for submission_id, text in rows}
 
 
-def _row(submission_id: str, grades: Grades) -> dict[str, str]:
-    return {"submission_id": submission_id, "grades": _grades.dump_json(grades).decode()}
+def grade_rows(grades: Mapping[str, Grades]) -> list[dict[str, str]]:
+    return [
+        {"submission_id": submission_id, "grades": _grades.dump_json(each).decode()}
+        for submission_id, each in grades.items()
+    ]

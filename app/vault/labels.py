@@ -22,14 +22,18 @@ def secret_of(session: Session, benchmark_id: int) -> bytes:
     return session.get_one(BenchmarkSecret, benchmark_id).secret
 
 
-def store_labels(session: Session, revision: LabelRevision, task: Task, labels: Labels) -> None:
+def pack_labels(task: Task, labels: Labels) -> bytes:
     arrays = {
         **task.to_stored(labels.answers),
         "held_out": labels.held_out,
         "unscored": labels.unscored,
         **{_SLICE + name: positions for name, positions in labels.slices.items()},
     }
-    session.add(GoldLabels(revision_id=revision.id, packed=pack(arrays)))
+    return pack(arrays)
+
+
+def store_labels(session: Session, revision: LabelRevision, packed: bytes) -> None:
+    session.add(GoldLabels(revision_id=revision.id, packed=packed))
 
 
 def stored_labels(session: Session, revision: LabelRevision, task: Task) -> Labels:

@@ -24,25 +24,27 @@ def released_scores(spec: BenchmarkSpec, grades: Mapping[str, TaskGrade]) -> Sco
     return Scores(overall=released_overall(spec, grades), tasks=tasks)
 
 
-def release(
-    session: Session,
+def score_rows(
     spec: BenchmarkSpec,
     part: Part,
     grades: Mapping[str, Grades],
     tasks: Collection[str] | None = None,
-) -> None:
-    """Writes each submission's overall score and these tasks' scores, by default all."""
-    rows = [
+) -> list[dict[str, Any]]:
+    """Each submission's overall score and these tasks' scores, by default all."""
+    return [
         {"submission_id": submission_id, "part": part, **row}
         for submission_id, each in grades.items()
         for row in _rows(spec, each[part], each[part] if tasks is None else tasks)
     ]
+
+
+def insert_scores(session: Session, rows: list[dict[str, Any]]) -> None:
     if rows:
         session.connection().execute(insert(Score), rows)
 
 
 def retract(session: Session, submission_ids: Collection[str], tasks: Collection[str]) -> None:
-    """Removes what `release` is about to write again."""
+    """Removes the scores that are about to be written again."""
     stale = Score.submission_id.in_(submission_ids), Score.task.in_([OVERALL, *tasks])
     session.connection().execute(delete(Score).where(*stale))
 

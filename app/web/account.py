@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from ..accounts import links, sign_ins, teams, tokens
 from ..errors import Refusal
+from ..http.lanes import in_lane
 from ..submissions.merging import invited_team, join_team
 from .page import CurrentPage, Page, redirect
 
@@ -32,6 +33,7 @@ def revoke_token(id: int, page: CurrentPage) -> Response:
 
 
 @router.post("/account/password")
+@in_lane("passwords")
 def change_password(page: CurrentPage) -> Response:
     user, passwords = page.user, (page.typed("current"), page.typed("password"))
     try:

@@ -1,14 +1,15 @@
 """The admins' page: entries that wait for review, the latest entries, and the audit trail."""
 
 from fastapi import APIRouter, Response
-from sqlalchemy import select
+from sqlalchemy import true
 
 from ..benchmarks.store import all_benchmarks
 from ..db import audit
 from ..db.tables import Submission
-from ..leaderboard.entries import entries_where
+from ..leaderboard.entries import count_where, entries_where
 from ..organising.moderation import Decision, moderate
 from .page import CurrentPage, redirect
+from .pager import Offset, Pager
 
 LIST_LENGTH = 50
 
@@ -16,22 +17,24 @@ router = APIRouter(prefix="/admin")
 
 
 @router.get("")
-def show_admin(page: CurrentPage) -> Response:
+def show_admin(page: CurrentPage, waiting: Offset = 0, hidden: Offset = 0) -> Response:
     page.require_admin()
-    ids = select(Submission.id).order_by(Submission.submitted_at.desc())
     lists = {
-        "waiting": ids.where(Submission.visibility == "pending", ~Submission.hidden),
-        "hidden": ids.where(Submission.hidden),
-        "latest": ids.limit(LIST_LENGTH),
+        "waiting": ((Submission.visibility == "pending") & ~Submission.hidden, waiting),
+        "hidden": (Submission.hidden.is_(True), hidden),
+        "latest": (true(), 0),
     }
+    pagers, entries = {}, {}
     with page.database.read() as session:
         specs = {benchmark.slug: benchmark.spec for benchmark in all_benchmarks(session)}
         events = audit.recent(session, LIST_LENGTH)
-        entries = {
-            name: entries_where(session, page.viewer, Submission.id.in_(query))
-            for name, query in lists.items()
-        }
-    return page.render("admin.html", specs=specs, events=events, entries=entries)
+        for name, (condition, offset) in lists.items():
+            pagers[name] = pager = Pager(name, offset, LIST_LENGTH, count_where(session, condition))
+            found = entries_where(
+                session, page.viewer, condition, oldest_first=name == "waiting", page=pager.rows
+            )
+            entries[name] = list(found)
+    return page.render("admin.html", specs=specs, events=events, entries=entries, pagers=pagers)
 
 
 @router.post("/submissions/{id}/{decision}")
@@ -39,4 +42,4 @@ def decide(id: str, decision: Decision, page: CurrentPage) -> Response:
     admin = page.require_admin()
     with page.database.write() as session:
         moderate(session, id, decision, admin.name, page.typed("stamp") or None)
-    return redirect("/admin?done=saved")
+    return redirect(page.link("/admin", done="saved"))

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from ..benchmarks.store import all_benchmarks, find_benchmark
+from ..http.lanes import in_lane
 from ..http.page_cache import cache_for_visitors
 from ..leaderboard.progress import progress
 from ..leaderboard.references import human_baseline
@@ -19,6 +20,7 @@ router = APIRouter()
 
 
 @router.get("/")
+@in_lane("boards")
 def home(page: CurrentPage) -> Response:
     view = BoardView(limit=LEADERS_ON_HOME_PAGE)
     with page.database.read() as session:
@@ -37,6 +39,7 @@ def home(page: CurrentPage) -> Response:
 
 
 @router.get("/benchmarks/{slug}")
+@in_lane("boards")
 def leaderboard(slug: str, view: Annotated[BoardView, Query()], page: CurrentPage) -> Response:
     with page.database.read() as session:
         benchmark = find_benchmark(session, slug)

@@ -9,26 +9,32 @@ from ..benchmarks.store import all_benchmarks, find_benchmark
 from ..db.base import now
 from ..db.tables import Submission
 from ..errors import NotFound, Refusal
+from ..http.lanes import in_lane
 from ..http.problems import invalid_fields
-from ..leaderboard.entries import entries_where, find_entry
+from ..leaderboard.entries import count_where, entries_where, find_entry
 from ..leaderboard.references import human_baseline, references_of
 from ..submissions.details import EntryEdit
 from ..submissions.editing import edit_entry
 from ..submissions.finals import finals_by_team
 from ..submissions.quota import quota_of
 from .page import CurrentPage, Page, redirect
+from .pager import Offset, Pager
 
 MAX_COMPARED = 6
+OWN_ENTRIES_ON_A_PAGE = 200
 
 router = APIRouter()
 
 
 @router.get("/submissions")
-def own_entries(page: CurrentPage) -> Response:
+@in_lane("boards")
+def own_entries(page: CurrentPage, offset: Offset = 0) -> Response:
     user = page.user
     sections = []
     with page.database.read() as session:
-        entries = entries_where(session, page.viewer, Submission.team_id == user.team_id)
+        own = Submission.team_id == user.team_id
+        pager = Pager("offset", offset, OWN_ENTRIES_ON_A_PAGE, count_where(session, own))
+        entries = list(entries_where(session, page.viewer, own, page=pager.rows))
         for benchmark in all_benchmarks(session):
             for phase in benchmark.phases:
                 here = [
@@ -37,8 +43,8 @@ def own_entries(page: CurrentPage) -> Response:
                 if here:
                     finals = finals_by_team(session, benchmark, phase, user.team_id)[user.team_id]
                     quota = quota_of(session, user, phase, now())
-                    sections.append((benchmark, phase, here, {each.id for each in finals}, quota))
-    return page.render("own_entries.html", sections=sections)
+                    sections.append((benchmark, phase, here, set(finals), quota))
+    return page.render("own_entries.html", sections=sections, pager=pager)
 
 
 @router.get("/submissions/{id}")

@@ -15,6 +15,7 @@ from ..errors import Forbidden, NotSignedIn, Refusal
 from ..http import csrf
 from ..http.callers import cookie_caller
 from ..http.cookies import FORM_COOKIE, SIGN_IN_COOKIE, set_cookie
+from ..http.lanes import turn_of
 from ..http.problems import describe
 from ..http.site import Site, site_of
 from ..http.uploads import ReceivedForm, receive_upload
@@ -102,10 +103,15 @@ async def visit(request: Request) -> AsyncIterator[Page]:
         return
     if page.caller is None:
         raise NotSignedIn("Sign in before you upload.")
-    async with receive_upload(request) as page.upload:
+    async with receive_upload(request, page.caller) as page.upload:
         page.fields = page.upload.fields
         csrf.require_token(request, page.typed("csrf"))
         yield page
 
 
 CurrentPage = Annotated[Page, Depends(visit)]
+
+
+async def take_turn(page: CurrentPage) -> AsyncIterator[None]:
+    async with turn_of(page.request, page.caller):
+        yield

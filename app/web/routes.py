@@ -3,8 +3,11 @@
 from fastapi import APIRouter, Depends
 
 from . import account, admin, api_docs, boards, entries, signing_in, submitting
-from .page import visit
+from .page import take_turn, visit
 
-router = APIRouter(include_in_schema=False, dependencies=[Depends(visit)])
+# The turn is given back before the reply is sent, so that a slow reader holds none.
+router = APIRouter(
+    include_in_schema=False, dependencies=[Depends(visit), Depends(take_turn, scope="function")]
+)
 for pages in (boards, entries, submitting, signing_in, account, admin, api_docs):
     router.include_router(pages.router)

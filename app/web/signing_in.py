@@ -8,8 +8,8 @@ from ..accounts import sign_ins
 from ..accounts.links import find_link
 from ..db.tables import User
 from ..errors import Refusal
-from ..http.callers import client_address
 from ..http.cookies import SIGN_IN_COOKIE, read_cookie
+from ..http.lanes import client_address, in_lane
 from .page import CurrentPage, Page
 
 _LOCAL_PATH = re.compile(r"/(?!/)[\w./?=&%-]*", re.ASCII)
@@ -23,6 +23,7 @@ def show_sign_in(page: CurrentPage) -> Response:
 
 
 @router.post("/signin")
+@in_lane("passwords")
 def sign_in(page: CurrentPage) -> Response:
     credentials = page.typed("name"), page.typed("password")
     try:
@@ -43,6 +44,7 @@ def show_sign_up(page: CurrentPage, invitation: str = "") -> Response:
 
 
 @router.post("/signup")
+@in_lane("passwords")
 def sign_up(page: CurrentPage, invitation: str = "") -> Response:
     credentials = page.typed("name"), page.typed("password")
     address = client_address(page.request)
@@ -68,6 +70,7 @@ def show_set_password(secret: str, page: CurrentPage) -> Response:
 
 
 @router.post("/password/{secret}")
+@in_lane("passwords")
 def set_password(secret: str, page: CurrentPage) -> Response:
     try:
         signed_in = sign_ins.set_password_by_link(page.database, secret, page.typed("password"))

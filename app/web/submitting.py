@@ -10,6 +10,7 @@ from ..accounts.secrets import digest
 from ..benchmarks.store import find_benchmark
 from ..db.base import now
 from ..errors import Refusal
+from ..http.lanes import in_lane
 from ..http.uploads import in_upload_slot
 from ..submissions.admission import admit
 from ..submissions.check import CheckReport, check
@@ -27,9 +28,11 @@ def show_form(slug: str, page: CurrentPage, phase: str = "") -> Response:
 
 
 @router.post("/benchmarks/{slug}/submit")
+@in_lane("uploads")
 async def send_form(slug: str, page: CurrentPage) -> Response:
+    user = page.user
     try:
-        return await in_upload_slot(page.site, lambda: _check_or_submit(page, slug))
+        return await in_upload_slot(page.site, user, lambda: _check_or_submit(page, slug))
     except Refusal as error:
         refusal = error
     return await to_thread.run_sync(lambda: _form(page, slug, page.typed("phase"), refusal))

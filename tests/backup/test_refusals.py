@@ -30,7 +30,7 @@ def backup(source):
 
 def table_names(site):
     with closing(Database(site.settings)) as database:
-        return inspect(database.engine).get_table_names()
+        return inspect(database.pools.readers).get_table_names()
 
 
 def test_any_changed_byte_or_early_end_is_noticed(monkeypatch):

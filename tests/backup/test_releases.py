@@ -36,7 +36,10 @@ def later_release(tmp_path):
 
 @contextmanager
 def unmigrated(site):
-    with closing(Database(site.settings)) as database, database.engine.connect() as connection:
+    with (
+        closing(Database(site.settings)) as database,
+        database.pools.readers.connect() as connection,
+    ):
         yield connection
 
 

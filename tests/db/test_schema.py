@@ -10,7 +10,7 @@ from tests.support import toy
 
 
 def test_the_migrations_build_the_tables_that_the_code_declares(site):
-    with site.database() as database, database.engine.connect() as connection:
+    with site.database() as database, database.pools.readers.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
 
 

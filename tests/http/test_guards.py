@@ -79,7 +79,7 @@ def test_a_body_without_a_length_is_bounded_too(site):
 
 def test_a_rush_waits_for_a_free_slot_while_the_board_still_answers(site):
     toy.host(site)
-    owner, slots = site.user("owner"), site.client.app.state.site.upload_slots
+    users, lane = [site.user(name) for name in "abc"], site.client.app.state.site.lanes["uploads"]
     read, go_on, parsing = submit.read_upload, threading.Event(), []
 
     def held_up(*arguments, **options):
@@ -88,10 +88,8 @@ def test_a_rush_waits_for_a_free_slot_while_the_board_still_answers(site):
         return read(*arguments, **options)
 
     with mock.patch.object(submit, "read_upload", held_up), ThreadPoolExecutor(6) as pool:
-        replies = [pool.submit(owner.upload, "toy", toy.files()) for _ in range(6)]
-        wait_until(
-            lambda: (len(parsing), slots.statistics().tasks_waiting) == (2, 4), "a queue", 30
-        )
+        replies = [pool.submit(user.upload, "toy", toy.files()) for user in users * 2]
+        wait_until(lambda: (len(parsing), lane.waiting) == (2, 4), "a queue", 30)
         assert site.visitor.board("toy")["total"] == 0
         go_on.set()
         assert [reply.result().status_code for reply in replies] == [201] * 6

@@ -175,9 +175,9 @@ def test_an_upload_graded_on_the_old_labels_is_graded_again(site, owner):
 def test_a_fix_killed_halfway_through_its_writes_changes_nothing(site, owner):
     before = owner.get("/submissions")
     script = (
-        "import os, signal; from goldboard.organising import rescoring; "
+        "import os, signal; from goldboard.vault import pending; "
         "from goldboard.cli.main import run; "
-        "rescoring.release = lambda *_: os.kill(os.getpid(), signal.SIGKILL); run()"
+        "pending.insert_scores = lambda *_: os.kill(os.getpid(), signal.SIGKILL); run()"
     )
     arguments = ["labels", "load", "toy", str(gold(site, toy.answers(85))), "--yes"]
 

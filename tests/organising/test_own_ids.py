@@ -118,7 +118,7 @@ def test_an_upload_to_many_tasks_reads_no_labels_again(site):
     site.ok("labels", "load", "toy", site.write_folder("gold", files))
     owner, statements = site.user("owner"), []
     owner.submit("toy", files)
-    engine = site.client.app.state.site.database.engine
+    engine = site.client.app.state.site.database.pools.readers
     event.listen(engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
     assert owner.submit("toy", files)["overall"]["value"] == 100
     assert statements and not [s for s in statements if "vault_labels" in s or "packed_rows" in s]

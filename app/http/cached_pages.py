@@ -1,0 +1,96 @@
+"""A page as the cache holds it: plain and compressed, in memory or, if large, on disk."""
+
+import hashlib
+import re
+import zlib
+from dataclasses import dataclass
+
+from starlette.types import Send
+
+from ..settings import MIB
+from .spool import Spool
+
+MAX_CACHED_BYTES = 32 * MIB
+_IN_MEMORY_BYTES = MIB
+_ON_DISK_COUNTS_AS_BYTES = 4 * MIB  # so that the cache keeps eight at most
+_TAKES_GZIP = re.compile(rb"gzip(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
+
+Headers = list[tuple[bytes, bytes]]
+
+
+class Body:
+    def __init__(self) -> None:
+        self.plain, self.compressed = Spool(_IN_MEMORY_BYTES), Spool(_IN_MEMORY_BYTES)
+        self._digest = hashlib.sha256()
+        self._gzip = zlib.compressobj(5, wbits=31)
+        self.etag = b""
+
+    def write(self, piece: bytes, is_last: bool) -> None:
+        self._digest.update(piece)
+        self.plain.write(piece)
+        self.compressed.write(self._gzip.compress(piece))
+        if is_last:
+            self.compressed.write(self._gzip.flush())
+            self.etag = f'W/"{self._digest.hexdigest()[:32]}"'.encode()
+            del self._gzip  # it holds 256 kB
+
+
+@dataclass(frozen=True)
+class CachedPage:
+    revision: int
+    begun: float
+    expires: float
+    route: str
+    content_headers: Headers
+    body: Body
+
+    @property
+    def cost_bytes(self) -> int:
+        size = self.body.plain.size
+        return size + 4096 if size <= _IN_MEMORY_BYTES else _ON_DISK_COUNTS_AS_BYTES
+
+    async def send(self, asked: dict[bytes, bytes], send: Send) -> None:
+        headers = [
+            *self.content_headers,
+            (b"etag", self.body.etag),
+            (b"cache-control", b"no-cache"),
+            (b"vary", b"Accept-Encoding, Authorization, Cookie"),
+        ]
+        if self.body.etag.removeprefix(b"W/") in asked.get(b"if-none-match", b""):
+            await send({"type": "http.response.start", "status": 304, "headers": headers})
+            return await send({"type": "http.response.body"})
+        spool = self.body.plain
+        if _TAKES_GZIP.search(asked.get(b"accept-encoding", b"")):
+            spool = self.body.compressed
+            headers.append((b"content-encoding", b"gzip"))
+        headers.append((b"content-length", b"%d" % spool.size))
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
+        if spool.size <= _IN_MEMORY_BYTES // 4:
+            return await send({"type": "http.response.body", "body": spool.read(0, spool.size)})
+        async for piece in spool.pieces():
+            await send({"type": "http.response.body", "body": piece, "more_body": True})
+        return await send({"type": "http.response.body"})
+
+
+class CachedPages:
+    """The page that was asked for longest ago goes first."""
+
+    def __init__(self) -> None:
+        self._pages: dict[str, CachedPage] = {}
+        self._bytes = 0
+
+    def get(self, key: str) -> CachedPage | None:
+        if page := self._pages.pop(key, None):
+            self._pages[key] = page
+        return page
+
+    def keep(self, key: str, page: CachedPage) -> None:
+        self._drop(key)
+        self._pages[key] = page
+        self._bytes += len(key) + page.cost_bytes
+        while self._bytes > MAX_CACHED_BYTES:
+            self._drop(next(iter(self._pages)))
+
+    def _drop(self, key: str) -> None:
+        if page := self._pages.pop(key, None):
+            self._bytes -= len(key) + page.cost_bytes

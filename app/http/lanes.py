@@ -1,0 +1,116 @@
+"""Costly requests take turns in lanes, so that a flood of one kind delays only that kind.
+
+A request that waits for its turn holds no thread and no connection to the database.
+"""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Hashable
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any, Literal, TypeVar
+
+from anyio import move_on_after
+from fastapi import Request
+from starlette.requests import ClientDisconnect
+
+from ..accounts.callers import Caller
+from ..errors import TooOften, Unavailable
+from ..leaderboard.views import BoardView
+
+MOST_OF_ONE_CALLER = 100  # in one lane, running or waiting
+PLAIN_THREADS = 40  # for the requests that take no lane
+IS_SHARED = "goldboard.is_shared"  # the scope's key, where the cache asks for a page
+
+LaneName = Literal["passwords", "changes", "boards", "downloads", "uploads"]
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+
+_lane_of_endpoint: dict[Callable[..., Any], LaneName] = {}
+_PAGE_ROWS = BoardView().limit
+
+
+class Lane:
+    """Runs `width` requests at a time, of which `each` may be one caller's."""
+
+    def __init__(self, width: int, each: int, wait_seconds: float) -> None:
+        self.width, self._each, self._wait_seconds = width, each, wait_seconds
+        self.waiting = 0
+        self._shared = asyncio.Semaphore(width)
+        self._own: dict[Hashable, asyncio.Semaphore] = {}
+        self._present: Counter[Hashable] = Counter()
+
+    @asynccontextmanager
+    async def turn(self, who: Hashable) -> AsyncIterator[None]:
+        if self._present[who] >= MOST_OF_ONE_CALLER:
+            raise TooOften("You have too many requests waiting. Let them finish first.", 5)
+        async with AsyncExitStack() as held:
+            self._present[who] += 1
+            held.callback(self._leave, who)
+            self.waiting += 1
+            try:
+                # Its own first, so that one caller's backlog does not fill the shared queue.
+                own = self._own.setdefault(who, asyncio.Semaphore(self._each))
+                with move_on_after(self._wait_seconds) as wait:
+                    await held.enter_async_context(own)
+                    await held.enter_async_context(self._shared)
+            finally:
+                self.waiting -= 1
+            if wait.cancelled_caught:
+                raise Unavailable("The site is busy, so nothing was done. Try again shortly.")
+            yield
+
+    def _leave(self, who: Hashable) -> None:
+        self._present[who] -= 1
+        if not self._present[who]:
+            del self._present[who], self._own[who]
+
+
+def make_lanes(parallel_uploads: int) -> dict[LaneName, Lane]:
+    return {
+        "passwords": Lane(32, each=24, wait_seconds=10),
+        "changes": Lane(8, each=2, wait_seconds=10),
+        "boards": Lane(3, each=1, wait_seconds=30),
+        "downloads": Lane(1, each=1, wait_seconds=120),
+        # An upload that met its deadline must not be sent away.
+        "uploads": Lane(parallel_uploads, each=1, wait_seconds=float("inf")),
+    }
+
+
+def in_lane(name: LaneName) -> Callable[[Endpoint], Endpoint]:
+    """Without it, a GET takes no lane, and any other method takes "changes"."""
+
+    def mark(endpoint: Endpoint) -> Endpoint:
+        _lane_of_endpoint[endpoint] = name
+        return endpoint
+
+    return mark
+
+
+@asynccontextmanager
+async def turn_of(request: Request, caller: Caller | None) -> AsyncIterator[None]:
+    name = _lane_name(request)
+    if name is None:
+        yield
+        return
+    lane: Lane = request.app.state.site.lanes[name]
+    async with lane.turn(caller.user_id if caller else client_address(request)):
+        if request.method == "GET" and await request.is_disconnected():
+            raise ClientDisconnect
+        yield
+
+
+def client_address(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+def _lane_name(request: Request) -> LaneName | None:
+    name = _lane_of_endpoint.get(request.scope["endpoint"])
+    if name == "uploads":
+        return None  # it takes its turn once its files have arrived
+    if name == "boards":
+        limit = request.query_params.get("limit", "0")
+        if not (limit.isdecimal() and len(limit) < 5 and int(limit) <= _PAGE_ROWS):
+            return "downloads"
+        # The cache renders a front page once for all visitors.
+        if request.scope.get(IS_SHARED) and not request.query_params:
+            return None
+    return name or (None if request.method == "GET" else "changes")
