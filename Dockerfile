@@ -2,7 +2,6 @@ FROM python:3.13-slim AS build
 RUN pip install --no-cache-dir "uv>=0.13,<0.14"
 WORKDIR /source
 COPY . .
-# The versions are the newest before `exclude-newer` in pyproject.toml.
 RUN UV_PROJECT_ENVIRONMENT=/opt/goldboard \
     uv sync --no-dev --no-editable --compile-bytecode --no-cache --no-python-downloads
 

@@ -88,3 +88,8 @@ def past_limit(what: str, setting: str, limit: int) -> str:
     if setting.endswith("bytes"):
         amount = f"{amount} bytes" if limit % 2**20 else f"{limit >> 20:,} MiB"
     return f"{what.format(amount)}. The site's admin can raise GOLDBOARD_{setting.upper()}."
+
+
+def names_limit(problem: Problem, setting: str) -> bool:
+    """Whether `past_limit` worded it for this setting."""
+    return problem.code == "too_large" and f"GOLDBOARD_{setting.upper()}." in problem.message

@@ -21,6 +21,7 @@ class Limits(BaseSettings):
     max_inflated_bytes: PositiveInt = 256 * MIB
     max_members: PositiveInt = 1000
     max_row_bytes: PositiveInt = MIB
+    max_columns: PositiveInt = 16_384  # a spreadsheet may save all of its own
     max_json_depth: PositiveInt = 32
 
 
@@ -39,6 +40,7 @@ class Settings(Limits):
     sign_in_failures_per_hour: PositiveInt = 20
     sign_ups_per_hour: PositiveInt = 60
     checks_per_hour: PositiveInt = 300
+    costly_refusals_per_hour: PositiveInt = 10
 
     @field_validator("url")
     @classmethod

@@ -26,9 +26,14 @@ def count_attempt(database: Database, what: str, limits: Mapping[str, int]) -> N
             session.add(Attempt(key=digest(key), at=now()))
 
 
+def count_past_attempt(database: Database, key: str) -> None:
+    with database.write_throttles() as session:
+        session.add(Attempt(key=digest(key), at=now()))
+
+
 def seconds_to_wait(database: Database, key: str, limit: int) -> int:
     """0 while the key is under its limit."""
-    with database.write_throttles() as session:
+    with Session(database.pools.throttles) as session:
         return _seconds_to_wait(session, key, limit)
 
 

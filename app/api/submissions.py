@@ -12,7 +12,7 @@ from ..http.callers import TokenCaller, TokenViewer
 from ..http.lanes import in_lane
 from ..http.site import API_PREFIX, CurrentSite
 from ..http.spool import streamed
-from ..http.uploads import in_upload_slot, receive_upload
+from ..http.uploads import ReceivedForm, in_upload_slot, receive_upload
 from ..leaderboard.entries import entries_where, find_entry
 from ..leaderboard.views import Entry
 from ..submissions.check import CheckReport, check
@@ -44,7 +44,10 @@ async def check_upload(
     """Validates as a submission would. Scores nothing and costs no quota."""
     async with receive_upload(request, caller) as form:
         return await in_upload_slot(
-            site, caller, lambda: check(site.database, site.settings, caller, form.as_upload(slug))
+            site,
+            caller,
+            form,
+            lambda form: check(site.database, site.settings, caller, form.as_upload(slug)),
         )
 
 
@@ -66,7 +69,7 @@ async def create_submission(
 ) -> Entry:
     """Scores the files and stores the entry. A refusal stores nothing and costs no quota."""
 
-    def score() -> Entry:
+    def score(form: ReceivedForm) -> Entry:
         upload = form.as_upload(slug, idempotency_key or None)
         submission_id = submit(site.database, site.settings, caller, upload)
         with site.database.read() as session:
@@ -74,7 +77,7 @@ async def create_submission(
             return find_entry(session, sender, submission_id)
 
     async with receive_upload(request, caller) as form:
-        entry = await in_upload_slot(site, caller, score)
+        entry = await in_upload_slot(site, caller, form, score)
     response.headers["Location"] = f"{API_PREFIX}/submissions/{entry.id}"
     return entry
 

@@ -4,6 +4,8 @@ A request that waits for its turn holds no thread and no connection to the datab
 """
 
 import asyncio
+import math
+import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Hashable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -18,11 +20,13 @@ from ..errors import TooOften, Unavailable
 from ..leaderboard.views import BoardView
 
 MOST_OF_ONE_CALLER = 100  # in one lane, running or waiting
-PLAIN_THREADS = 40  # for the requests that take no lane
+THREADS = 100  # the lanes fill fewer than half, and the rest are for requests that take none
 IS_SHARED = "goldboard.is_shared"  # the scope's key, where the cache asks for a page
 
-LaneName = Literal["passwords", "changes", "boards", "downloads", "uploads"]
+LaneName = Literal["passwords", "changes", "boards", "downloads", "senders", "uploads", "apart"]
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+
+UPLOAD_LANES: tuple[LaneName, ...] = ("senders", "uploads", "apart")
 
 _lane_of_endpoint: dict[Callable[..., Any], LaneName] = {}
 _PAGE_ROWS = BoardView().limit
@@ -70,8 +74,11 @@ def make_lanes(parallel_uploads: int) -> dict[LaneName, Lane]:
         "changes": Lane(8, each=2, wait_seconds=10),
         "boards": Lane(3, each=1, wait_seconds=30),
         "downloads": Lane(1, each=1, wait_seconds=120),
-        # An upload that met its deadline must not be sent away.
-        "uploads": Lane(parallel_uploads, each=1, wait_seconds=float("inf")),
+        # An upload that met its deadline must not be sent away. It holds a turn among the senders
+        # throughout, and within that one of the other two.
+        "senders": Lane(sys.maxsize, each=1, wait_seconds=math.inf),
+        "uploads": Lane(parallel_uploads, each=1, wait_seconds=math.inf),
+        "apart": Lane(1, each=1, wait_seconds=math.inf),
     }
 
 

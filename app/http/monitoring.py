@@ -6,6 +6,7 @@ import prometheus_client as prometheus
 from fastapi import APIRouter, Request, Response
 
 from ..errors import NotFound, NotSignedIn
+from .lanes import UPLOAD_LANES
 from .site import CurrentSite, Site
 
 router = APIRouter(include_in_schema=False)
@@ -28,7 +29,7 @@ class Metrics:
         )
         prometheus.Gauge(
             "goldboard_uploads_waiting", "Uploads received and not yet parsed.", registry=registry
-        ).set_function(lambda: site.lanes["uploads"].waiting)
+        ).set_function(lambda: sum(site.lanes[name].waiting for name in UPLOAD_LANES))
 
     def observe(self, method: str, route: str, status: int, seconds: float) -> None:
         self._requests.labels(method, route, status).inc()

@@ -56,6 +56,7 @@ class MultipartForm:
             async for chunk in request.stream():
                 on_bytes(len(chunk))
                 parser.write(chunk)
+            parser.finalize()
         except (FormParserError, KeyError):
             raise _malformed("The form is not valid multipart/form-data.") from None
         # Part of a file could be scored as if it were all of it.

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from contextvars import copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TypeVar
 
+from anyio import to_thread
 from fastapi import Request
 from pydantic import ValidationError
 
@@ -17,6 +18,7 @@ from ..db.text import printable
 from ..errors import InvalidFiles, Problem
 from ..reading.files import NamedFile
 from ..submissions.details import UploadOptions
+from ..submissions.reading import MustBeReadApart
 from ..submissions.upload import Upload
 from .multipart import MultipartForm
 from .problems import invalid_fields
@@ -33,6 +35,7 @@ Result = TypeVar("Result")
 class ReceivedForm:
     form: MultipartForm
     at: datetime
+    is_apart: bool = False
 
     @property
     def fields(self) -> dict[str, str]:
@@ -55,7 +58,7 @@ class ReceivedForm:
         if not files:
             advice = 'No file was sent. Attach the predictions as "file" (curl: -F file=@NAME.zip).'
             raise InvalidFiles([Problem("no_task_files", None, None, advice)])
-        return Upload(slug, files, options, self.at, idempotency_key)
+        return Upload(slug, files, options, self.at, idempotency_key, self.is_apart)
 
 
 @asynccontextmanager
@@ -76,7 +79,14 @@ async def receive_upload(request: Request, caller: Caller) -> AsyncIterator[Rece
         yield ReceivedForm(form, now())
 
 
-async def in_upload_slot(site: Site, caller: Caller, work: Callable[[], Result]) -> Result:
-    """Only a few uploads are in memory and parsed at once, and one of each user's."""
-    async with site.lanes["uploads"].turn(caller.user_id):
-        return await asyncio.wrap_future(site.upload_threads.submit(copy_context().run, work))
+async def in_upload_slot(
+    site: Site, caller: Caller, form: ReceivedForm, work: Callable[[ReceivedForm], Result]
+) -> Result:
+    """Only a few uploads are in memory and parsed at once, and only one of each user's."""
+    async with site.lanes["senders"].turn(caller.user_id):
+        with suppress(MustBeReadApart):
+            async with site.lanes["uploads"].turn(caller.user_id):
+                run = asyncio.get_running_loop().run_in_executor
+                return await run(site.upload_threads, copy_context().run, work, form)
+        async with site.lanes["apart"].turn(caller.user_id):
+            return await to_thread.run_sync(work, replace(form, is_apart=True))

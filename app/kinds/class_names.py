@@ -19,6 +19,7 @@ from .rows import Answers, Mask, Positions
 UNKNOWN = -1
 _TRUTH = {"false": 0.0, "true": 1.0}
 _NUMBERED_LABEL = re.compile(r"label_(\d{1,5})", re.IGNORECASE)
+_LONGEST_WRAPPING = 400
 
 Names = tuple[str, ...]
 
@@ -38,7 +39,7 @@ class ClassNames(Parser):
         self._by_name = {folded(name): place for name, place in index.items()}
         for name, others in spellings.items():
             self._by_name |= {folded(spelling): index[name] for spelling in others}
-        self._longest = 4 * max(map(len, self._by_name)) + 400
+        self._longest_name = 4 * max(map(len, self._by_name))  # with its accents apart
 
         numbers = {name: parse_number(name) for name in self._by_name}
         uses = Counter(numbers.values())
@@ -81,7 +82,7 @@ class ClassNames(Parser):
         return pa.array(indexes).take(codes)
 
     def _index(self, text: str) -> int:
-        if len(text := text.strip()) > self._longest:
+        if len(text := text.strip()) > self._longest_name + _LONGEST_WRAPPING:
             return UNKNOWN
         if (index := self._named(text)) != UNKNOWN:
             return index
@@ -94,7 +95,8 @@ class ClassNames(Parser):
     def _named(self, text: str) -> int:
         number = parse_number(text)
         if number is None:
-            return self._by_name.get(folded(text), UNKNOWN)
+            is_short = len(text) <= self._longest_name + 20
+            return self._by_name.get(folded(text), UNKNOWN) if is_short else UNKNOWN
         if self._order:
             return self._by_number.get(number, UNKNOWN)
         return self._by_name.get(text.lower(), self._by_number.get(number, UNKNOWN))

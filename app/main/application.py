@@ -20,7 +20,7 @@ from ..errors import Refusal
 from ..http import monitoring
 from ..http.callers import TOKEN_TURN
 from ..http.envelope import Envelope
-from ..http.lanes import PLAIN_THREADS, make_lanes
+from ..http.lanes import THREADS, make_lanes
 from ..http.page_cache import PageCache
 from ..http.problems import describe, problem_response
 from ..http.request_limits import RequestLimits
@@ -35,19 +35,17 @@ _MACHINE_PATHS = ("/api/", "/healthz", "/metrics", "/openapi.json")
 
 
 def create_app(settings: Settings) -> FastAPI:
-    lanes = make_lanes(settings.parallel_uploads)
     site = Site(
         settings,
         open_database(settings, for_requests=True),
-        lanes,
+        make_lanes(settings.parallel_uploads),
         UploadRoom(settings.max_upload_bytes),
         ThreadPoolExecutor(settings.parallel_uploads, "upload"),
     )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        threads = PLAIN_THREADS + sum(lane.width for lane in lanes.values())
-        to_thread.current_default_thread_limiter().total_tokens = threads
+        to_thread.current_default_thread_limiter().total_tokens = THREADS
         yield
         site.upload_threads.shutdown()
         site.database.close()

@@ -1,6 +1,5 @@
 """Delimited text, or plain lines, to a table."""
 
-import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -27,6 +26,7 @@ _JUDGED_BYTES = 100_000  # of a line
 _OUTER_COLUMNS = 30  # of a wider table, those that are kept at each end
 _MOST_MISSING_CELLS = 50
 _COST_OF_MENDING = 16  # spaces or quotes, in times that of reading
+_CONTENT = re.compile(rb"[^ \t\n,;]")
 _BLANKS = b" \t\v\f,;\xc2\xe2\xe3"  # the last three start Unicode's other spaces
 
 
@@ -40,6 +40,8 @@ def read_delimited(data: bytes, extension: str, expected: Expectation, findings:
     layout = Layout(LONE, 1, None, 0)
     if first_lines:
         layout = find_layout([text for _, _, text in first_lines], expected)
+    if layout.width > expected.max_columns:
+        raise expected.too_many_columns(first_lines[max(layout.skipped - 1, 0)][0])
     read = partial(_read, data, first_lines, extension, expected)
     # Answers such as "12 km" start with numbers too, and only all of them can tell.
     is_doubtful = layout.delimiter == " " and layout.header is None and expected.takes_any_text
@@ -94,12 +96,16 @@ def _whole(column: pa.ChunkedArray) -> pa.StringArray:
 
 def _lines_with_content(data: bytes) -> Iterator[tuple[int, int, str]]:
     """Each one's number, where it ends, and its text."""
-    file = io.BytesIO(data)
-    for number, line in enumerate(file, 1):
+    number = end = 0
+    while found := _CONTENT.search(data, end):
+        start = data.rfind(b"\n", 0, found.start()) + 1
+        number += data.count(b"\n", end, start) + 1
+        end = data.find(b"\n", start) + 1 or len(data)
+        line = data[start:end]
         if line.strip(b' \t\n,;"') or line.strip() == b'""':
             text = line[:_JUDGED_BYTES].rstrip(b"\n").decode(errors="ignore")
             if not text.isspace():
-                yield number, file.tell(), text
+                yield number, end, text
 
 
 def _may_be_blank(texts: pa.StringArray) -> bool:
@@ -189,11 +195,16 @@ class _Splitter:
 
         def set_aside(row: csv.InvalidRow) -> str:
             ragged.append(row)
-            return "skip" if len(ragged) <= self._expected.max_rows else "error"
+            is_too_wide = row.actual_columns > self._expected.max_columns
+            return "error" if is_too_wide or len(ragged) > self._expected.max_rows else "skip"
 
         try:
             return _Rows(self._parse(body, is_quoted, set_aside), ragged)
         except pa.ArrowInvalid:
+            if ragged and ragged[-1].actual_columns > self._expected.max_columns:
+                at = body.find(ragged[-1].text[:_JUDGED_BYTES].encode())
+                line = self._header_line + body.count(b"\n", 0, max(at, 0)) + 1
+                raise self._expected.too_many_columns(line) from None
             if len(ragged) <= self._expected.max_rows:
                 raise self._expected.row_too_long(self._header_line + 1) from None
             raise self._expected.too_many_rows() from None

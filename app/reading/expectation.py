@@ -25,7 +25,7 @@ class Expectation:
     parser: Parser | None = None
     for_labels = is_limited = False
     has_ids = True
-    max_rows = max_row_bytes = max_bytes = sys.maxsize // 1024
+    max_rows = max_row_bytes = max_bytes = max_columns = sys.maxsize // 1024
     max_json_depth = 200
 
     def __init__(self, headers: Iterable[object]) -> None:
@@ -62,6 +62,10 @@ class Expectation:
         what = "This row is longer than {}. Write one example on each line"
         return Unreadable("too_large", past_limit(what, "max_row_bytes", self.max_row_bytes), line)
 
+    def too_many_columns(self, line: int | None) -> Unreadable:
+        what = "This row has more than {} columns. Write only the id and the prediction"
+        return Unreadable("too_large", past_limit(what, "max_columns", self.max_columns), line)
+
 
 class TaskExpectation(Expectation):
     """Of a task's labels or, given limits, its predictions. Those may come with their rows."""
@@ -93,7 +97,7 @@ class TaskExpectation(Expectation):
         if limits:
             self.is_limited = True
             self.max_row_bytes, self.max_bytes = limits.max_row_bytes, limits.max_inflated_bytes
-            self.max_json_depth = limits.max_json_depth
+            self.max_json_depth, self.max_columns = limits.max_json_depth, limits.max_columns
         if rows:
             # Enough to count another split, or a file written twice, and say so.
             self.max_rows = max([2 * len(rows.ids), *task.sizes.values()]) + _SPARE_ROWS

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pyarrow.compute as pc
 
-from ..findings import Findings, Unreadable
+from ..findings import Findings, Unreadable, past_limit
 from ..kinds.cells import Cells
 from ..settings import MIB
 from ..text import column_key
@@ -22,6 +22,7 @@ from .table import Table
 _LARGE_BYTES = 32 * MIB
 _LINES_PER_ROW = 10
 _SPARE_LINES = 2**21  # a spreadsheet may save all its empty rows
+_COST_OF_A_LINE = 16  # in bytes
 _MOST_ID_PARTS = 10
 
 _ARRAY = re.compile(rb'\[\s*(?:[\[\]{"]|(?:[-\d.eE+]+|true|false|null)\s*,|$)')
@@ -49,7 +50,7 @@ def read_table(source: Source, expected: Expectation, findings: Findings) -> Tab
 def _content(source: Source, expected: Expectation) -> bytes:
     """A large file that breaks a limit early on is never held whole."""
     chunks: list[bytes] = []
-    size = lines = 0
+    size = lines = counted = 0
     most_lines = _LINES_PER_ROW * expected.max_rows + _SPARE_LINES
     for chunk in source.chunks():
         chunks.append(chunk)
@@ -57,7 +58,9 @@ def _content(source: Source, expected: Expectation) -> bytes:
             _judge_the_start(
                 b"".join(chunks[: len(chunks) // 8 + 1])[: _LARGE_BYTES // 8], source, expected
             )
-        if size > most_lines and (lines := lines + chunk.count(b"\n")) > most_lines:
+        while size > most_lines and counted < len(chunks):
+            lines, counted = lines + max(map(chunks[counted].count, b"\n\r")), counted + 1
+        if lines > most_lines:
             raise expected.too_many_rows()
     return b"".join(chunks)
 
@@ -89,6 +92,12 @@ def table_of(data: bytes, extension: str, expected: Expectation, findings: Findi
     ):
         return _json_table(text, start, expected, findings)
     _check_line_lengths(text, expected)
+    most_lines = max(expected.max_bytes // _COST_OF_A_LINE, 2**18)
+    if len(text) > most_lines and text.count(b"\n") > most_lines:
+        what = (
+            f"A table may have a line for every {_COST_OF_A_LINE} bytes of {{}}. Remove blank ones"
+        )
+        raise Unreadable("too_large", past_limit(what, "max_inflated_bytes", expected.max_bytes))
     return _with_id_parts(read_delimited(text, extension, expected, findings))
 
 

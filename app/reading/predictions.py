@@ -38,12 +38,27 @@ def read_predictions(
 
     `rows` holds the open tasks. `others` gives the benchmarks that the files may be meant for.
     """
+    sources, unopened = unpack(files, limits)
+    return read_sources(
+        spec, rows, sources, unopened, label_order=label_order, limits=limits, others=others
+    )
+
+
+def read_sources(
+    spec: BenchmarkSpec,
+    rows: Mapping[str, Rows],
+    sources: Sequence[Source],
+    unopened: list[Problem],
+    *,
+    label_order: str | None,
+    limits: Limits,
+    others: Callable[[], Iterable[BenchmarkSpec]] = tuple,
+) -> Reading:
     readers = {
         task.name: TaskReader(task, rows[task.name], label_order, limits)
         for task in spec.tasks
         if task.name in rows
     }
-    sources, unopened = unpack(files, limits)
     problems = spec.label_order_problems(label_order) + unopened
     if unopened and not sources:
         raise InvalidFiles(problems[:20])

@@ -83,7 +83,8 @@ def _columns(rows: list[Record], expected: Expectation) -> dict[str, Cells]:
 
 def object_table(whole: Record, expected: Expectation, findings: Findings) -> Table:
     """Of a file that is one object. Its rows have no lines, so each counts as line 1."""
-    rows = _rows_in(whole, expected)
+    if len(whole) > expected.max_rows or len(rows := _rows_in(whole, expected)) > expected.max_rows:
+        raise expected.too_many_rows()
     table = records_table([([1] * len(rows), rows)], expected, findings)
     return replace(table, is_one_object=True, is_in_id_order=list(whole) == [IN_ID_ORDER])
 

@@ -28,7 +28,8 @@ class CheckReport(BaseModel):
 
 def check(database: Database, settings: Settings, caller: Caller, upload: Upload) -> CheckReport:
     limits = {f"check by {caller.user_id}": settings.checks_per_hour}
-    throttle.count_attempt(database, "checks", limits)
+    if not upload.is_apart:  # or its first try has been counted
+        throttle.count_attempt(database, "checks", limits)
     options = upload.options
     with database.read() as session:
         benchmark = find_benchmark(session, upload.slug)
@@ -38,7 +39,7 @@ def check(database: Database, settings: Settings, caller: Caller, upload: Upload
         rows = open_rows(session, benchmark, phase)
     if options.name is not None:
         first_visibility(phase.rules, options)
-    reading = read_upload(database, settings, benchmark, rows, upload)
+    reading = read_upload(database, settings, caller, benchmark, rows, upload)
     warnings = reading.warnings
     if phase.is_over(upload.received_at):
         outcome = "would not be ranked" if phase.spec.late_entries else "would be refused"

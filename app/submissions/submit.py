@@ -17,7 +17,7 @@ from ..db.tables import Prediction, Submission, UploadedFile
 from ..db.text import printable
 from ..errors import Problem, Refusal, Unavailable
 from ..reading.files import NamedFile
-from ..settings import Limits
+from ..settings import Settings
 from ..vault.grades import grade, store_grades
 from ..vault.keys import keys_for
 from ..vault.release import insert_scores, score_rows
@@ -33,7 +33,7 @@ _ID_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"  # nothing that reads as anothe
 _ID_LENGTH = 8
 
 
-def submit(database: Database, limits: Limits, caller: Caller, upload: Upload) -> str:
+def submit(database: Database, settings: Settings, caller: Caller, upload: Upload) -> str:
     """The id of the committed submission. A refusal stores nothing and costs no quota."""
     options, received_at = upload.options, upload.received_at
     if options.name is None:
@@ -52,7 +52,7 @@ def submit(database: Database, limits: Limits, caller: Caller, upload: Upload) -
 
         with ThreadPoolExecutor(1) as other_core:  # compressing lets other threads run
             stored = other_core.map(pack_file, (file.content for file in upload.files))
-            reading = read_upload(database, limits, benchmark, rows, upload)
+            reading = read_upload(database, settings, caller, benchmark, rows, upload)
             grades = grade(keys, reading.predictions)
             packed = pack_predictions(benchmark.spec, reading.predictions)
         files = [

@@ -23,6 +23,8 @@ class Upload:
     received_at: datetime
     """When its last byte arrived."""
     idempotency_key: str | None = None
+    is_apart: bool = False
+    """Whether it is read in a process of its own."""
 
     @property
     def stored_key(self) -> str | None:

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any, Generic, TypeVar
+from urllib.request import getproxies, proxy_bypass
 
 import httpx2
 from pydantic import TypeAdapter
+from socksio import SOCKSError
 
 from ..errors import InvalidFiles, NotSignedIn, Refusal, Unavailable
-from ..text import clean
+from ..text import clean, listed
 from .replies import Failure
 
 RETRY_PAUSES_SECONDS = (0.5, 2, 5, 15)
@@ -20,7 +22,10 @@ REPLY_SECONDS = 120
 UPLOAD_PIECE_BYTES = 64 * 1024
 
 _PASSING = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
-_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.UnsupportedProtocol)
+_NEVER_SENT = (
+    *(httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.UnsupportedProtocol, UnicodeError),
+    *(httpx2.ProxyError, SOCKSError),
+)
 _DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 Shape = TypeVar("Shape")
@@ -44,13 +49,21 @@ class Connection:
         if not re.fullmatch("[!-~]*", self._token):
             raise self._bad_token()
         try:
+            base_url = httpx2.URL(f"{url}/api/v1")
+        except (httpx2.InvalidURL, ValueError) as error:
+            raise Refusal(f"GOLDBOARD_URL is not a web address: {error}.") from None
+        try:
             self._client = httpx2.Client(
-                base_url=f"{url}/api/v1",
+                base_url=base_url,
                 headers={"Authorization": f"Bearer {self._token}"} if self._token else {},
                 timeout=httpx2.Timeout(REPLY_SECONDS, connect=CONNECT_SECONDS),
             )
-        except (httpx2.InvalidURL, ValueError) as error:
-            raise Refusal(f"GOLDBOARD_URL is not a web address: {error}.") from None
+        except (httpx2.InvalidURL, ValueError):
+            # Without the address, which may hold a password.
+            raise Refusal(
+                f"The proxy in {listed(_proxy_variables('http', 'https', 'all'), 'or')} cannot be "
+                "used. Write it as http://host:port or socks5://host:port, or unset it."
+            ) from None
 
     def close(self) -> None:
         self._client.close()
@@ -88,12 +101,11 @@ class Connection:
         while True:
             try:
                 response = self._client.send(attempt())
-            except (httpx2.RequestError, UnicodeError) as error:
+            except (httpx2.RequestError, SOCKSError, UnicodeError) as error:
                 reason = _printable(str(error)).rstrip(".") or type(error).__name__
                 # A site that never answered is misspelt or down, and waiting helps with neither.
-                if isinstance(error, (*_NEVER_SENT, UnicodeError)) and not self._has_answered:
-                    advice = "Check GOLDBOARD_URL, and that the site is up."
-                    raise Refusal(f"Cannot reach {self.url} ({reason}). {advice}") from None
+                if isinstance(error, _NEVER_SENT) and not self._has_answered:
+                    raise self._out_of_reach(reason) from None
                 trouble = f"The connection to {self.url} dropped ({reason})."
             else:
                 self._has_answered = True
@@ -125,6 +137,17 @@ class Connection:
             return InvalidFiles(failure.problems, failure.warnings)
         return Refusal(failure.detail)
 
+    def _out_of_reach(self, reason: str) -> Refusal:
+        site = self._client.base_url
+        proxies = _proxy_variables(site.scheme, "all")
+        if proxies and site.host and not proxy_bypass(site.netloc.decode()):
+            return Refusal(
+                f"Cannot reach {self.url} through the proxy in {proxies[0]} ({reason}). Check that "
+                f"the proxy is up, or go round it with NO_PROXY={site.host}."
+            )
+        advice = "Check GOLDBOARD_URL, and that the site is up."
+        return Refusal(f"Cannot reach {self.url} ({reason}). {advice}")
+
     def _bad_token(self) -> Refusal:
         advice = f"Create a new one at {self.url}/account."
         return NotSignedIn(f"GOLDBOARD_TOKEN is not a valid token for this site. {advice}")
@@ -141,6 +164,10 @@ class Connection:
         return Refusal(
             f"{self.url} does not answer as a Goldboard site (HTTP {status}). Check GOLDBOARD_URL."
         )
+
+
+def _proxy_variables(*schemes: str) -> list[str]:
+    return [f"{scheme.upper()}_PROXY" for scheme in schemes if getproxies().get(scheme)]
 
 
 def _in_pieces(body: bytes, progress: Progress) -> Iterator[bytes]:

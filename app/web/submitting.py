@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import replace
+from functools import partial
 
 from anyio import to_thread
 from fastapi import APIRouter, Response
@@ -11,7 +12,7 @@ from ..benchmarks.store import find_benchmark
 from ..db.base import now
 from ..errors import Refusal
 from ..http.lanes import in_lane
-from ..http.uploads import in_upload_slot
+from ..http.uploads import ReceivedForm, in_upload_slot
 from ..submissions.admission import admit
 from ..submissions.check import CheckReport, check
 from ..submissions.quota import quota_of
@@ -32,18 +33,19 @@ def show_form(slug: str, page: CurrentPage, phase: str = "") -> Response:
 async def send_form(slug: str, page: CurrentPage) -> Response:
     user = page.user
     try:
-        return await in_upload_slot(page.site, user, lambda: _check_or_submit(page, slug))
+        if page.upload is None:
+            raise Refusal("No file was sent. Choose your predictions.")
+        work = partial(_check_or_submit, page, slug)
+        return await in_upload_slot(page.site, user, page.upload, work)
     except Refusal as error:
         refusal = error
     return await to_thread.run_sync(lambda: _form(page, slug, page.typed("phase"), refusal))
 
 
-def _check_or_submit(page: Page, slug: str) -> Response:
+def _check_or_submit(page: Page, slug: str, form: ReceivedForm) -> Response:
     user, settings = page.user, page.site.settings
-    if page.upload is None:
-        raise Refusal("No file was sent. Choose your predictions.")
-    page.upload.fields.setdefault("public", "false")  # a browser leaves an unticked box out
-    upload = page.upload.as_upload(slug, page.typed("nonce")[:64] or None)
+    form.fields.setdefault("public", "false")  # a browser leaves an unticked box out
+    upload = form.as_upload(slug, page.typed("nonce")[:64] or None)
     if page.typed("action") == "check":
         report = check(page.database, settings, user, upload)
         return _form(page, slug, report.phase, report=report)

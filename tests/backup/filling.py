@@ -2,7 +2,8 @@
 
 from sqlalchemy import select
 
-from goldboard.db.base import Base
+from goldboard.db.base import Base, now
+from goldboard.db.tables import Attempt
 from tests.support import toy
 
 REFERENCES = "system,task,metric,value,source,date\nHuman,answer,accuracy,91.5,A paper,2019-02-01\n"
@@ -16,7 +17,8 @@ def fill(site):
     ada.submit("toy", toy.files(90), name="Größe 模型 😀", public="true", parameter_count="70B")
     ada.submit("toy", toy.files(70), description='Two\nlines, "quoted" \\')
     bo.submit("toy", toy.files(80), public="true", headers={"Idempotency-Key": "first"})
-    bo.upload("toy", toy.files(), route="check")
+    with site.database() as database, database.write() as session:
+        session.add(Attempt(key="as Postgres stores one", at=now()))
     site.ok("team", "grant", "toy", "bo")
     assert ada.pages.get("/account").status_code == 200
     return ada

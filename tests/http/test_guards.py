@@ -79,7 +79,7 @@ def test_a_body_without_a_length_is_bounded_too(site):
 
 def test_a_rush_waits_for_a_free_slot_while_the_board_still_answers(site):
     toy.host(site)
-    users, lane = [site.user(name) for name in "abc"], site.client.app.state.site.lanes["uploads"]
+    users, lanes = [site.user(name) for name in "abc"], site.client.app.state.site.lanes
     read, go_on, parsing = submit.read_upload, threading.Event(), []
 
     def held_up(*arguments, **options):
@@ -89,7 +89,11 @@ def test_a_rush_waits_for_a_free_slot_while_the_board_still_answers(site):
 
     with mock.patch.object(submit, "read_upload", held_up), ThreadPoolExecutor(6) as pool:
         replies = [pool.submit(user.upload, "toy", toy.files()) for user in users * 2]
-        wait_until(lambda: (len(parsing), lane.waiting) == (2, 4), "a queue", 30)
+        wait_until(
+            lambda: (len(parsing), lanes["senders"].waiting, lanes["uploads"].waiting) == (2, 3, 1),
+            "a queue",
+            30,
+        )
         assert site.visitor.board("toy")["total"] == 0
         go_on.set()
         assert [reply.result().status_code for reply in replies] == [201] * 6

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.speed import boards, kinds, rush, uploads
+from tests.speed import boards, commands, crowd, kinds, rush, uploads
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.real_data import DATA
 from tests.support.site import Site
@@ -18,6 +18,12 @@ PARTS = {
     "kinds": kinds.ten_times_the_rows,
     "boards": lambda new_site: boards.large_boards(new_site()),
     "rush": lambda new_site: rush.rush_and_rescore(new_site()),
+    "locks": lambda new_site: [
+        commands.held_locks(new_site(), "Postgres"),
+        commands.held_locks(new_site(on_postgres=False), "SQLite"),
+    ],
+    "lists": lambda new_site: commands.long_lists(new_site()),
+    "crowd": lambda new_site: crowd.crowd(new_site()),
 }
 
 
@@ -32,13 +38,14 @@ def main(names):
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with Postgres(durable=True) as postgres, tempfile.TemporaryDirectory() as folder:
 
-        def new_site():
+        def new_site(on_postgres=True):
             name = postgres.create_database()
-            return Site(Path(folder, name), postgres.url(name))
+            return Site(Path(folder, name), postgres.url(name) if on_postgres else None)
 
         print("| Work | Ratio | Target | Measured |\n|---|---|---|---|")
         for name in names or PARTS:
             PARTS[name](new_site)
 
 
-main(sys.argv[1:])
+if __name__ == "__main__":
+    main(sys.argv[1:])

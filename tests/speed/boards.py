@@ -5,33 +5,12 @@ import subprocess
 import sys
 from statistics import median
 
-from sqlalchemy import text
-
 from tests.speed import inputs
+from tests.speed.copies import add_copies
 from tests.speed.measuring import ms, report, seconds, upload
 from tests.support.server import Server
 
 BOARD = "/benchmarks/glue"
-ENTRIES_PER_TEAM = 5
-
-# Copies of one scored entry, each with its own date and overall score.
-COPIES = """
-INSERT INTO teams (id, name, name_key)
-SELECT 1000 + n, 'Team ' || n, 'team ' || n
-FROM generate_series({first} / {size}, {last} / {size}) n ON CONFLICT DO NOTHING;
-INSERT INTO submissions (id, phase_id, team_id, submitted_at, name, description, visibility,
-    anonymous, hidden, withdrawn, chosen_as_final, after_reveal, spends_quota, warnings)
-SELECT substr(md5(n::text), 1, 12), phase_id, 1000 + n / {size},
-    submitted_at - n * interval '5 minutes', 'Entry ' || n, '', 'public',
-    false, false, false, false, false, true, '[]'
-FROM submissions, generate_series({first}, {last}) n WHERE id = '{model}';
-INSERT INTO scores (submission_id, part, task, value, low, high, result, slices)
-SELECT substr(md5(n::text), 1, 12), part, task, value - shift, low - shift, high - shift,
-    result, slices
-FROM generate_series({first}, {last}) n, scores, LATERAL (SELECT (n * 7919 % 300) / 10.0 AS shift) s
-WHERE submission_id = '{model}' ORDER BY n;
-ANALYZE
-"""
 
 
 def large_boards(site):
@@ -41,12 +20,12 @@ def large_boards(site):
     with site.serve() as server:
         person = site.user("entrant").on(server)
         entry = upload(person, "glue", content)
-        _add_copies(site, entry, 1, 10_000)
+        add_copies(site, entry, 1, 10_000)
         one_upload, small = _upload_and_first_view(server, person, content)
         detail = f"{ms(small)} against {ms(one_upload)}"
         report("First view, 10,000 entries ÷ an upload", small / one_upload, detail, at_most=1)
         _cached_views(site, server.client.get(BOARD).content)
-        _add_copies(site, entry, 10_001, 100_000)
+        add_copies(site, entry, 10_001, 100_000)
         _, large = _upload_and_first_view(server, person, content)
         report(
             "First view, 100,000 entries ÷ 10,000",
@@ -54,13 +33,6 @@ def large_boards(site):
             f"{ms(large)} against {ms(small)}",
             at_most=10,
         )
-
-
-def _add_copies(site, entry, first, last):
-    statements = COPIES.format(model=entry["id"], first=first, last=last, size=ENTRIES_PER_TEAM)
-    with site.database() as database, database.write() as session:
-        for statement in statements.split(";"):
-            session.execute(text(statement))
 
 
 def _upload_and_first_view(server, person, content):

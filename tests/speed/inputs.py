@@ -33,10 +33,25 @@ def with_text_ids(count):
     return f"id,label\n{gold}".encode(), shuffled(f'"id","prediction"\n{rows}'.encode())
 
 
-def host(site, preset, labels=None):
-    """The preset with its real-sized labels, and a quota that a measurement does not reach."""
-    source = (
-        read_source(preset).replace("per_day = 2", "per_day = 9999").replace("per_30_days = 6", "")
+def source(preset, phase=None):
+    """The preset, with a quota that a measurement does not reach."""
+    text = read_source(preset).replace("per_day = 2", "per_day = 9999")
+    return text.replace("per_30_days = 6", "") + (
+        f'[[phases]]\nname = "test"\n{phase}' if phase else ""
     )
-    site.ok("benchmark", "add", site.write(f"{preset}.toml", source))
+
+
+def host(site, preset, labels=None, phase=None):
+    """With its real-sized labels."""
+    site.ok("benchmark", "add", site.write(f"{preset}.toml", source(preset, phase)))
     site.ok("labels", "load", preset, labels or DATA / f"{preset}-test")
+
+
+def one_label_fixed(site):
+    header, first, *rest = (DATA / "glue-test" / "RTE.tsv").read_text().splitlines()
+    other = "0\tentailment" if "not_" in first else "0\tnot_entailment"
+    return site.write("RTE.tsv", "\n".join([header, other, *rest]))
+
+
+def roster(site, people):
+    return site.write("roster.csv", "name\n" + "".join(f"Person {n}\n" for n in range(people)))

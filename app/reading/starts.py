@@ -1,0 +1,75 @@
+"""What is wrong at the start of an upload's files, which is quick to tell at any size."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+
+from pydantic_core import from_json, to_json
+
+from ..errors import InvalidFiles, Problem
+from ..kinds.rows import Rows
+from ..settings import MIB, Limits
+from ..spec.benchmark import BenchmarkSpec
+from .archives import unpack
+from .files import NamedFile, Source
+from .predictions import read_sources
+
+_START_BYTES = 128 * 1024
+_START_LINES = 20
+_CAUSED_BY_CUTTING = ("missing_ids", "no_task_files")
+_UTF16_MARK = b"\xff\xfe"
+
+
+def faults_at_the_start(
+    spec: BenchmarkSpec,
+    rows: Mapping[str, Rows],
+    files: Sequence[NamedFile],
+    label_order: str | None,
+    limits: Limits,
+) -> list[Problem]:
+    """A few odd but valid files have some too, such as JSON that is written column by column."""
+    try:
+        sources, unopened = unpack(files, limits)
+        starts = [
+            source._replace(chunks=partial(_start, source))
+            for source in sources
+            if source.extension not in (".parquet", ".xlsx")  # which cannot be cut
+        ]
+        read_sources(spec, rows, starts, unopened, label_order=label_order, limits=limits)
+    except InvalidFiles as refusal:
+        return [each for each in refusal.problems if each.code not in _CAUSED_BY_CUTTING]
+    return []
+
+
+def _start(source: Source) -> Iterator[bytes]:
+    data = b""
+    for chunk in source.chunks():
+        data += chunk[: 2 * MIB]
+        end = data.find(b"\n", _START_BYTES) + 1
+        if end and data.count(b"\n", 0, end) < _START_LINES:
+            end = data.rfind(b"\n") + 1 if len(data) >= 2 * MIB else 0
+        if end or len(data) >= 2 * MIB:
+            yield _closed(data[: end + data.startswith(_UTF16_MARK) if end else None])
+            return
+    yield data
+
+
+def _closed(start: bytes) -> bytes:
+    """One JSON document, without the item that is cut. Any other text as it is."""
+    is_lines = re.match(rb"\s*\{[^\n]+\n\{", start)
+    if is_lines or not start.lstrip().startswith((b"[", b"{")):
+        return start
+    with suppress(ValueError):
+        return to_json(_without_last(from_json(start[:_START_BYTES], allow_partial=True)))
+    return start
+
+
+def _without_last(value: object) -> object:
+    if isinstance(value, list):
+        return value[:-1]
+    if isinstance(value, dict) and value:
+        key, last = value.popitem()
+        holds_the_rows = isinstance(last, list | dict) and len(last) > len(value)
+        return value | {key: _without_last(last)} if holds_the_rows else value
+    return value
