@@ -1,20 +1,32 @@
 """Passwords are stored as argon2 hashes; random secrets, which cannot be guessed, as digests."""
 
 import hashlib
+import os
 import secrets
-import threading
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from pwdlib import PasswordHash
+from pwdlib.hashers.argon2 import Argon2Hasher
 
 from ..errors import Refusal
 
 MIN_PASSWORD_LENGTH = 8
 MAX_PASSWORD_LENGTH = 1024
 
-_hasher = PasswordHash.recommended()
-# Each hash takes 64 MiB and up to four cores, so a crowd at the sign-in page takes turns.
-_hashing = threading.Lock()
+# The library's own cost, 64 MiB and three passes, but on one core instead of four.
+_hasher = PasswordHash([Argon2Hasher(parallelism=1)])
+_HASHES_AT_ONCE = min(4, max(1, (os.cpu_count() or 1) // 2))
+_NICENESS = 5
+
+
+def _give_way() -> None:
+    if sys.platform == "linux":  # elsewhere it would slow the whole process
+        os.nice(_NICENESS)
+
+
+_hashing = ThreadPoolExecutor(_HASHES_AT_ONCE, "passwords", _give_way)
 
 
 def new_secret() -> str:
@@ -28,8 +40,7 @@ def digest(secret: str) -> str:
 def hash_password(password: str) -> str:
     if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH:
         raise Refusal(f"A password has {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH} characters.")
-    with _hashing:
-        return _hasher.hash(_encoded(password))
+    return _hashing.submit(_hasher.hash, _encoded(password)).result()
 
 
 def password_matches(password: str, password_hash: str | None) -> bool:
@@ -37,8 +48,8 @@ def password_matches(password: str, password_hash: str | None) -> bool:
     if len(password) > MAX_PASSWORD_LENGTH:
         return False
     checked = password_hash or _decoy_hash()
-    with _hashing:
-        return _hasher.verify(_encoded(password), checked) and password_hash is not None
+    matches = _hashing.submit(_hasher.verify, _encoded(password), checked).result()
+    return matches and password_hash is not None
 
 
 @cache

@@ -35,7 +35,7 @@ class Body:
             del self._gzip  # it holds 256 kB
 
 
-@dataclass(frozen=True)
+@dataclass
 class CachedPage:
     revision: int
     begun: float
@@ -43,6 +43,9 @@ class CachedPage:
     route: str
     content_headers: Headers
     body: Body
+    took_seconds: float
+    true_at: float
+    """When it was last known to be current."""
 
     @property
     def cost_bytes(self) -> int:

@@ -70,7 +70,7 @@ class Lane:
 
 def make_lanes(parallel_uploads: int) -> dict[LaneName, Lane]:
     return {
-        "passwords": Lane(32, each=24, wait_seconds=10),
+        "passwords": Lane(24, each=18, wait_seconds=30),
         "changes": Lane(8, each=2, wait_seconds=10),
         "boards": Lane(3, each=1, wait_seconds=30),
         "downloads": Lane(1, each=1, wait_seconds=120),

@@ -1,6 +1,6 @@
 """A multipart form, with all its files in one spool. Starlette keeps a MiB of each in memory."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from http import HTTPStatus
 
@@ -37,7 +37,7 @@ class MultipartForm:
         self._field_count = self._field_bytes = 0
         self._is_in_part = False
 
-    async def receive(self, request: Request, on_bytes: Callable[[int], None]) -> None:
+    async def receive(self, request: Request, on_bytes: Callable[[int], Awaitable[None]]) -> None:
         kind, options = parse_options_header(request.headers.get("content-type"))
         if kind != b"multipart/form-data":
             return
@@ -54,7 +54,7 @@ class MultipartForm:
                 },
             )
             async for chunk in request.stream():
-                on_bytes(len(chunk))
+                await on_bytes(len(chunk))
                 parser.write(chunk)
             parser.finalize()
         except (FormParserError, KeyError):

@@ -4,10 +4,11 @@ import asyncio
 import re
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from urllib.parse import urlencode
 from weakref import WeakValueDictionary
 
-from anyio import to_thread
+from anyio import sleep_forever, to_thread
 from fastapi import Request
 from pydantic import ValidationError
 from starlette.datastructures import QueryParams
@@ -20,8 +21,11 @@ from .cached_pages import Body, CachedPage, CachedPages, Headers
 from .cookies import SIGN_IN_COOKIE
 from .envelope import ROUTE, route_of
 from .lanes import IS_SHARED
+from .site import API_PREFIX
 
 POLL_SECONDS = 0.05  # how long a write by another process can go unseen
+# Rather than wait for a web page that is this slow to render, a visitor gets the one before it.
+SLOW_SECONDS, STAND_IN_SECONDS = 0.2, 5
 
 _BOARDS = re.compile(r"/|/benchmarks/[^/]+(/about)?|/api/v1/benchmarks/[^/]+/leaderboard(\.\w+)?")
 _EXPIRES = "goldboard.expires"
@@ -39,6 +43,7 @@ class PageCache:
         self.app, self._database = app, database
         self._pages = CachedPages()
         self._renders: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._refreshing: dict[str, asyncio.Task[None]] = {}
         self._polling = asyncio.Lock()
         self._revision, self._polled_at, self._own_writes = 0, float("-inf"), 0
 
@@ -57,13 +62,11 @@ class PageCache:
         scope["query_string"], scope[IS_SHARED] = query.encode(), True
         key, arrived = f"{scope['path']}?{query}", time.monotonic()
         revision = await self._current_revision()
-        page = self._fresh(key, revision, arrived)
-        if page is None:
-            # A crowd after a write waits for one rendering.
-            async with self._renders.setdefault(key, asyncio.Lock()):
-                page = self._fresh(key, revision, arrived) or await self._render(
-                    key, scope, receive, send
-                )
+        page = (
+            self._fresh(key, revision, arrived)
+            or await self._stand_in(key, arrived, scope)
+            or await self._rendered_once(key, revision, arrived, scope, receive, send)
+        )
         if page is not None:
             scope[ROUTE] = page.route
             await page.send(headers, send)
@@ -73,7 +76,34 @@ class PageCache:
         page = self._pages.get(key)
         if page is None or time.time() >= page.expires:
             return None
+        if page.revision == revision:
+            page.true_at = max(page.true_at, arrived)
         return page if page.revision == revision or page.begun >= arrived else None
+
+    async def _stand_in(self, key: str, arrived: float, scope: Scope) -> CachedPage | None:
+        """The page of a moment ago, if the next is slow. A program always gets the current one."""
+        page = self._pages.get(key)
+        if page is None or page.took_seconds < SLOW_SECONDS or key.startswith(API_PREFIX):
+            return None
+        if arrived - page.true_at > STAND_IN_SECONDS or time.time() >= page.expires:
+            return None
+        if key not in self._refreshing:
+            self._refreshing[key] = asyncio.create_task(self._refresh(key, arrived, dict(scope)))
+        done, _ = await asyncio.wait([self._refreshing[key]], timeout=SLOW_SECONDS)
+        return None if done else page
+
+    async def _refresh(self, key: str, arrived: float, scope: Scope) -> None:
+        with suppress(Exception):  # a request that finds no page renders it, and reports the fault
+            await self._rendered_once(key, self._revision, arrived, scope, _no_message, _discard)
+        del self._refreshing[key]
+
+    async def _rendered_once(
+        self, key: str, revision: int, arrived: float, scope: Scope, receive: Receive, send: Send
+    ) -> CachedPage | None:
+        """A crowd after a write waits for one rendering."""
+        async with self._renders.setdefault(key, asyncio.Lock()):
+            page = self._fresh(key, revision, arrived)
+            return page or await self._render(key, scope, receive, send)
 
     async def _current_revision(self) -> int:
         if self._is_poll_due():
@@ -115,7 +145,8 @@ class PageCache:
         await self.app(scope, receive, collect)
         if body is None or not body.etag:  # a stream ends early if its reader leaves
             return None
-        page = CachedPage(revision, begun, scope[_EXPIRES], route_of(scope), headers, body)
+        expires, took = scope[_EXPIRES], time.monotonic() - begun
+        page = CachedPage(revision, begun, expires, route_of(scope), headers, body, took, begun)
         self._pages.keep(key, page)
         return page
 
@@ -135,6 +166,15 @@ def _query_of_view(scope: Scope) -> str | None:
     if scope["path"].endswith(".csv") and ("limit" in asked or "offset" in asked):
         values["limit"] = view.limit
     return urlencode(sorted(values.items()))
+
+
+async def _no_message() -> Message:
+    await sleep_forever()
+    return {}
+
+
+async def _discard(_: Message) -> None:
+    return None
 
 
 def _has_sign_in(headers: Headers) -> bool:

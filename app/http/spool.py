@@ -1,7 +1,8 @@
 """Bodies of any size in little memory: a large one lies in a temporary file without a name."""
 
+import time
 import weakref
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from tempfile import SpooledTemporaryFile
 
 from anyio.lowlevel import checkpoint
@@ -9,6 +10,8 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 PIECE_BYTES = 64 * 1024
+_TURN_SECONDS = 0.01
+_LONGEST_REST = 4  # times as long as the turn before it
 
 
 class Spool:
@@ -37,7 +40,18 @@ def streamed(
 ) -> Response:
     """Takes the texts now, so that a slow reader holds no snapshot of the database."""
     spool = Spool()
-    for text in texts:
+    for text in _giving_way(texts):
         spool.write(text.encode())
     headers = {**(headers or {}), "Content-Length": str(spool.size)}
     return StreamingResponse(spool.pieces(), headers=headers, media_type=media_type)
+
+
+def _giving_way(texts: Iterable[str]) -> Iterator[str]:
+    """Rests while other threads work, since Python runs only one at a time."""
+    own, everyones = time.thread_time(), time.process_time()
+    for text in texts:
+        yield text
+        if (turn := time.thread_time() - own) > _TURN_SECONDS:
+            others = time.process_time() - everyones - turn
+            own, everyones = time.thread_time(), time.process_time()
+            time.sleep(_LONGEST_REST * max(0, min(others, turn)))

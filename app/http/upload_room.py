@@ -1,14 +1,17 @@
 """Room for the uploads that are arriving or waiting to be read: for each user, and in all."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
 from ..errors import TooOften, Unavailable
+from ..settings import MIB
+from .pace import Pace
 
 UPLOADS_OF_ONE_USER, UPLOADS_IN_ALL = 64, 512
 # In uploads of the largest size.
 BYTES_OF_ONE_USER, BYTES_IN_ALL = 4, 32
+BYTES_PER_SECOND_OF_ONE_USER = 32 * MIB
 
 
 class UploadRoom:
@@ -16,23 +19,28 @@ class UploadRoom:
         largest = max(max_upload_bytes, 2**24)  # a low limit on size is none on number
         self._uploads = _Share(UPLOADS_OF_ONE_USER, UPLOADS_IN_ALL)
         self._bytes = _Share(BYTES_OF_ONE_USER * largest, BYTES_IN_ALL * largest)
+        self._paces: dict[int, Pace] = {}
 
     @contextmanager
-    def place(self, user_id: int) -> Iterator[Callable[[int], None]]:
+    def place(self, user_id: int) -> Iterator[Callable[[int], Awaitable[None]]]:
         """Gives the function to tell of each piece that arrives."""
         is_first, taken = not self._uploads.of[user_id], 0
 
-        def take_bytes(size: int) -> None:
+        async def take_bytes(size: int) -> None:
             nonlocal taken
             self._bytes.take(user_id, size, is_first)
             taken += size
+            await self._paces[user_id].wait_for(size)
 
         self._uploads.take(user_id, 1, is_first)
+        self._paces.setdefault(user_id, Pace(BYTES_PER_SECOND_OF_ONE_USER))
         try:
             yield take_bytes
         finally:
             self._uploads.give_back(user_id, 1)
             self._bytes.give_back(user_id, taken)
+            if not self._uploads.of[user_id]:
+                del self._paces[user_id]
 
 
 class _Share:

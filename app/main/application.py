@@ -23,6 +23,7 @@ from ..http.envelope import Envelope
 from ..http.lanes import THREADS, make_lanes
 from ..http.page_cache import PageCache
 from ..http.problems import describe, problem_response
+from ..http.refused_bodies import RefusedBodies
 from ..http.request_limits import RequestLimits
 from ..http.site import API_PREFIX, Site
 from ..http.upload_room import UploadRoom
@@ -74,6 +75,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.add_middleware(PageCache, site.database)
     app.add_middleware(RequestLimits, settings.stall_seconds)
     app.add_middleware(Envelope, app.state.metrics, settings.is_https, _error_response)
+    app.add_middleware(RefusedBodies, settings.stall_seconds)
     return app
 
 

@@ -22,7 +22,7 @@ from ..submissions.predictions import packed_predictions, unpack_predictions
 from ..text import counted
 from ..vault.grades import grade, stored_grades
 from ..vault.keys import TaskKey
-from ..vault.pending import PendingScores, regraded
+from ..vault.pending import PendingScores, regraded, write_pending
 from ..vault.release import released_overall
 from .stamps import replace_stamp
 
@@ -88,8 +88,8 @@ class Rescoring:
         check(session)
         for batch in batches(list(present.difference(self._overall)), _ENTRIES_IN_MEMORY):
             self._regrade(session, batch)
-        while self._unwritten:
-            self._unwritten.pop().write(session, present, self._tasks)
+        write_pending(session, self._unwritten, present, self._tasks)
+        self._unwritten = []
 
     def _answering(self, session: Session) -> Sequence[str]:
         answers = (Prediction.submission_id == Submission.id) & Prediction.task.in_(self._tasks)

@@ -14,7 +14,7 @@ from ..errors import Conflict
 from ..submissions.admission import in_utc
 from ..submissions.finals import finals_by_team
 from ..vault.grades import stored_grades
-from ..vault.pending import PendingScores, held_out
+from ..vault.pending import PendingScores, held_out, write_pending
 from .benchmarks import entry_ids
 from .stamps import replace_stamp
 
@@ -59,14 +59,12 @@ def reveal(database: Database, slug: str, phase_name: str | None) -> int:
     def write_expected(session: Session) -> None:
         replace_stamp(session, benchmark)
         expected.intersection_update(entry_ids(session, slug))
-        for each in pending:
-            each.write(session, expected)
+        write_pending(session, pending, expected)
 
     with database.write(first=write_expected) as session:
         # An entry may have arrived in the last second, or been hidden, or changed teams.
         actual = finals(session)
-        for each in scores_of(session, actual - expected):
-            each.write(session, actual)
+        write_pending(session, scores_of(session, actual - expected), actual)
         for batch in batches(list(expected - actual)):
             withdrawn = Score.submission_id.in_(batch), Score.part == "holdout"
             session.connection().execute(delete(Score).where(*withdrawn))

@@ -47,7 +47,7 @@ def read_apart(job: Job) -> Reading:
         [sys.executable, "-P", "-m", __name__],
         input=pickle.dumps(job),
         stdout=subprocess.PIPE,
-        start_new_session=True,  # so that Ctrl-C lets the server finish this upload
+        process_group=0,  # so that Ctrl-C lets the server finish this upload
     )
     if done.returncode > 0:
         raise RuntimeError("the reader failed")

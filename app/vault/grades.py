@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 
 from pydantic import TypeAdapter
-from sqlalchemy import insert, select, update
+from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
 from ..db.tables import Part
@@ -33,7 +33,9 @@ def store_grades(session: Session, submission_id: str, grades: Grades) -> None:
 
 
 def replace_grades(session: Session, rows: list[dict[str, str]]) -> None:
-    session.execute(update(ExactGrades), rows)
+    statement = update(ExactGrades).where(ExactGrades.submission_id == bindparam("entry"))
+    changes = [{"entry": row["submission_id"], "grades": row["grades"]} for row in rows]
+    session.connection().execute(statement, changes)
 
 
 def stored_grades(session: Session, submission_ids: Collection[str]) -> dict[str, Grades]:
@@ -44,6 +46,9 @@ def stored_grades(session: Session, submission_ids: Collection[str]) -> dict[str
 
 def grade_rows(grades: Mapping[str, Grades]) -> list[dict[str, str]]:
     return [
-        {"submission_id": submission_id, "grades": _grades.dump_json(each).decode()}
+        {
+            "submission_id": submission_id,
+            "grades": _grades.dump_json(each, exclude_defaults=True).decode(),
+        }
         for submission_id, each in grades.items()
     ]

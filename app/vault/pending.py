@@ -1,28 +1,42 @@
 """Scores that are worked out, rounded and waiting to be written, so that the write is short."""
 
-from collections.abc import Collection, Mapping
+import pickle
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from pydantic_core import from_json, to_json
 from sqlalchemy.orm import Session
 
+from ..db.batches import batches
 from ..db.stored_files import pack_file, unpack_file
 from ..spec.benchmark import BenchmarkSpec
 from .grades import Grades, grade_rows, replace_grades
 from .release import insert_scores, retract, score_rows
+
+_WRITTEN_AT_ONCE = 10
 
 
 class PendingScores:
     """Of a few entries. Compressed, since a board may have a hundred thousand."""
 
     def __init__(self, scores: list[dict[str, Any]], grades: list[dict[str, str]]) -> None:
-        self._packed = pack_file(to_json([scores, grades]))
+        self._packed = pack_file(pickle.dumps((scores, grades)))
 
-    def write(self, session: Session, wanted: Collection[str], tasks: Collection[str] = ()) -> None:
-        """For those of its entries that are wanted, in place of their scores on these tasks."""
+    def rows(self) -> tuple[list[dict[str, Any]], list[dict[str, str]]]:
+        scores, grades = pickle.loads(unpack_file(self._packed))
+        return scores, grades
+
+
+def write_pending(
+    session: Session,
+    pending: Sequence[PendingScores],
+    wanted: Collection[str],
+    tasks: Collection[str] = (),
+) -> None:
+    """For the entries that are wanted, in place of their scores on these tasks."""
+    for batch in batches(pending, _WRITTEN_AT_ONCE):
         scores, grades = (
-            [row for row in rows if row["submission_id"] in wanted]
-            for rows in from_json(unpack_file(self._packed))
+            [row for rows in parts for row in rows if row["submission_id"] in wanted]
+            for parts in zip(*(each.rows() for each in batch), strict=True)
         )
         if grades:
             replace_grades(session, grades)

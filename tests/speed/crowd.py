@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import count, cycle
+from itertools import count, cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -37,13 +37,16 @@ def crowd(site):
         pages = cycle(["/", "/benchmarks/glue", f"/submissions/{entry['id']}", "/signin"])
         with multiprocessing.get_context("spawn").Pool(1) as others, ThreadPoolExecutor(4) as pool:
             others.apply(costly.wide_zip)
+            for path in islice(pages, 4):
+                server.client.get(path).raise_for_status()
             callers = others.apply_async(_costly_callers, (server.url, *tokens))
+            ends = time.monotonic() + SECONDS
             peak = pool.submit(_enforce_cap, server.process, callers.ready)
             commands = pool.submit(_run_commands, site)
             views = pool.submit(
-                _timed, lambda: server.client.get(next(pages)).raise_for_status(), 0.05, callers
+                _timed, lambda: server.client.get(next(pages)).raise_for_status(), 0.05, ends
             )
-            uploads = _timed(lambda: upload(team, "glue", content), 1, callers)
+            uploads = _timed(lambda: upload(team, "glue", content), 1, ends)
             commands.result()
             answers = callers.get()
     slow_view, slow_upload = (quantiles(each, n=20)[-1] for each in (views.result(), uploads))
@@ -58,9 +61,9 @@ def crowd(site):
     print("\nThe crowd's answers:", *(f"{k} ×{n}" for k, n in sorted(answers.items())), sep="\n  ")
 
 
-def _timed(work, pause, callers):
+def _timed(work, pause, ends):
     times = []
-    while not callers.ready():
+    while time.monotonic() < ends:
         times.append(seconds(work))
         time.sleep(pause)
     return times
