@@ -1,10 +1,15 @@
 import gc
 import os
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
+import typer.main
 from hypothesis import HealthCheck, settings
+from pwdlib import PasswordHash
+from pwdlib.hashers.argon2 import Argon2Hasher
 
+from goldboard.accounts import secrets
 from goldboard.garbage import collect_rarely
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.site import Site
@@ -25,6 +30,16 @@ def pytest_collection_finish():
     # As the server does: or every full collection walks through all the imported libraries.
     gc.freeze()
     collect_rarely()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quicker_in_this_process():
+    """Servers and commands that run as processes of their own are left as they are."""
+    with pytest.MonkeyPatch.context() as patch:
+        cheap = Argon2Hasher(time_cost=1, memory_cost=64, parallelism=1)
+        patch.setattr(secrets, "_hasher", PasswordHash([cheap]))
+        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -58,7 +73,15 @@ def new_site(request, tmp_path_factory):
     yield from _sites(request, tmp_path_factory)
 
 
-@pytest.fixture(params=DATABASES)
+def pytest_generate_tests(metafunc):
+    only = metafunc.definition.get_closest_marker("one_database")
+    kinds = (only.args or DATABASES[:1]) if only else DATABASES
+    for name in ("site", "module_site"):
+        if name in metafunc.fixturenames:
+            metafunc.parametrize(name, kinds, indirect=True)
+
+
+@pytest.fixture
 def site(request, new_site):
     return new_site(request.param)
 
@@ -68,7 +91,7 @@ def new_module_site(request, tmp_path_factory):
     yield from _sites(request, tmp_path_factory)
 
 
-@pytest.fixture(scope="module", params=DATABASES)
+@pytest.fixture(scope="module")
 def module_site(request, new_module_site):
     """For a site that takes long to fill."""
     return new_module_site(request.param)

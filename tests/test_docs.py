@@ -16,6 +16,8 @@ from goldboard.spec.benchmark import BenchmarkSpec, PhaseSpec, Rules
 from tests.support import toy
 from tests.support.server import GOLDBOARD, environment
 
+pytestmark = pytest.mark.one_database
+
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text() for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
 

@@ -17,7 +17,10 @@ from tests.support.server import Server, environment
 CHECKOUT = Path(__file__).parents[1]
 UV = shutil.which("uv")
 
-pytestmark = pytest.mark.skipif(UV is None, reason="uv, which builds the wheel, is not on the PATH")
+pytestmark = [
+    pytest.mark.skipif(UV is None, reason="uv, which builds the wheel, is not on the PATH"),
+    [pytest.mark.slow, pytest.mark.one_database("postgres")],
+]
 
 
 @pytest.fixture(scope="module")

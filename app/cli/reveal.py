@@ -54,7 +54,8 @@ def import_references(
     sheet = references.read_references(file)
     warn(sheet.warnings)
     with writing() as session:
-        names = references.import_references(session, slug, sheet)
+        names, warnings = references.import_references(session, slug, sheet)
+    warn(warnings)
     print(f"Imported {counted(len(names), 'reference')}: {', '.join(names)}.")
 
 

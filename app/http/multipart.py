@@ -14,6 +14,7 @@ from .request_limits import MAX_FORM_BYTES
 from .spool import Spool
 
 MAX_FIELDS = 64
+_MAX_HEADER_OPTIONS = 32  # thousands take long to parse, on the thread that serves everyone
 
 
 @dataclass
@@ -75,6 +76,8 @@ class MultipartForm:
         self._header = self._value = b""
 
     def _on_headers_finished(self) -> None:
+        if self._disposition.count(b";") > _MAX_HEADER_OPTIONS:
+            raise _malformed("A part's header has too many semicolons. Rename the file.")
         options, self._disposition = parse_options_header(self._disposition)[1], b""
         self._field, self._is_in_part = _decoded(options[b"name"]), True
         if b"filename" in options:

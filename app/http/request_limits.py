@@ -9,6 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_HEAD_BYTES = 32 * 1024
+MAX_CONTENT_TYPE_BYTES = 512
 MAX_FORM_BYTES = 256 * 1024
 MIN_BYTES_PER_SECOND = 1024
 
@@ -24,13 +25,7 @@ class RequestLimits:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        headers = sum(len(name) + len(value) for name, value in scope["headers"])
-        if headers + len(scope["path"]) + len(scope["query_string"]) > MAX_HEAD_BYTES:
-            raise HTTPException(
-                HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE,
-                f"The address and the headers are larger than their limit of {MAX_HEAD_BYTES:,} "
-                "bytes. In a browser, delete this site's cookies.",
-            )
+        _check_head(scope)
         body = scope[_BODY] = _Body(scope, receive, self._stall_seconds)
 
         async def send_unless_stalled(message: Message) -> None:
@@ -46,6 +41,21 @@ class RequestLimits:
 def raise_limit(request: Request, limit_bytes: int, message: str) -> None:
     body: _Body = request.scope[_BODY]
     body.limit_bytes, body.too_large = limit_bytes, message
+
+
+def _check_head(scope: Scope) -> None:
+    headers = sum(len(name) + len(value) for name, value in scope["headers"])
+    if headers + len(scope["path"]) + len(scope["query_string"]) > MAX_HEAD_BYTES:
+        raise HTTPException(
+            HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE,
+            f"The address and the headers are larger than their limit of {MAX_HEAD_BYTES:,} "
+            "bytes. In a browser, delete this site's cookies.",
+        )
+    if any(k == b"content-type" and len(v) > MAX_CONTENT_TYPE_BYTES for k, v in scope["headers"]):
+        raise HTTPException(
+            HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE,
+            f"Content-Type is longer than its limit of {MAX_CONTENT_TYPE_BYTES} bytes.",
+        )
 
 
 class _Body:

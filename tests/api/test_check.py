@@ -1,8 +1,12 @@
 import io
 import zipfile
 
+import pytest
+
 from tests.support import toy
 from tests.support.real_data import DATA, needs_real_data
+
+pytestmark = pytest.mark.one_database
 
 
 def test_a_check_scores_nothing_and_works_when_the_quota_is_spent(site):

@@ -7,7 +7,7 @@ from goldboard.scoring.overall import overall_figure
 from goldboard.vault.grades import stored_grades
 from tests.support.real_data import DATA, needs_real_data, submission_files, table
 
-pytestmark = needs_real_data
+pytestmark = [needs_real_data, pytest.mark.one_database("postgres")]
 
 EXPECTED = table("expected.tsv")
 SUBMISSIONS = list(dict.fromkeys(row["submission"] for row in EXPECTED)) or ["none"]

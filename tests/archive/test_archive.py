@@ -10,6 +10,8 @@ from goldboard.web import entries
 from tests.archive.reading import Archive, names_on
 from tests.support import toy
 
+pytestmark = pytest.mark.one_database
+
 ODD_NAME = '<form> & "href="/signin'
 SECOND_TASK = "Größe +1"
 SOURCE = """

@@ -8,6 +8,8 @@ import pytest
 from tests.support import toy
 from tests.support.site import run_command
 
+pytestmark = pytest.mark.one_database
+
 
 def test_a_refusal_exits_with_1_and_wrong_usage_with_2(site):
     toy.host(site)

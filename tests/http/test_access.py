@@ -8,6 +8,8 @@ from tests.support import toy
 from tests.support.routes import every_route
 from tests.support.site import API, PASSWORD, Pages
 
+pytestmark = pytest.mark.one_database
+
 CAST = ("visitor", "outsider", "teammate", "owner", "admin")
 SIGN_IN = "sent to sign in"
 

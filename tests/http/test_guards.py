@@ -12,6 +12,7 @@ from tests.support.server import wait_until
 from tests.support.site import API, PASSWORD
 
 
+@pytest.mark.one_database
 def test_every_answer_carries_a_strict_policy(site):
     for path in ("/", "/missing", f"{API}/benchmarks", "/static/icon.svg"):
         headers = site.client.get(path).headers
@@ -22,6 +23,7 @@ def test_every_answer_carries_a_strict_policy(site):
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])
+@pytest.mark.one_database
 def test_cookies_are_kept_from_scripts_other_sites_and_plain_http(site, scheme):
     site.env["GOLDBOARD_URL"] = f"{scheme}://board.example"
     cookie = site.visitor.pages.post("/signup", name="owner", password=PASSWORD).headers[
@@ -54,6 +56,7 @@ def test_sign_ins_sign_ups_and_checks_are_throttled(site):
     ]
 
 
+@pytest.mark.one_database
 def test_a_stranger_is_refused_before_any_of_the_upload_is_read(site):
     toy.host(site)
     with site.serve() as server:
@@ -71,12 +74,14 @@ def test_a_stranger_is_refused_before_any_of_the_upload_is_read(site):
                 assert connection.recv(12).split()[1] == status
 
 
+@pytest.mark.one_database
 def test_a_body_without_a_length_is_bounded_too(site):
     chunks = (b"name=" + b"x" * 100_000 for _ in range(3))
     headers = {"Content-Type": "application/x-www-form-urlencoded"}
     assert site.client.post("/signin", content=chunks, headers=headers).status_code == 413
 
 
+@pytest.mark.one_database
 def test_a_rush_waits_for_a_free_slot_while_the_board_still_answers(site):
     toy.host(site)
     users, lanes = [site.user(name) for name in "abc"], site.client.app.state.site.lanes

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support import toy
 
+pytestmark = pytest.mark.one_database("postgres")
+
 
 def everything_shown_to(person, entries, standings=("live",)):
     """Every page, JSON answer, download and error about these entries, by address."""

@@ -2,16 +2,17 @@
 
 import secrets
 import socket
+import ssl
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import httpx2
 import pytest
 
 from tests.operations.nginx import needs_nginx, nginx_before
-from tests.support import toy
+from tests.support import costly, toy
 from tests.support.server import wait_until
 from tests.support.site import Pages
 
@@ -118,6 +119,25 @@ def test_the_proxy_leaves_the_size_of_an_upload_to_the_site(ada):
 
     assert upload(UPLOAD_LIMIT_BYTES // 2).status_code == 201
     assert "GOLDBOARD_MAX_UPLOAD_BYTES" in upload(UPLOAD_LIMIT_BYTES * 2).json()["detail"]
+
+
+def test_the_proxy_refuses_a_body_that_no_site_would_take(ada):
+    refused = ada.upload("toy", {"huge.tsv": bytes(67 * 2**20)})
+    assert (refused.status_code, "x-request-id" in refused.headers) == (413, False)
+
+
+def test_the_proxy_limits_the_requests_of_one_address(proxy):
+    trust = ssl.create_default_context(cafile=proxy.folder / "fullchain.pem")
+    with ExitStack() as held:
+        for _ in range(100):
+            plain = costly.connect(proxy.url)
+            connection = held.enter_context(trust.wrap_socket(plain, server_hostname="127.0.0.1"))
+            connection.sendall(
+                b"POST /signin HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n"
+                b"Content-Type: application/x-www-form-urlencoded\r\n\r\n"
+            )
+        wait_until(lambda: proxy.client.get("/healthz").status_code == 429, "a refusal", 20)
+    wait_until(lambda: proxy.client.get("/healthz").status_code == 200, "room again")
 
 
 def test_the_proxys_log_has_the_request_id_and_no_links_secret(proxy, copies):

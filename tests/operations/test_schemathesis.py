@@ -6,7 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support import toy
+
+pytestmark = pytest.mark.one_database("postgres")
 
 # Most requests name things that exist, or few would get past a 404.
 CONFIGURATION = """
@@ -31,6 +35,7 @@ enabled = false
 """
 
 
+@pytest.mark.slow
 def test_generated_requests_get_no_500_and_only_documented_replies(site):
     toy.host(site)
     ada = site.user("ada")

@@ -8,6 +8,8 @@ from tests.support import toy
 from tests.support.server import wait_until
 from tests.support.site import PASSWORD, Pages
 
+pytestmark = pytest.mark.one_database
+
 METRICS_TOKEN = "the-scrapers-secret"
 
 

@@ -10,6 +10,8 @@ from sklearn.metrics import f1_score
 from tests.support import toy
 from tests.support.plugins import install_metrics
 
+pytestmark = pytest.mark.one_database
+
 KLEJ = """
 slug = "klej"
 title = "Kompleksowa Lista Ewaluacji Językowych"

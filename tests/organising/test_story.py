@@ -10,6 +10,8 @@ import pytest
 from tests.support import toy
 from tests.support.oracles import oracle
 
+pytestmark = pytest.mark.one_database("postgres")
+
 ROWS = 300
 CLASSES = np.array(["negative", "neutral", "positive"])
 HELD_OUT = np.arange(ROWS) % 3 == 0

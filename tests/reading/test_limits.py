@@ -73,6 +73,7 @@ HOSTILE = {
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
 @pytest.mark.parametrize("case", HOSTILE)
+@pytest.mark.slow
 def test_a_hostile_upload_is_refused_within_a_cap_on_memory_and_time(tmp_path, case):
     make, says = HOSTILE[case]
     path = tmp_path / "upload.zip"
@@ -97,6 +98,7 @@ DEEP = [{"idx": n, "label": "neutral", "x": [[1]]} for n in range(4)]
         ("max_members", 2, "a.zip", zipped({"NLI.tsv": NLI, "b": ""})),
         ("max_row_bytes", len("index\tprediction"), "NLI.tsv", NLI),
         ("max_row_bytes", len(json.dumps(DEEP[0])), "NLI.json", json.dumps(DEEP)),
+        ("max_columns", 2, "NLI.tsv", NLI),
         ("max_json_depth", 4, "NLI.json", json.dumps(DEEP)),
         ("max_json_depth", 3, "NLI.jsonl", "\n".join(map(json.dumps, DEEP))),
     ],

@@ -179,9 +179,11 @@ def coverage(kind, metric, rows, level):
         ("text", "em", 500, 0.9),
     ],
 )
+@pytest.mark.simulation
 def test_intervals_cover_the_true_score_about_95_times_in_100(kind, metric, rows, level):
     assert 93 <= coverage(kind, metric, rows, level) <= 97
 
 
+@pytest.mark.simulation
 def test_coverage_is_lower_on_a_tiny_task():
     assert coverage("classification", "accuracy", 30, 0.95) < 90

@@ -1,6 +1,10 @@
 import re
 
+import pytest
+
 from tests.support import toy
+
+pytestmark = pytest.mark.one_database("postgres")
 
 
 def test_joining_merges_entries_and_spent_quota(site):

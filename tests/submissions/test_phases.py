@@ -5,6 +5,8 @@ import pytest
 from goldboard.submissions import submit
 from tests.support import toy
 
+pytestmark = pytest.mark.one_database("postgres")
+
 CLOSED = "closes = 2020-01-01T00:00:00Z"
 
 

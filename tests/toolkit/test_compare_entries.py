@@ -2,7 +2,11 @@
 
 import json
 
+import pytest
+
 from tests.support import toy
+
+pytestmark = pytest.mark.one_database
 
 
 def test_live_rows_are_compared_and_held_out_ones_only_after_the_reveal(site):

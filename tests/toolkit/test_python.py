@@ -14,6 +14,8 @@ from tests.support.files import write
 from tests.toolkit.commands import as_json
 from tests.toolkit.relay import relay
 
+pytestmark = pytest.mark.one_database
+
 ANSWERS = toy.answers(80)
 IDS = [f"q{row}" for row in range(toy.ROWS)]
 FRAME = pd.DataFrame({"guid": IDS, "label": toy.LABELS, "y_pred": ANSWERS})

@@ -14,6 +14,8 @@ from tests.support.server import environment
 from tests.toolkit.commands import as_json, ok, refused, run
 from tests.toolkit.relay import relay
 
+pytestmark = pytest.mark.one_database
+
 
 @pytest.fixture
 def predictions(tmp_path):

@@ -6,6 +6,8 @@ from goldboard.vault.keys import held_out_rows
 from tests.support import toy
 from tests.support.grading import task_of
 
+pytestmark = pytest.mark.one_database("postgres")
+
 IDS = np.arange(6000)
 
 

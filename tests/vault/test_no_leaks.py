@@ -3,9 +3,13 @@
 import io
 import zipfile
 
+import pytest
+
 from tests.support import toy
 from tests.support.plugins import install_metrics
 from tests.support.routes import every_route
+
+pytestmark = pytest.mark.one_database
 
 MARKER = "goldmarker"
 TASK = '[[tasks]]\nname = "cloze"\nkind = "text"\nmetrics = ["token_f1", "touchy"]'

@@ -10,7 +10,7 @@ from tests.support.real_data import DATA, needs_real_data
 from tests.support.routes import every_route
 from tests.web.tour import NARROW, WIDE, stops, visit
 
-pytestmark = needs_chromium
+pytestmark = [needs_chromium, pytest.mark.one_database]
 
 expect.set_options(timeout=30_000)
 
@@ -73,14 +73,9 @@ def test_a_check_keeps_the_chosen_file_and_dates_are_in_the_readers_zone(site, b
         expect(page.locator(".headline b")).to_have_text("80.0")
 
 
-@pytest.mark.parametrize(
-    ("database", "width", "scheme"), [("sqlite", WIDE, "light"), ("postgres", NARROW, "dark")]
-)
-def test_every_page_is_accessible_quiet_self_contained_and_fits(
-    new_site, browser, database, width, scheme
-):
-    site = new_site(database)
-    page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
+@pytest.mark.slow
+def test_every_page_is_accessible_quiet_self_contained_and_fits(site, browser):
+    page = browser.new_page()
     errors, requested, findings, seen = [], [], {}, []
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.on("pageerror", errors.append)
@@ -93,10 +88,13 @@ def test_every_page_is_accessible_quiet_self_contained_and_fits(
             )
             # Chromium itself logs an error page's status.
             found = [each for each in errors if name != "missing" or "404" not in each]
-            found += serious_violations(page)
-            is_wide_board = width == WIDE and name.startswith("board")
-            for box in ("html", ".table-frame") if is_wide_board else ("html",):
-                found += [f"{box} overflows"] * (overflow(page, box) > 0)
+            for width, scheme in ((WIDE, "light"), (NARROW, "dark")):
+                page.set_viewport_size({"width": width, "height": 800})
+                page.emulate_media(color_scheme=scheme)
+                found += serious_violations(page)
+                is_wide_board = width == WIDE and name.startswith("board")
+                boxes = ("html", ".table-frame") if is_wide_board else ("html",)
+                found += [f"{box} overflows at {width}" for box in boxes if overflow(page, box) > 0]
             findings |= {name: found} if found else {}
             seen.append(path.partition("?")[0])
 

@@ -1,6 +1,10 @@
 import re
 
+import pytest
+
 from tests.support import toy
+
+pytestmark = pytest.mark.one_database
 
 FORM = "/benchmarks/toy/submit"
 
