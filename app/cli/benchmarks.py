@@ -45,18 +45,28 @@ def new(
 
 @benchmark.command()
 def add(
-    spec: Spec, slug: Annotated[str | None, typer.Option(help="In place of the file's.")] = None
+    spec: Spec,
+    slug: Annotated[str | None, typer.Option(help="In place of the file's.")] = None,
+    no_references: Annotated[
+        bool, typer.Option("--no-references", help="Leave out a preset's published results.")
+    ] = False,
 ) -> None:
     """Host a preset or a benchmark file."""
     from ..db.base import now
     from ..organising.benchmarks import add_benchmark
-    from ..spec.file import parse_spec, read_source, with_slug
+    from ..organising.references import import_references, read_references
+    from ..spec.file import PRESETS, parse_spec, read_source, with_slug
 
     source = read_source(spec)
     own_slug = parse_spec(source, spec).slug
+    sheet = read_references(spec) if spec in PRESETS and not no_references else None
     with writing() as session:
         added = add_benchmark(session, with_slug(source, slug or own_slug))
+        systems = import_references(session, added.slug, sheet).systems if sheet else []
     print(f'Added {added.title} as "{added.slug}", with {counted(len(added.tasks), "task")}.')
+    if systems:
+        print(f"Its board shows {counted(len(systems), 'published result')}: {', '.join(systems)}.")
+        print(f"To take one off: goldboard reference remove {added.slug} NAME")
     past = (each for each in added.phases if each.closes and each.closes < now())
     for closed in past:
         say(f'warning: the phase "{closed.name}" has closed already: closes = {closed.closes}.')

@@ -1,7 +1,9 @@
 """labels load."""
 
-from pathlib import Path
+import shlex
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Annotated
+from urllib.parse import unquote, urlsplit
 
 import typer
 
@@ -63,6 +65,13 @@ def load(
     print(f"\n{done if loaded else 'These labels are loaded already. Nothing changed.'}")
     if notice := benchmark.not_open_notice(plan.phase):
         print(notice)
+    options = ["--phase", target.name] if len(benchmark.phases) > 1 else []
+    for each in benchmark.spec.tasks:
+        if each.name not in plan.phase.revisions and (url := each.download.labels_url):
+            file = PurePosixPath(unquote(urlsplit(url).path)).name or each.file_name
+            command = ["goldboard", "labels", "load", slug, file, "--task", each.name, *options]
+            print(f"\nThe labels of {each.name} are a download of their own: {url}")
+            print(f"Save it in this folder as {file}, then run: {shlex.join(command)}")
 
 
 def _row(load: "TaskLoad", file: str) -> list[object]:

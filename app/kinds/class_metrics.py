@@ -149,6 +149,6 @@ CLASS_METRICS = by_name(
     Metric("f1_macro", "Macro F1", f1_macro),
     Metric("f1_weighted", "Weighted F1", f1_weighted),
     Metric("mcc", "Matthews correlation", mcc, is_correlation=True),
-    Metric("kappa", "Cohen's kappa", kappa),
-    Metric("kappa_quadratic", "Quadratic kappa", kappa_quadratic),
+    Metric("kappa", "Cohen's kappa", kappa, is_agreement=True),
+    Metric("kappa_quadratic", "Quadratic kappa", kappa_quadratic, is_agreement=True),
 )

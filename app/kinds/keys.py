@@ -58,6 +58,8 @@ class Download(Section):
     """What `text_columns` are called in the files that do not have them, each list in turn."""
     sparse_ids: tuple[str, ...] = ()
     """Splits that one source numbers from 0, and another with gaps, in the same order."""
+    labels_url: WebAddress | None = None
+    """Where the labels are published, if the dataset's download may come without them."""
 
 
 class TaskKeys(Section):

@@ -1,5 +1,6 @@
 """What a metric is, and those that installed packages add."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -20,11 +21,22 @@ class Metric:
     version: str = "1"
     """Raised whenever the formula's results change. Every stored score records it."""
     is_correlation: bool = False
+    is_agreement: bool = False
+    """Measured against chance, so that it can be negative, as a correlation can."""
     is_plugin: bool = False
     kinds: tuple[str, ...] | None = None
     """Those that a plug-in serves, if not all."""
     fault: str | None = None
     """Why a plug-in cannot be used. Nothing but its name is then known."""
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and the highest score that there can be, on the board's scale."""
+        if self.is_plugin:
+            return -math.inf, math.inf
+        if not self.higher_is_better:
+            return 0, math.inf
+        return -self.scale if self.is_correlation or self.is_agreement else 0, self.scale
 
 
 def by_name(*metrics: Metric) -> dict[str, Metric]:

@@ -35,4 +35,4 @@ def _readings(text: str) -> Iterator[date]:
     # Where dates are written with dots, the day comes first.
     for pattern in _FORMATS if "." in text else (*_FORMATS, "%m %d %Y"):
         with suppress(ValueError):
-            yield datetime.strptime(words, pattern).date()
+            yield datetime.strptime(words, pattern).date()  # noqa: DTZ007 (a day has no zone)

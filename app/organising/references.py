@@ -1,9 +1,10 @@
 """Importing results that were reported elsewhere."""
 
 import math
-from datetime import date
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
@@ -12,13 +13,20 @@ from ..benchmarks.store import find_benchmark
 from ..db import audit
 from ..db.tables import ReferenceRecord
 from ..errors import InvalidFiles, NotFound, Problem, Refusal
+from ..kinds.metric import Metric
 from ..numerals import parse_number
 from ..reading.sheets import Sheet, read_sheet
 from ..scoring.overall import overall_value
 from ..spec.file import PRESET_FOLDER, PRESETS
+from .dates import parse_date
 
 _REQUIRED = ("system", "task", "metric", "value", "source")
 _COLUMNS: dict[str, tuple[str, ...]] = dict.fromkeys((*_REQUIRED, "date"), ())
+
+
+class Imported(NamedTuple):
+    systems: list[str]
+    warnings: list[Problem]
 
 
 def read_references(preset_or_path: str) -> Sheet:
@@ -27,11 +35,12 @@ def read_references(preset_or_path: str) -> Sheet:
     return read_sheet(path, _COLUMNS, _REQUIRED)
 
 
-def import_references(session: Session, slug: str, sheet: Sheet) -> list[str]:
-    """Returns the systems' names. One that was imported before is replaced."""
+def import_references(session: Session, slug: str, sheet: Sheet) -> Imported:
+    """A system that was imported before is replaced."""
     benchmark = find_benchmark(session, slug)
     records: dict[str, ReferenceRecord] = {}
     problems = []
+    fractions: list[tuple[int, float]] = []
     for line, row in sheet.rows:
         if row["system"] not in records:
             records[row["system"]] = ReferenceRecord(
@@ -43,9 +52,12 @@ def import_references(session: Session, slug: str, sheet: Sheet) -> list[str]:
                 reported_on=None,
             )
         try:
-            _add_row(benchmark, records[row["system"]], row)
+            value, metrics = _add_row(benchmark, records[row["system"]], row)
         except Refusal as refusal:
             problems.append(Problem("bad_row", sheet.file, line, str(refusal)))
+            continue
+        if _is_percent(metrics) and 0 < value <= 1 and not row["value"].endswith("%"):
+            fractions.append((line, value))
     for record in () if problems else records.values():
         problems += [Problem("bad_row", sheet.file, None, gap) for gap in _gaps(benchmark, record)]
     if problems:
@@ -56,7 +68,7 @@ def import_references(session: Session, slug: str, sheet: Sheet) -> list[str]:
             record.overall = round(mean, benchmark.spec.decimals)
         session.merge(record)
     audit.record(session, "import references", f"{slug}: {', '.join(records)}")
-    return list(records)
+    return Imported(list(records), [_doubt(sheet.file, fractions)] if fractions else [])
 
 
 def remove_reference(session: Session, slug: str, name: str) -> None:
@@ -67,7 +79,10 @@ def remove_reference(session: Session, slug: str, name: str) -> None:
     audit.record(session, "remove reference", f"{slug}: {name}")
 
 
-def _add_row(benchmark: Benchmark, record: ReferenceRecord, row: dict[str, str]) -> None:
+def _add_row(
+    benchmark: Benchmark, record: ReferenceRecord, row: dict[str, str]
+) -> tuple[float, list[Metric]]:
+    """Returns the row's value, and the metrics that it is made of."""
     if not row["system"] or not row["source"]:
         raise Refusal("Every row needs a system and a source.")
     value = parse_number(row["value"].removesuffix("%"))
@@ -76,12 +91,14 @@ def _add_row(benchmark: Benchmark, record: ReferenceRecord, row: dict[str, str])
     if row["source"] not in record.source:
         record.source += f"; {row['source']}"
     if row["date"]:
-        record.reported_on = _date(row["date"])
+        record.reported_on = parse_date(row["date"])
     if row["task"].casefold() == "overall":
         if record.overall is not None:
             raise Refusal(f"{record.name} has an overall score on an earlier line.")
+        metrics = [each for task in benchmark.spec.counted_tasks for each in task.measures]
+        _require_possible("The overall score", value, metrics)
         record.overall = value
-        return
+        return value, metrics
     task = benchmark.task(row["task"])
     wanted = row["metric"].casefold() or (task.metrics[0] if len(task.metrics) == 1 else "")
     metric = next((each for each in task.metrics if each.casefold() == wanted.casefold()), None)
@@ -91,7 +108,35 @@ def _add_row(benchmark: Benchmark, record: ReferenceRecord, row: dict[str, str])
         )
     if metric in record.values.setdefault(task.name, {}):
         raise Refusal(f"{record.name} has {metric} on {task.name} on an earlier line.")
+    metrics = [task.measures[task.metrics.index(metric)]]
+    _require_possible(f"{metrics[0].title} on {task.name}", value, metrics)
     record.values[task.name][metric] = value
+    return value, metrics
+
+
+def _require_possible(what: str, value: float, metrics: Sequence[Metric]) -> None:
+    low = min(each.bounds[0] for each in metrics)
+    high = max(each.bounds[1] for each in metrics)
+    if not low <= value <= high:
+        limit = f"below {low:g}" if value < low else f"above {high:g}"
+        advice = "in percent, such as 85.3" if _is_percent(metrics) else "as on the board"
+        raise Refusal(f"{what} cannot be {limit}, and this is {value:g}. Write it {advice}.")
+
+
+def _is_percent(metrics: Sequence[Metric]) -> bool:
+    return all(each.scale == 100 for each in metrics)
+
+
+def _doubt(file: str, fractions: Sequence[tuple[int, float]]) -> Problem:
+    """Not a refusal, since a weak system can truly score under 1%."""
+    (line, value), *others = fractions
+    message = (
+        f"{value:g} looks like a fraction, but the board is in percent and shows it as {value:g}%. "
+        f"If you meant {100 * value:g}, write that and import the file again. "
+        f"If it is right, write {value:g}%."
+    )
+    more = f" ({len(others):,} more like it)" if others else ""
+    return Problem("looks_like_fraction", file, line, message + more)
 
 
 def _gaps(benchmark: Benchmark, record: ReferenceRecord) -> list[str]:
@@ -101,10 +146,3 @@ def _gaps(benchmark: Benchmark, record: ReferenceRecord) -> list[str]:
         for metric in benchmark.task(task).metrics
         if metric not in values
     ]
-
-
-def _date(text: str) -> date:
-    try:
-        return date.fromisoformat(text.replace("/", "-")[:10])
-    except ValueError:
-        raise Refusal(f'Write the date "{text}" as year-month-day, such as 2019-02-01.') from None
