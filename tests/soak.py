@@ -4,6 +4,7 @@ Half of the kills are on Postgres and half on SQLite. Every confirmed entry must
 """
 
 import itertools
+import logging
 import multiprocessing
 import random
 import sys
@@ -51,10 +52,10 @@ def soak(site, kills, name):
 
     # Forked from a process that has done the imports, which take longer than all the rest.
     processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload(["goldboard.main.server", "__main__"])
+    processes.set_forkserver_preload(["tests.soak"])
     for _ in range(kills):
         with closing(listen("127.0.0.1", 0)) as listener:
-            process = processes.Process(target=serve, args=(site.settings, listener))
+            process = processes.Process(target=_serve_quietly, args=(site.settings, listener))
             process.start()
             client = httpx2.Client(base_url=address_of(listener), timeout=60, trust_env=False)
         server, has_answered = SimpleNamespace(client=client), threading.Event()
@@ -80,6 +81,11 @@ def soak(site, kills, name):
     print(
         f"{len(unanswered):,} cut off, {unconfirmed} of them stored; sent again, each counts once."
     )
+
+
+def _serve_quietly(settings, listener):
+    logging.disable(logging.INFO)
+    serve(settings, listener)
 
 
 def _whole_entries(site):

@@ -1,19 +1,25 @@
 """Passwords are stored as argon2 hashes; random secrets, which cannot be guessed, as digests."""
 
+import base64
 import hashlib
+import hmac
 import os
 import secrets
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import cache
 
 from pwdlib import PasswordHash
 from pwdlib.hashers.argon2 import Argon2Hasher
 
+from ..db.base import now
 from ..errors import Refusal
 
 MIN_PASSWORD_LENGTH = 8
 MAX_PASSWORD_LENGTH = 1024
+SHOWN_FOR = timedelta(minutes=10)
 
 # The library's own cost, 64 MiB and three passes, but on one core instead of four.
 _hasher = PasswordHash([Argon2Hasher(parallelism=1)])
@@ -59,3 +65,21 @@ def _decoy_hash() -> str:
 
 def _encoded(secret: str) -> bytes:
     return secret.encode(errors="surrogatepass")
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """One sending of a form that makes a secret. The same sign-in can work that secret out again,
+    so a page can show it after a redirect, and a repeat of the form makes no second one."""
+
+    sign_in_secret: str
+    nonce: str
+
+    def secret(self, made_at: datetime) -> str:
+        """With the time in it, a form that is sent again cannot bring a revoked secret back."""
+        message = f"receipt {self.nonce} {made_at.timestamp()}"
+        mac = hmac.digest(_encoded(self.sign_in_secret), _encoded(message), "sha256")
+        return base64.urlsafe_b64encode(mac).decode().rstrip("=")
+
+    def recall(self, made_at: datetime) -> str | None:
+        return self.secret(made_at) if now() - made_at < SHOWN_FOR else None

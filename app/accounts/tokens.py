@@ -5,34 +5,53 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from ..db.base import now
 from ..db.tables import Token, User
 from ..db.text import is_invisible, printable
 from ..errors import NotFound
 from .callers import Caller, find_caller
-from .secrets import digest, new_secret
+from .secrets import Receipt, digest, new_secret
 
 MAX_LABEL_LENGTH = 64
 _PREFIX = "gb_"  # lets secret scanners recognise a leaked token
 
 
-def create_token(session: Session, user_id: int, label: str) -> str:
-    token = _PREFIX + new_secret()
+def create_token(session: Session, user_id: int, label: str, receipt: Receipt | None = None) -> str:
+    if receipt and (earlier := token_for(session, user_id, receipt)):
+        return earlier
+    made_at = now()
+    token = _PREFIX + (receipt.secret(made_at) if receipt else new_secret())
     label = printable(" ".join(label.split()))[:MAX_LABEL_LENGTH]
     label = "Unnamed" if is_invisible(label) else label
-    session.add(Token(user_id=user_id, label=label, digest=digest(token)))
+    session.add(Token(user_id=user_id, label=label, digest=digest(token), created_at=made_at))
     return token
+
+
+def token_for(session: Session, user_id: int, receipt: Receipt) -> str | None:
+    for token in tokens_of(session, user_id):
+        secret = receipt.recall(token.created_at)
+        if secret and digest(_PREFIX + secret) == token.digest:
+            return _PREFIX + secret
+    return None
+
+
+def token_stamp(token: Token) -> str:
+    """Tells it from a later token with the same id, which SQLite gives out again."""
+    return digest(token.digest)[:16]
 
 
 def tokens_of(session: Session, user_id: int) -> Sequence[Token]:
     return session.scalars(select(Token).where(Token.user_id == user_id).order_by(Token.id)).all()
 
 
-def revoke_token(session: Session, user_id: int, token_id: int) -> None:
+def revoke_token(session: Session, user_id: int, token_id: int, stamp: str = "") -> None:
+    """With a stamp, one that has gone already is no error."""
     for token in tokens_of(session, user_id):
-        if token.id == token_id:
+        if token.id == token_id and stamp in ("", token_stamp(token)):
             session.delete(token)
             return
-    raise NotFound("You have no such token. It may be revoked already.")
+    if not stamp:
+        raise NotFound("You have no such token. It may be revoked already.")
 
 
 def caller_with_token(session: Session, token: str) -> Caller | None:

@@ -13,7 +13,8 @@ from ..http.page_cache import cache_for_visitors
 from ..http.site import CurrentSite, Site
 from ..http.spool import streamed
 from ..leaderboard.latex import bibtex, standings_latex
-from ..leaderboard.spreadsheet import standings_csv
+from ..leaderboard.shown_json import shown_json
+from ..leaderboard.spreadsheet import shown_csv, standings_csv
 from ..leaderboard.standings import Board
 from ..leaderboard.views import BoardView, Standings
 from ..leaderboard.visibility import Viewer
@@ -58,13 +59,15 @@ def download_sample(
     return _attachment(content, "application/zip", f"{slug}-sample.zip")
 
 
-@router.get("/{slug}/leaderboard")
+@router.get("/{slug}/leaderboard", response_model=Standings)
 @in_lane("boards")
 def read_leaderboard(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
-) -> Standings:
+) -> Standings | Response:
     """Each team's best public entry, or all of them, a page at a time."""
     with _board(request, site, viewer, slug, view) as board:
+        if view.as_shown:
+            return streamed(shown_json(board, _is_paged(request)), "application/json")
         return board.standings()
 
 
@@ -74,20 +77,20 @@ def download_leaderboard_csv(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
 ) -> Response:
     """The board as CSV: every row, unless `limit` or `offset` is given."""
-    is_paged = not {"limit", "offset"}.isdisjoint(request.query_params)
+    write = shown_csv if view.as_shown else standings_csv
     with _board(request, site, viewer, slug, view) as board:
-        return streamed(standings_csv(board, is_paged), "text/csv", _saved_as(f"{slug}.csv"))
+        return streamed(write(board, _is_paged(request)), "text/csv", _saved_as(f"{slug}.csv"))
 
 
 @router.get("/{slug}/leaderboard.tex", response_class=Response, responses=download("text/x-tex"))
-@in_lane("boards")
+@in_lane("downloads")
 def download_leaderboard_latex(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
 ) -> Response:
-    """A page of the board as a LaTeX table."""
+    """The board as LaTeX: every row, unless `limit` or `offset` is given."""
     with _board(request, site, viewer, slug, view) as board:
-        table = standings_latex(board.benchmark, board.standings())
-    return _attachment(table, "text/x-tex", f"{slug}.tex")
+        tables = standings_latex(board, _is_paged(request))
+        return streamed(tables, "text/x-tex", _saved_as(f"{slug}.tex"))
 
 
 @router.get("/{slug}/citations.bib", response_class=Response, responses=download("text/x-bibtex"))
@@ -96,6 +99,10 @@ def download_citations(slug: str, site: CurrentSite, viewer: TokenViewer) -> Res
     with site.database.read() as session:
         spec = find_benchmark(session, slug).spec
     return _attachment(bibtex(spec), "text/x-bibtex", f"{slug}.bib")
+
+
+def _is_paged(request: Request) -> bool:
+    return not {"limit", "offset"}.isdisjoint(request.query_params)
 
 
 @contextmanager

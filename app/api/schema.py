@@ -7,6 +7,7 @@ from fastapi.openapi.utils import get_openapi
 from pydantic import Field, field_validator
 
 from ..http.problems import MEDIA_TYPE, ProblemDetails
+from ..http.statuses import MEANINGS
 from ..submissions import details
 from ..submissions.details import MAX_PARAMETER_COUNT, UploadOptions
 
@@ -14,24 +15,6 @@ Responses = dict[int | str, dict[str, Any]]
 
 _COMPONENTS = "#/components/schemas/"
 _CountOrSpelled = Annotated[int, Field(ge=0, le=MAX_PARAMETER_COUNT)] | str | None
-
-MEANINGS = {
-    400: "The body is malformed, or the connection closed before its end.",
-    401: "The token is unknown or revoked, or is needed and was not sent.",
-    403: "You may not do this now: the phase is not open, or the entry is not your team's.",
-    404: "There is no such benchmark, phase, task or entry, or none that you may see.",
-    408: "The body stopped arriving. Nothing was stored.",
-    409: "The change conflicts with the entry's state, as one final too many does.",
-    413: "The request or one of its files is past a limit on size.",
-    422: "A parameter, a field or a file was refused. `problems` says what to fix.",
-    429: "Your quota is spent, or you sent too many requests. "
-    "If waiting will help, `Retry-After` gives the seconds.",
-    431: "The address and the headers are too long.",
-    500: "The site has a fault. The organiser's log has more.",
-    503: "The site is busy, its database is down, or the benchmark is closed. Try again later.",
-    507: "The site's disk is full. Nothing was stored.",
-}
-ERRORS_OF_ANY_ROUTE = (408, 429, 431, 500)
 
 
 # A form has only text, so its model converts freely. JSON is held to the types described.

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from urllib.parse import parse_qsl, urlencode
 
 _BOARD = ("phase", "standings", "entries", "task", "offset")
+_DOWNLOAD = (*_BOARD, "as_shown")
 _SLUG = r"(?P<slug>\w[\w.-]*)"
 
 # A path, what turns it into a file's name, and the parameters that make another file of it.
@@ -16,8 +17,8 @@ _KEPT = (
     (rf"/benchmarks/{_SLUG}", "/index.html", _BOARD),
     (rf"/benchmarks/{_SLUG}/about", "/index.html", ("phase",)),
     (r"/submissions/\w+", "/index.html", ()),
-    (rf"/api/v1/benchmarks/{_SLUG}/leaderboard", ".json", _BOARD),
-    (rf"/api/v1/benchmarks/{_SLUG}/leaderboard\.(csv|tex)", "", _BOARD),
+    (rf"/api/v1/benchmarks/{_SLUG}/leaderboard", ".json", _DOWNLOAD),
+    (rf"/api/v1/benchmarks/{_SLUG}/leaderboard\.(csv|tex)", "", _DOWNLOAD),
     (rf"/api/v1/benchmarks/{_SLUG}/(sample\.zip|citations\.bib)", "", ("phase",)),
     (r"/static(/\w[\w.-]*)+", "", ()),
 )

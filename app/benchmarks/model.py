@@ -104,14 +104,17 @@ class Benchmark:
     def phase(self, name: str | None = None, at: datetime | None = None) -> Phase:
         """The phase of this name. Without one, the phase that opened last, or opens first."""
         if name is None:
-            by_opening = sorted(self.phases, key=lambda phase: phase.spec.opens or _ALWAYS)
-            opened = [phase for phase in by_opening if phase.state(at) != "upcoming"]
-            return opened[-1] if opened else by_opening[0]
+            return self.latest_phases(at)[0]
         for phase in self.phases:
             if phase.name == name:
                 return phase
         names = ", ".join(phase.name for phase in self.phases)
         raise NotFound(f'{self.spec.title} has no phase "{name}". Its phases are: {names}.')
+
+    def latest_phases(self, at: datetime | None = None) -> list[Phase]:
+        """Those that have opened, the last first. Before any has, the one that opens first."""
+        by_opening = sorted(self.phases, key=lambda phase: phase.spec.opens or _ALWAYS)
+        return [each for each in by_opening[::-1] if each.state(at) != "upcoming"] or by_opening[:1]
 
     def phase_by_id(self, phase_id: int) -> Phase:
         return next(phase for phase in self.phases if phase.id == phase_id)

@@ -26,12 +26,11 @@ def list_entries(
     """List every team's entries, newest first."""
     from sqlalchemy import true
 
-    from ..db.tables import Submission
     from ..leaderboard.entries import entries_where
-    from ..leaderboard.visibility import ORGANISER
+    from ..leaderboard.visibility import IN_REVIEW, ORGANISER
 
     with reading() as session:
-        wanted = Submission.visibility == "pending" if waiting else true()
+        wanted = IN_REVIEW if waiting else true()
         rows = (
             (
                 *(each.id, each.benchmark, each.phase, each.team, each.name),

@@ -109,7 +109,9 @@ def entries(
 
 def _own_row(entry: "Entry", decimals: int) -> list[object]:
     marks = [mark for mark in ("final", "late", "hidden", "withdrawn") if getattr(entry, mark)]
-    overall = figure_cells(entry.overall, decimals)[0]
+    overall = figure_cells((entry.holdout or entry).overall, decimals)[0]
+    if entry.holdout and entry.overall:
+        marks.append(f"held-out rows (live: {figure_cells(entry.overall, decimals)[0]})")
     return [
         entry.id,
         entry.submitted_at and f"{entry.submitted_at:%Y-%m-%d %H:%M}",

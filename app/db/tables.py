@@ -10,7 +10,7 @@ from .base import Base, now
 
 PublicationState = Literal["private", "pending", "public"]
 Part = Literal["live", "holdout"]
-LinkPurpose = Literal["sign_up", "password", "team"]
+LinkPurpose = Literal["sign_up", "password", "used_password", "team"]
 
 OVERALL = ""  # Score.task of an overall score
 

@@ -24,10 +24,12 @@ def require_same_origin(request: Request) -> None:
         raise Forbidden("This form was sent from another site, so it was ignored.")
 
 
-def require_token(request: Request, token: str) -> None:
-    secret = form_secret(request)
+def require_token(request: Request, token: str, *, is_for_visitors: bool = False) -> None:
+    """A visitor's form stays good after a sign-in: the first click of two may have made one."""
+    keys = [form_secret(request), read_cookie(request, FORM_COOKIE) if is_for_visitors else None]
     salt = token.partition(".")[0]
-    if not (secret and token.isascii() and hmac.compare_digest(token, make_token(secret, salt))):
+    expected = (make_token(key, salt) for key in keys if key and token.isascii())
+    if not any(hmac.compare_digest(token, each) for each in expected):
         raise Forbidden(
             "This form has expired, or cookies are blocked. Go back, reload the page and try again."
         )

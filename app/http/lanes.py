@@ -115,9 +115,11 @@ def _lane_name(request: Request) -> LaneName | None:
         return None  # it takes its turn once its files have arrived
     if name == "boards":
         limit = request.query_params.get("limit", "0")
-        if not (limit.isdecimal() and len(limit) < 5 and int(limit) <= _PAGE_ROWS):
+        is_short = limit.isdecimal() and len(limit) < 5 and int(limit) <= _PAGE_ROWS
+        if not is_short or "as_shown" in request.query_params:
             return "downloads"
         # The cache renders a front page once for all visitors.
-        if request.scope.get(IS_SHARED) and not request.query_params:
+        is_front = not request.query_params and "id" not in request.path_params
+        if is_front and request.scope.get(IS_SHARED):
             return None
     return name or (None if request.method == "GET" else "changes")

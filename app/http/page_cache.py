@@ -27,7 +27,9 @@ POLL_SECONDS = 0.05  # how long a write by another process can go unseen
 # Rather than wait for a web page that is this slow to render, a visitor gets the one before it.
 SLOW_SECONDS, STAND_IN_SECONDS = 0.2, 5
 
-_BOARDS = re.compile(r"/|/benchmarks/[^/]+(/about)?|/api/v1/benchmarks/[^/]+/leaderboard(\.\w+)?")
+_BOARDS = re.compile(
+    r"/|/submissions/\w+|/benchmarks/[^/]+(/about)?|/api/v1/benchmarks/[^/]+/leaderboard(\.\w+)?"
+)
 _EXPIRES = "goldboard.expires"
 
 
@@ -153,7 +155,7 @@ class PageCache:
 
 def _query_of_view(scope: Scope) -> str | None:
     """One spelling for all the queries that ask for one view. None for a faulty one."""
-    if scope["path"] == "/" or not scope["query_string"]:
+    if "/benchmarks/" not in scope["path"] or not scope["query_string"]:
         return ""
     asked = QueryParams(scope["query_string"])
     if scope["path"].count("/") == 3 and scope["path"].endswith("/about"):
@@ -163,7 +165,8 @@ def _query_of_view(scope: Scope) -> str | None:
     except ValidationError:
         return None
     values = view.model_dump(exclude_defaults=True)
-    if scope["path"].endswith(".csv") and ("limit" in asked or "offset" in asked):
+    is_download = view.as_shown or scope["path"].endswith((".csv", ".tex"))
+    if is_download and ("limit" in asked or "offset" in asked):
         values["limit"] = view.limit
     return urlencode(sorted(values.items()))
 

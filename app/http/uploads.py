@@ -20,7 +20,7 @@ from ..reading.files import NamedFile
 from ..submissions.details import UploadOptions
 from ..submissions.reading import MustBeReadApart
 from ..submissions.upload import Upload
-from .multipart import MultipartForm
+from .multipart import FilePart, MultipartForm
 from .problems import invalid_fields
 from .request_limits import MAX_FORM_BYTES, raise_limit
 from .site import Site, site_of
@@ -41,6 +41,17 @@ class ReceivedForm:
     def fields(self) -> dict[str, str]:
         return self.form.fields
 
+    @property
+    def has_files(self) -> bool:
+        return bool(self._file_parts)
+
+    @property
+    def _file_parts(self) -> list[FilePart]:
+        """A browser sends a nameless, empty part when no file was chosen."""
+        return [
+            each for each in self.form.files if each.field == "file" and (each.name or each.size)
+        ]
+
     def as_upload(self, slug: str, idempotency_key: str | None = None) -> Upload:
         try:
             options = UploadOptions.model_validate({k: v for k, v in self.fields.items() if v})
@@ -51,9 +62,7 @@ class ReceivedForm:
                 printable(part.name[-MAX_FILE_NAME_LENGTH:]),
                 self.form.spool.read(part.start, part.size),
             )
-            for part in self.form.files
-            # A browser sends a nameless, empty part when no file was chosen.
-            if part.field == "file" and (part.name or part.size)
+            for part in self._file_parts
         ]
         if not files:
             advice = 'No file was sent. Attach the predictions as "file" (curl: -F file=@NAME.zip).'

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, func, null, select, true
+from sqlalchemy import ColumnElement, func, null, select
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
@@ -14,6 +14,8 @@ from ..db.tables import OVERALL, Part, Score, Submission, Team
 from ..db.text import printable
 from ..errors import NotFound, Problem
 from ..scoring.results import Figure, Scores, SliceResult, TaskResult
+from .deadlines import is_late
+from .finals import finals_of, partial_final_warning
 from .views import Entry
 from .visibility import Viewer, visibility_of
 
@@ -82,21 +84,26 @@ def entries_by_id(
     for batch in batches(ids):
         scores = _scores(session, benchmark, batch, with_slices)
         query = select(Submission, Team.name).join(Team).where(Submission.id.in_(batch))
-        for submission, team in session.execute(query):
+        rows = session.execute(query).all()
+        chosen = _chosen_finals(session, benchmark, [each for each, _ in rows if viewer.caller])
+        for submission, team in rows:
             entries[submission.id] = _entry(
-                viewer, benchmark, submission, team, scores[submission.id]
+                viewer, benchmark, submission, team, scores[submission.id], submission.id in chosen
             )
     return [entries[each] for each in ids]
 
 
-def is_late(submission: Submission, phase: Phase) -> bool:
-    return submission.after_reveal or phase.is_after_close(submission.submitted_at)
-
-
-def on_time(phase: Phase) -> ColumnElement[bool]:
-    """In SQL, the entries that are not late."""
-    closes = phase.spec.closes
-    return ~Submission.after_reveal & (Submission.submitted_at <= closes if closes else true())
+def _chosen_finals(
+    session: Session, benchmark: Benchmark, submissions: Sequence[Submission]
+) -> set[str]:
+    """Of those that their teams chose, the ones that count."""
+    teams = defaultdict(set)
+    for submission in submissions:
+        if submission.chosen_as_final:
+            teams[submission.phase_id].add(submission.team_id)
+    phases = [each for each in benchmark.phases if each.id in teams and not each.is_revealed]
+    finals = (finals_of(session, benchmark, phase, teams[phase.id]) for phase in phases)
+    return {entry_id for each in finals for entry_id, is_chosen in each.items() if is_chosen}
 
 
 def _entry(
@@ -105,6 +112,7 @@ def _entry(
     submission: Submission,
     team: str,
     scores: dict[Part, Scores],
+    is_chosen: bool,
 ) -> Entry:
     phase = benchmark.phase_by_id(submission.phase_id)
     sees = visibility_of(viewer.caller, submission, phase)
@@ -115,7 +123,7 @@ def _entry(
             benchmark=benchmark.slug,
             phase=phase.name,
             name=submission.name,
-            visibility=submission.visibility,
+            visibility="private" if submission.withdrawn else submission.visibility,
             submitted_at=submission.submitted_at.replace(microsecond=0),
             page_url=f"{viewer.site_url}/submissions/{submission.id}",
             description=submission.description,
@@ -123,6 +131,7 @@ def _entry(
             parameter_count=submission.parameter_count,
             anonymous=submission.anonymous,
             late=is_late(submission, phase),
+            is_partial="live" not in scores or scores["live"].overall is None,
         )
     if sees.team:
         entry.team = team
@@ -133,8 +142,11 @@ def _entry(
     if sees.inside:
         entry.editable = True
         entry.hidden, entry.withdrawn = submission.hidden, submission.withdrawn
-        entry.final = sees.holdout if phase.is_revealed else submission.chosen_as_final
+        entry.final = sees.holdout if phase.is_revealed else is_chosen
         entry.warnings = [Problem(**warning) for warning in submission.warnings]
+        if is_chosen and entry.is_partial:
+            warning = Problem("partial_final", None, None, partial_final_warning(phase))
+            entry.warnings.insert(0, warning)
     return entry
 
 

@@ -1,13 +1,17 @@
 """A board as a LaTeX table, and its datasets as BibTeX."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain, islice
 
-from ..benchmarks.model import Benchmark
 from ..kinds.contract import Task
 from ..scoring.results import Scores
 from ..spec.benchmark import BenchmarkSpec
-from .views import Standings
+from .standings import Board
+from .views import Row
 
+_ROWS_ON_A_PAGE = 40
+_DAGGER = r"$^\dagger$"
 _ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -22,36 +26,47 @@ _ESCAPES = str.maketrans(
 )
 
 
-def standings_latex(benchmark: Benchmark, standings: Standings) -> str:
-    spec = benchmark.spec
-    tasks = [benchmark.task(standings.task)] if standings.task else list(spec.tasks)
-    metrics = ["/".join(task.metrics) for task in tasks]
+def standings_latex(board: Board, paged: bool) -> Iterator[str]:
+    """A long board is several tables, since LaTeX drops the rows that pass a page's end."""
+    spec, standings = board.benchmark.spec, board.heading()
+    tasks = [spec.task(board.task)] if board.task else list(spec.tasks)
+    caption = f"{_text(spec.title)}: {standings.standings} standings"
+    caption += f" on the {_text(standings.split)} split." if standings.split else "."
+
+    def entry_line(row: Row) -> str:
+        names = [_text(row.name or "Private entry"), _text(row.team or "Anonymous")]
+        return _line([str(row.rank or "--"), *names, *_scores(spec, tasks, board.scores_of(row))])
+
+    references = [
+        ("" if at else "\\midrule\n")
+        + _line(["--", _text(each.name) + _DAGGER, "", *_scores(spec, tasks, each)])
+        for at, each in enumerate(standings.references)
+    ]
+    lines = chain(map(entry_line, board.rows(paged=paged)), references)
+    yield "% Needs \\usepackage{booktabs,graphicx}\n"
+    yield _table(tasks, list(islice(lines, _ROWS_ON_A_PAGE)), caption)
+    while more := list(islice(lines, _ROWS_ON_A_PAGE)):
+        yield "\\clearpage\n" + _table(tasks, more, f"{caption} Continued.")
+
+
+def _table(tasks: list[Task], rows: list[str], caption: str) -> str:
+    if any(_DAGGER in row for row in rows):
+        caption += f" {_DAGGER}Reported on the official test set, not scored here."
     lines = [
-        r"% Needs \usepackage{booktabs,graphicx}",
         r"\begin{table*}",
         r"\centering",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{rll{'c' * (1 + len(tasks))}}}",
         r"\toprule",
         _line(["Rank", "Entry", "Team", "Overall", *(_text(task.name) for task in tasks)]),
-        _line(["", "", "", "", *map(_text, metrics)]),
+        _line(["", "", "", "", *(_text("/".join(task.metrics)) for task in tasks)]),
         r"\midrule",
+        *rows,
+        r"\bottomrule",
+        r"\end{tabular}}",
+        rf"\caption{{{caption}}}",
+        r"\end{table*}",
     ]
-    for row in standings.rows:
-        names = [_text(row.name or "Private entry"), _text(row.team or "Anonymous")]
-        lines.append(
-            _line([str(row.rank or "--"), *names, *_scores(spec, tasks, standings.scores_of(row))])
-        )
-    if standings.references:
-        lines.append(r"\midrule")
-    for reference in standings.references:
-        name = _text(reference.name) + r"$^\dagger$"
-        lines.append(_line(["--", name, "", *_scores(spec, tasks, reference)]))
-    caption = f"{_text(spec.title)}: {standings.standings} standings"
-    caption += f" on the {_text(standings.split)} split." if standings.split else "."
-    if standings.references:
-        caption += r" $^\dagger$Reported on the official test set, not scored here."
-    lines += [r"\bottomrule", r"\end{tabular}}", rf"\caption{{{caption}}}", r"\end{table*}"]
     return "\n".join(lines) + "\n"
 
 

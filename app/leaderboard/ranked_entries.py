@@ -15,7 +15,7 @@ from ..benchmarks.model import Benchmark, Phase
 from ..db.batches import in_batches
 from ..db.tables import OVERALL, Part, Score, Submission
 from ..kinds.rows import Mask, Positions
-from .entries import on_time
+from .deadlines import on_time
 from .ranks import Floats
 from .visibility import LISTED, Viewer, sees_scores
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-from sqlalchemy import ColumnElement, func, select, true
+from sqlalchemy import ColumnElement, SQLColumnExpression, func, select, true
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark
@@ -12,9 +12,10 @@ from ..db.tables import Part, Score, Submission, Team
 from ..db.text import printable
 from ..errors import NotFound
 from ..kinds.rows import Mask, Positions
+from ..scoring.results import Scores
 from .entries import ENTRIES_IN_MEMORY, entries_by_id
 from .ranked_entries import RankedEntries, load_ranked_entries
-from .ranks import Ranks, rank_ranges, ranks
+from .ranks import Floats, Ranks, rank_ranges, ranks
 from .references import references_of
 from .views import MAX_PAGE_ROWS, BoardView, Entry, Row, Standings
 from .visibility import LISTED, Viewer, sees_scores
@@ -43,13 +44,11 @@ class Board:
     def entries(self) -> RankedEntries:
         return self._load(self.task, self._deciding_part(self.task))
 
-    def standings(self) -> Standings:
+    def heading(self) -> Standings:
+        """All but the rows."""
         return Standings(
             total=len(self._found),
-            rows=[
-                self._with_others(row, at)
-                for row, at in zip(self.rows(paged=True), self._positions(True), strict=True)
-            ],
+            rows=[],
             references=references_of(self.session, self.benchmark, self.task),
             phase=self.phase.name,
             standings="final" if self.is_final else "live",
@@ -57,6 +56,22 @@ class Board:
             split=self.phase.split,
             scores_withheld=self.scores_withheld,
         )
+
+    def standings(self) -> Standings:
+        standings, positions = self.heading(), self._positions(paged=True)
+        standings.rows = list(map(self._with_others, self.rows(paged=True), positions))
+        return standings
+
+    def scores_of(self, entry: Entry) -> Scores:
+        """Those that it is ranked on here."""
+        return entry.deciding if self.is_final else entry
+
+    def ranks_by_id(self) -> dict[str, tuple[int, int, int]]:
+        """Each ranked entry's rank, and the best and worst that the intervals allow."""
+        placings = self._placings()
+        ranked = np.flatnonzero(placings[:, 0])
+        ranks = map(tuple, placings[ranked, :3].tolist())
+        return dict(zip(self.entries.ids_at(ranked), ranks, strict=True))
 
     def rows(self, *, paged: bool) -> Iterator[Row]:
         """A few at a time, and without each team's other entries."""
@@ -77,7 +92,7 @@ class Board:
 
     @cached_property
     def _found(self) -> Positions:
-        return self._sorted(self._searched(self._shown))
+        return self._sorted(self._searched(self._with_extras()))
 
     @cached_property
     def _best_first(self) -> Positions:
@@ -118,12 +133,26 @@ class Board:
         return placings
 
     def _searched(self, shown: Positions) -> Positions:
-        text = printable(self.view.q.strip())
-        if not text:
+        if not self.view.q.strip():
             return shown
-        by_name = func.lower(Submission.name).contains(text.lower(), autoescape=True)
-        by_team = func.lower(Team.name).contains(text.lower(), autoescape=True)
-        return shown[self._matches(shown, by_name | by_team & ~Submission.anonymous)]
+        by_team = self._holds_search(Team.name) & ~Submission.anonymous
+        return shown[self._matches(shown, self._holds_search(Submission.name) | by_team)]
+
+    def _holds_search(self, name: SQLColumnExpression[str]) -> ColumnElement[bool]:
+        return func.lower(name).contains(printable(self.view.q.strip()).lower(), autoescape=True)
+
+    def _with_extras(self) -> Positions:
+        """Each team's row, and its other entries that a search names or a sort would put first."""
+        if not self.view.as_shown or not self._one_row_per_team or self.is_final:
+            return self._shown
+        order, wanted = self._best_first, [self._shown]
+        if self.view.q.strip():
+            wanted.append(order[self._matches(order, self._holds_search(Submission.name))])
+        if self.view.sort:
+            values = self._sort_values[order]
+            by_task = order[np.argsort(-values, kind="stable")][: np.isfinite(values).sum()]
+            wanted.append(self.entries.first_of_each_team(by_task[self.entries.on_time[by_task]]))
+        return order[np.isin(order, np.concatenate(wanted))]
 
     def _matches(self, positions: Positions, condition: ColumnElement[bool]) -> Mask:
         """Which of these entries are public and meet the condition."""
@@ -131,19 +160,28 @@ class Board:
         return self.entries.are_among(self.session, query.where(condition))[positions]
 
     def _sorted(self, shown: Positions) -> Positions:
-        if self.view.sort is None:
+        """Rows without a score come last either way."""
+        if self.view.sort is None and not self.view.reverse:
             return shown
+        values = self._sort_values[shown]
+        return shown[np.argsort(values if self.view.reverse else -values, kind="stable")]
+
+    @cached_property
+    def _sort_values(self) -> Floats:
+        if self.view.sort is None:
+            return np.where(self.entries.on_time, self.entries.values, np.nan)
         task = self.benchmark.task(self.view.sort).name
         values = self._load(task, self._deciding_part(task)).values
         if self._hides_private_scores(task):
-            values[shown[~self._matches(shown, true())]] = np.nan
-        return shown[np.argsort(-values[shown], kind="stable")]
+            values[~self._matches(np.arange(len(values)), true())] = np.nan
+        return values
 
     def _with_others(self, row: Row, at: int) -> Row:
         if self._one_row_per_team and not self.is_final:
             team = self._best_first[self._teams_best_first == self.entries.teams[at]]
-            row.other_entries = len(team) - 1
-            if self.view.open == row.id:
+            row.is_extra = bool(team[0] != at)
+            row.other_entries = 0 if row.is_extra else len(team) - 1
+            if self.view.open == row.id and not row.is_extra:
                 row.others = self._details(team[1 : MAX_PAGE_ROWS + 1])
         return row
 
@@ -153,7 +191,10 @@ class Board:
 
     def _details(self, positions: Positions) -> list[Entry]:
         ids = self.entries.ids_at(positions)
-        return entries_by_id(self.session, self.viewer, self.benchmark, ids)
+        with_slices = self.view.as_shown and bool(self.task and self.benchmark.task(self.task).tags)
+        return entries_by_id(
+            self.session, self.viewer, self.benchmark, ids, with_slices=with_slices
+        )
 
     def _hides_private_scores(self, task: str | None) -> bool:
         """A private final shows only held-out scores, and a diagnostic task has none."""

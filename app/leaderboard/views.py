@@ -25,8 +25,15 @@ class BoardView(BaseModel):
     )
     entries: Literal["best", "all"] = Field(default="best", description="Of each team.")
     sort: Name = Field(default=None, description="Order the rows by this task; ranks stay.")
+    reverse: bool = Field(default=False, description="The worst first; ranks stay.")
     q: str = Field(default="", max_length=200, description="Search names of entries and teams.")
     open: Name = Field(default=None, description="Fill `others` in the row of this entry.")
+    as_shown: bool = Field(
+        default=False,
+        description="As the page's links give it: `overall` and the tasks hold the deciding "
+        "scores, `q` and `sort` also find entries that are not their team's best, and every row "
+        "comes unless `limit` or `offset` is given.",
+    )
     limit: int = Field(default=50, ge=1, le=MAX_PAGE_ROWS)
     offset: int = Field(default=0, ge=0)
 
@@ -53,6 +60,15 @@ class Entry(Scores):
     editable: bool = False
     holdout: Scores | None = None
     warnings: list[Problem] = Field(default_factory=list)
+    is_partial: bool = Field(default=False, exclude=True)
+    """Known in a blind phase too."""
+
+    @property
+    def deciding(self) -> Scores:
+        """What the final standings rank it on. Diagnostics hold no rows out, and stay live."""
+        if self.holdout is None:
+            return self
+        return Scores(overall=self.holdout.overall, tasks=self.tasks | self.holdout.tasks)
 
 
 class Row(Entry):
@@ -63,6 +79,8 @@ class Row(Entry):
     )
     other_entries: int = Field(default=0, description="How many more the team has on this board.")
     others: list[Entry] = Field(default_factory=list)
+    is_extra: bool = Field(default=False, exclude=True)
+    """Not its team's row, but found by a search or a sort."""
 
 
 class Reference(Scores):
@@ -83,9 +101,3 @@ class Standings(BaseModel):
     task: str | None
     split: str | None
     scores_withheld: bool
-
-    def scores_of(self, entry: Entry) -> Scores:
-        """What the entry is ranked on. Diagnostics hold no rows out, so theirs stay live."""
-        if self.standings == "live" or entry.holdout is None:
-            return entry
-        return Scores(overall=entry.holdout.overall, tasks=entry.tasks | entry.holdout.tasks)

@@ -7,7 +7,9 @@ from ..benchmarks.model import Phase
 from ..db.tables import Submission
 
 # The entries of a live board: those for which a visitor's `visibility_of` has `entry`.
-LISTED = (Submission.visibility == "public") & ~Submission.hidden
+LISTED = (Submission.visibility == "public") & ~Submission.hidden & ~Submission.withdrawn
+# A withdrawn entry counts as private. It keeps its own visibility for when it is restored.
+IN_REVIEW = (Submission.visibility == "pending") & ~Submission.withdrawn
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Visibility:
 
 def visibility_of(caller: Caller | None, submission: Submission, phase: Phase) -> Visibility:
     inside = caller is not None and (caller.is_admin or caller.team_id == submission.team_id)
-    listed = submission.visibility == "public" and not submission.hidden
+    listed = submission.visibility == "public" and not (submission.hidden or submission.withdrawn)
     in_final_standings = phase.is_revealed and submission.final_of_team is not None
     # A nameless row's live scores could be matched with its team's public entries.
     is_ranked_on_live_rows = in_final_standings and not phase.holds_out

@@ -4,11 +4,13 @@ from typing import Literal
 
 from sqlalchemy.orm import Session
 
+from ..benchmarks.store import benchmark_of_phase
 from ..db import audit
 from ..db.tables import Submission
 from ..db.text import printable
 from ..errors import Conflict, NotFound
 from ..submissions.editing import details_stamp
+from ..submissions.finals import give_up_place_if_taken
 
 Decision = Literal["approve", "reject", "hide", "unhide"]
 
@@ -30,8 +32,11 @@ def moderate(
 ) -> None:
     submission = any_submission(session, submission_id)
     if decision in ("hide", "unhide"):
+        if decision == "unhide" and submission.hidden:
+            benchmark = benchmark_of_phase(session, submission.phase_id)
+            give_up_place_if_taken(session, benchmark, submission)
         submission.hidden = decision == "hide"
-    elif submission.visibility != "pending":
+    elif submission.visibility != "pending" or submission.withdrawn:
         raise Conflict("This entry is not waiting for review.")
     elif seen_stamp not in (None, details_stamp(submission)):
         raise Conflict("The team has edited this entry since you read it. Read it again.")

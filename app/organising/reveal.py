@@ -11,8 +11,9 @@ from ..db.batches import batches
 from ..db.engine import Database
 from ..db.tables import PhaseRecord, Score, Submission
 from ..errors import Conflict
+from ..leaderboard.finals import finals_of
+from ..leaderboard.visibility import IN_REVIEW
 from ..submissions.admission import in_utc
-from ..submissions.finals import finals_by_team
 from ..vault.grades import stored_grades
 from ..vault.pending import PendingScores, held_out, write_pending
 from .benchmarks import entry_ids
@@ -36,7 +37,7 @@ def revealable(session: Session, slug: str, phase_name: str | None) -> tuple[Ben
 
 
 def count_waiting(session: Session, phase: Phase) -> int:
-    in_review = Submission.phase_id == phase.id, Submission.visibility == "pending"
+    in_review = Submission.phase_id == phase.id, IN_REVIEW
     return session.scalars(select(func.count()).where(*in_review)).one()
 
 
@@ -44,8 +45,7 @@ def reveal(database: Database, slug: str, phase_name: str | None) -> int:
     """Fixes each team's finals and releases their held-out scores. Returns the number of teams."""
 
     def finals(session: Session) -> set[str]:
-        by_team = finals_by_team(session, benchmark, phase)
-        return {each for entries in by_team.values() for each in entries}
+        return set(finals_of(session, benchmark, phase))
 
     def scores_of(session: Session, ids: set[str]) -> list[PendingScores]:
         grades = (stored_grades(session, batch) for batch in batches(list(ids), 100))

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from ..benchmarks.model import Benchmark, Phase
+from ..benchmarks.model import Benchmark, LabelRevision, Phase
 from ..benchmarks.store import find_benchmark, find_record
 from ..db import audit
 from ..db.engine import Database
@@ -25,6 +25,8 @@ class BenchmarkUpdate:
         self._database = database
         self._rescorings: dict[str, Rescoring] = {}
         self._has_effect = False
+        self._has_usage: dict[str, bool] = {}
+        """Of the revisions in which that changes."""
         self.cautions: list[str] = []
         """What the change would do that cannot be undone."""
         with database.read() as session:
@@ -54,6 +56,9 @@ class BenchmarkUpdate:
         with switching(self._database, before, rescorings, self._require_confirmed) as session:
             find_record(session, before.slug).source = self._source
             self._sync_phases_and_tasks(session)
+            for revision_id, has_usage in self._has_usage.items():
+                revision = update(Revision).where(Revision.id == revision_id)
+                session.execute(revision.values(has_usage=has_usage))
             rescored = ", with a rescore" if self._has_effect else ""
             audit.record(session, "update benchmark", spec.slug + rescored)
 
@@ -79,14 +84,47 @@ class BenchmarkUpdate:
                 self.cautions.append(f'The blind scores of "{phase.name}" would be shown at once.')
             if phase_spec.holdout_share < phase.spec.holdout_share:
                 self.cautions.append(f'Held-out rows of "{phase.name}" would become live at once.')
-        history = tuple(revision for revision in phase.history if revision.task not in lost)
+        kept = (revision for revision in phase.history if revision.task not in lost)
+        history = tuple(self._as_it_will_be(session, phase, revision) for revision in kept)
         new_phase = replace(phase, spec=phase_spec, history=history)
+        self._caution_about_held_out_rows(session, phase, new_phase)
         redrawn = phase_spec.holdout_share != phase.spec.holdout_share
         if rescore or redrawn or _scoring_of(spec) != _scoring_of(before.spec):
             after = Benchmark(before.id, spec, self._source, before.stamp, (new_phase,))
             require_one_way_to_hold_out(after, new_phase)
             keys = keys_for(session, after, new_phase)
             self._rescorings[phase.name] = Rescoring(spec, new_phase, keys, lost)
+
+    def _as_it_will_be(self, session: Session, phase: Phase, old: LabelRevision) -> LabelRevision:
+        """A usage column counts only while its task may hold rows out."""
+        if old is not phase.revisions[old.task]:
+            return old
+        task = self._spec.tasks_by_name[old.task]
+        has_usage = task.may_hold_out and stored_labels(session, old, task).held_out is not None
+        if has_usage != old.has_usage:
+            self._has_usage[old.id] = has_usage
+        return replace(old, has_usage=has_usage)
+
+    def _caution_about_held_out_rows(self, session: Session, old: Phase, new: Phase) -> None:
+        for name in new.revisions:
+            may = self._spec.tasks_by_name[name].may_hold_out
+            has_changed = may != self._before.spec.tasks_by_name[name].may_hold_out
+            if not (
+                has_changed and (new if may else old).holds_out and is_answered(session, old, name)
+            ):
+                continue
+            where = f'{name} in "{old.name}"'
+            if may:
+                self.cautions.append(
+                    f"{where} would hold out rows on which entrants have had scores already."
+                )
+            elif old.is_revealed:
+                self.cautions.append(f"{where} would leave the published final standings.")
+            else:
+                self.cautions.append(
+                    f"The held-out rows of {where} would become live at once: a diagnostic task "
+                    "is scored on all its rows, and its entries' scores would show them."
+                )
 
     def _require_labels_fit(self, session: Session, phase: Phase, lost: list[str]) -> None:
         for name, revision in phase.revisions.items():

@@ -83,6 +83,7 @@ class TaskExpectation(Expectation):
         self.parser = task.parser(label_order, for_labels=self.for_labels)
         self.noun = "label" if self.for_labels else "prediction"
         self.has_ids = task.ids == "column"
+        self._rows = rows
         self.finder: RowFinder | None = finder_for(task, rows) if rows else None
         self.ignored_keys = set(map(column_key, task.download.ignore_columns))
         self.id_keys = [k for k in task.id_keys if k not in self.ignored_keys or limits]
@@ -104,7 +105,8 @@ class TaskExpectation(Expectation):
 
     @cached_property
     def good_line(self) -> str:  # type: ignore[override]
-        return f"A good line for {self.task.name} is {clean(first_lines(self.task, nested=True))}"
+        line = first_lines(self.task, self._rows, nested=True)
+        return f"A good line for {self.task.name} is {clean(line)}"
 
     def could_be_id(self, text: str) -> bool:
         return self.finder.has(text) if self.finder else super().could_be_id(text)

@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -43,9 +44,11 @@ def sample_zip(spec: BenchmarkSpec, rows: Mapping[str, Rows]) -> bytes:
     return write_submission(spec, rows, predictions)
 
 
-def first_lines(task: Task, *, nested: bool = False) -> str:
+def first_lines(task: Task, rows: Rows | None = None, *, nested: bool = False) -> str:
     """How a file for this task starts: flat, or as JSON in its kind's own layout."""
-    rows = task.made_up_rows(1) if nested else Rows(np.arange(1))
+    rows = task.made_up_rows(1) if rows is None else rows.take(np.flatnonzero(rows.required)[:1])
+    if not nested:
+        rows = replace(rows, questions=None, passages=None)
     shown = task.model_copy(update={"format": "jsonl"}) if nested else task
     return _task_file(shown, rows, task.sample_answer()).rstrip("\n")
 

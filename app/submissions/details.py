@@ -40,8 +40,15 @@ def _spelled_count(count: object) -> object:
     return Decimal(found[1]).scaleb(_MAGNITUDES[found[2]])
 
 
+def _one_character_a_break(text: object) -> object:
+    """A browser counts a line break as one character, and sends two."""
+    return text.replace("\r\n", "\n") if isinstance(text, str) else text
+
+
 EntryName = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(_entry_name)]
-Description = Annotated[str, Field(max_length=5000), AfterValidator(paragraphs)]
+Description = Annotated[
+    str, Field(max_length=5000), BeforeValidator(_one_character_a_break), AfterValidator(paragraphs)
+]
 ModelUrl = Annotated[str, Field(max_length=500), AfterValidator(_web_address)]
 ParameterCount = Annotated[
     int, Field(ge=0, le=MAX_PARAMETER_COUNT), BeforeValidator(_spelled_count)
@@ -77,4 +84,6 @@ class EntryEdit(BaseModel):
     public: bool | None = None
     anonymous: bool | None = None
     final: bool | None = Field(default=None, description="Choose it for the final standings.")
-    withdrawn: bool | None = Field(default=None, description="Gives no quota back.")
+    withdrawn: bool | None = Field(
+        default=None, description="Gives no quota back. False restores it as it was."
+    )

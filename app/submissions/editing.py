@@ -5,15 +5,16 @@ import hashlib
 from sqlalchemy.orm import Session
 
 from ..accounts.callers import Caller, current
-from ..benchmarks.model import Phase
+from ..benchmarks.model import Benchmark
 from ..db import audit
 from ..db.tables import Submission
 from ..errors import Conflict, Forbidden, PhaseClosed
-from ..leaderboard.entries import find_submission, is_late
+from ..leaderboard.deadlines import is_late
+from ..leaderboard.entries import find_submission
 from ..leaderboard.views import Entry
 from ..leaderboard.visibility import Viewer, visibility_of
 from .details import EntryEdit
-from .finals import choose_final
+from .finals import choose_final, give_up_place_if_taken
 from .publishing import publication_state
 
 _SHOWN = ("name", "description", "model_url", "parameter_count", "anonymous")
@@ -22,13 +23,13 @@ _CLEARABLE = ("model_url", "parameter_count")
 
 def edit_entry(session: Session, caller: Caller, submission_id: str, edit: EntryEdit) -> None:
     caller = current(session, caller)
-    submission, _, phase = find_submission(session, Viewer(caller, ""), submission_id)
+    submission, benchmark, phase = find_submission(session, Viewer(caller, ""), submission_id)
     if not visibility_of(caller, submission, phase).inside:
         raise Forbidden("Only its team can change an entry.")
     if edit.withdrawn is not None and edit.withdrawn != submission.withdrawn:
-        _set_withdrawn(submission, phase, edit.withdrawn)
-    if edit.final is not None and edit.final != submission.chosen_as_final:
-        choose_final(session, submission, phase, edit.final)
+        _set_withdrawn(session, benchmark, submission, edit.withdrawn)
+    if edit.final is not None:
+        choose_final(session, benchmark, submission, edit.final)
 
     before = details_stamp(submission)
     for field in edit.model_fields_set.intersection(_SHOWN):
@@ -36,7 +37,7 @@ def edit_entry(session: Session, caller: Caller, submission_id: str, edit: Entry
             setattr(submission, field, value)
     was_public = submission.visibility != "private"
     public = was_public if edit.public is None else edit.public
-    if public and submission.withdrawn:
+    if edit.public and submission.withdrawn:
         raise Conflict("A withdrawn entry cannot be public. Restore it first.")
     if public != was_public or details_stamp(submission) != before:
         submission.visibility = publication_state(phase.rules, submission, public)
@@ -51,12 +52,15 @@ def details_stamp(entry: Submission | Entry) -> str:
     return hashlib.sha256(repr([getattr(entry, field) for field in _SHOWN]).encode()).hexdigest()
 
 
-def _set_withdrawn(submission: Submission, phase: Phase, withdrawn: bool) -> None:
+def _set_withdrawn(
+    session: Session, benchmark: Benchmark, submission: Submission, withdrawn: bool
+) -> None:
+    phase = benchmark.phase_by_id(submission.phase_id)
     if phase.is_over() and not is_late(submission, phase):
         raise PhaseClosed(
             f'The phase "{phase.name}" has closed, so its entries stand. '
             "You can still make this one private."
         )
+    if not withdrawn:
+        give_up_place_if_taken(session, benchmark, submission)
     submission.withdrawn = withdrawn
-    if withdrawn:
-        submission.visibility, submission.chosen_as_final = "private", False

@@ -1,65 +1,54 @@
-"""Which entries stand for a team in the final standings."""
+"""A team's choice of finals."""
 
-from collections import defaultdict
-from typing import Any
-
-from sqlalchemy import func, select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
-from ..db.tables import OVERALL, Score, Submission, User
+from ..db.tables import Submission
 from ..errors import Conflict, PhaseClosed
-from ..leaderboard.entries import on_time
+from ..leaderboard.finals import finals_of
+from ..text import listed, shortened
 
 
-def finals_by_team(
-    session: Session, benchmark: Benchmark, phase: Phase, team_id: int | None = None
-) -> dict[int, list[str]]:
-    """The ids of each team's choice, filled up with its best scores or, if blind, its latest."""
-    overall = (Score.submission_id == Submission.id) & (Score.part == "live")
-    query = (
-        select(Submission.id, Submission.team_id, Submission.chosen_as_final)
-        .add_columns(Submission.submitted_at, Score.value)
-        .outerjoin(Score, overall & (Score.task == OVERALL))
-        .where(
-            Submission.phase_id == phase.id,
-            ~Submission.withdrawn,
-            ~Submission.hidden,
-            on_time(phase),
-        )
-    )
-    # An organiser's private trial, often of the gold labels themselves, must not win by default.
-    admins = select(User.id).where(User.is_admin, User.id == Submission.user_id).exists()
-    query = query.where(~admins | Submission.chosen_as_final | (Submission.visibility != "private"))
-    if team_id is not None:
-        query = query.where(Submission.team_id == team_id)
-    sign = -1 if benchmark.spec.higher_is_better else 1
-
-    def preference(entry: Any) -> tuple[Any, ...]:
-        age, value = entry.submitted_at.timestamp(), entry.value
-        merit = (0, -age) if value is None or phase.spec.blind else (sign * value, age)
-        return not entry.chosen_as_final, value is None, *merit, entry.id
-
-    finals: dict[int, list[str]] = defaultdict(list)
-    for entry in sorted(session.connection().execute(query), key=preference):
-        if len(finals[entry.team_id]) < phase.spec.finals:
-            finals[entry.team_id].append(entry.id)
-    return finals
-
-
-def choose_final(session: Session, submission: Submission, phase: Phase, chosen: bool) -> None:
+def choose_final(
+    session: Session, benchmark: Benchmark, submission: Submission, chosen: bool
+) -> None:
+    phase = benchmark.phase_by_id(submission.phase_id)
     if phase.is_over():
+        if chosen == submission.chosen_as_final:
+            return
         raise PhaseClosed(f'The phase "{phase.name}" has closed, so the finals are fixed.')
     if chosen and (submission.withdrawn or submission.hidden):
         raise Conflict("A withdrawn or hidden entry cannot be a final.")
-    already = select(func.count()).where(
-        Submission.team_id == submission.team_id,
-        Submission.phase_id == phase.id,
-        Submission.chosen_as_final,
-    )
-    if chosen and session.scalars(already).one() >= phase.spec.finals:
+    others = _other_choices(session, benchmark, phase, submission)
+    if chosen and len(others) >= phase.spec.finals:
+        query = select(Submission.name, Submission.id).where(Submission.id.in_(others))
+        rows = session.execute(query.order_by(Submission.submitted_at))
+        names = [f'"{shortened(name, 40)}" ({entry_id})' for name, entry_id in rows]
         raise Conflict(
             f"Your team has chosen as many finals as it may ({phase.spec.finals}). "
-            "Unchoose one first."
+            f"Unchoose {listed(names, 'or')} first."
         )
+    # A choice that a merge left over must not come back when another is given up.
+    left_over = update(Submission).where(
+        Submission.team_id == submission.team_id,
+        Submission.phase_id == phase.id,
+        Submission.chosen_as_final & ~Submission.withdrawn & ~Submission.hidden,
+        Submission.id.not_in([*others, submission.id]),
+    )
+    session.execute(left_over.values(chosen_as_final=False))
     submission.chosen_as_final = chosen
+
+
+def give_up_place_if_taken(session: Session, benchmark: Benchmark, submission: Submission) -> None:
+    """Before a withdrawn or hidden entry comes back: what its team chose meanwhile stands."""
+    phase = benchmark.phase_by_id(submission.phase_id)
+    if len(_other_choices(session, benchmark, phase, submission)) >= phase.spec.finals:
+        submission.chosen_as_final = False
+
+
+def _other_choices(
+    session: Session, benchmark: Benchmark, phase: Phase, submission: Submission
+) -> list[str]:
+    finals = finals_of(session, benchmark, phase, [submission.team_id])
+    return [each for each, is_chosen in finals.items() if is_chosen and each != submission.id]

@@ -18,9 +18,8 @@ def invited_team(session: Session, link_secret: str) -> Team:
 
 def join_team(session: Session, caller: Caller, link_secret: str) -> None:
     host, joining = invited_team(session, link_secret).id, current(session, caller).team_id
-    if host == joining:
-        raise Conflict("You are in this team already.")
-    merge_teams(session, joining, host)
+    if host != joining:  # as it is at the second click of two
+        merge_teams(session, joining, host)
 
 
 def merge_teams(session: Session, joining: int, host: int) -> None:

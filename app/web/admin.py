@@ -7,6 +7,7 @@ from ..benchmarks.store import all_benchmarks
 from ..db import audit
 from ..db.tables import Submission
 from ..leaderboard.entries import count_where, entries_where
+from ..leaderboard.visibility import IN_REVIEW
 from ..organising.moderation import Decision, moderate
 from .page import CurrentPage, redirect
 from .pager import Offset, Pager
@@ -20,7 +21,7 @@ router = APIRouter(prefix="/admin")
 def show_admin(page: CurrentPage, waiting: Offset = 0, hidden: Offset = 0) -> Response:
     page.require_admin()
     lists = {
-        "waiting": ((Submission.visibility == "pending") & ~Submission.hidden, waiting),
+        "waiting": (IN_REVIEW & ~Submission.hidden, waiting),
         "hidden": (Submission.hidden.is_(True), hidden),
         "latest": (true(), 0),
     }

@@ -7,9 +7,9 @@ from typing import Any
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
-from ..api.schema import ERRORS_OF_ANY_ROUTE, MEANINGS
 from ..errors import InvalidFiles, Problem
 from ..http.problems import describe
+from ..http.statuses import ERRORS_OF_ANY_ROUTE, MEANINGS
 from ..leaderboard.views import Entry
 from ..scoring.results import Figure, TaskResult
 from ..settings import MIB

@@ -3,14 +3,17 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
+from sqlalchemy.orm import Session
 
-from ..benchmarks.store import all_benchmarks, find_benchmark
+from ..benchmarks.model import Benchmark
+from ..benchmarks.store import all_benchmarks, find_benchmark, open_rows
 from ..http.lanes import in_lane
 from ..http.page_cache import cache_for_visitors
 from ..leaderboard.progress import progress
 from ..leaderboard.references import human_baseline
 from ..leaderboard.standings import Board
-from ..leaderboard.views import BoardView
+from ..leaderboard.views import BoardView, Row
+from ..leaderboard.visibility import Viewer
 from .charts import time_chart
 from .page import CurrentPage
 
@@ -22,20 +25,27 @@ router = APIRouter()
 @router.get("/")
 @in_lane("boards")
 def home(page: CurrentPage) -> Response:
-    view = BoardView(limit=LEADERS_ON_HOME_PAGE)
     with page.database.read() as session:
         benchmarks = all_benchmarks(session)
         cache_for_visitors(page.request, benchmarks)
-        boards = [
-            (
-                each,
-                None
-                if each.spec.closed_reason
-                else Board(session, page.viewer, each, view).standings(),
-            )
-            for each in benchmarks
-        ]
+        boards = [(each, *_leaders(session, page.viewer, each)) for each in benchmarks]
     return page.render("home.html", boards=boards)
+
+
+def _leaders(
+    session: Session, viewer: Viewer, benchmark: Benchmark
+) -> tuple[Board | None, list[Row]]:
+    """Of the current phase or, while that has none to show, of the latest one that has."""
+    if benchmark.spec.closed_reason:
+        return None, []
+    boards = [
+        Board(session, viewer, benchmark, BoardView(phase=phase.name, limit=LEADERS_ON_HOME_PAGE))
+        for phase in benchmark.latest_phases()
+    ]
+    for board in boards:
+        if not board.scores_withheld and (rows := list(board.rows(paged=True))):
+            return board, rows
+    return boards[0], []
 
 
 @router.get("/benchmarks/{slug}")
@@ -44,7 +54,7 @@ def leaderboard(slug: str, view: Annotated[BoardView, Query()], page: CurrentPag
     with page.database.read() as session:
         benchmark = find_benchmark(session, slug)
         cache_for_visitors(page.request, [benchmark])
-        board = Board(session, page.viewer, benchmark, view)
+        board = Board(session, page.viewer, benchmark, view.model_copy(update={"as_shown": True}))
         standings, points = board.standings(), progress(board)
     human = human_baseline(standings.references)
     baseline = human and human.figure(board.task)
@@ -54,7 +64,7 @@ def leaderboard(slug: str, view: Annotated[BoardView, Query()], page: CurrentPag
         phase=board.phase,
         view=view,
         standings=standings,
-        higher_is_better=board.higher_is_better,
+        board=board,
         baseline=baseline,
         chart=time_chart(points, baseline.value if baseline else None),
     )
@@ -64,5 +74,7 @@ def leaderboard(slug: str, view: Annotated[BoardView, Query()], page: CurrentPag
 def about(slug: str, page: CurrentPage, phase: str | None = None) -> Response:
     with page.database.read() as session:
         benchmark = find_benchmark(session, slug)
-    cache_for_visitors(page.request, [benchmark])
-    return page.render("about.html", benchmark=benchmark, phase=benchmark.phase(phase or None))
+        cache_for_visitors(page.request, [benchmark])
+        shown = benchmark.phase(phase or None)
+        rows = {} if shown.state() == "upcoming" else open_rows(session, benchmark, shown)
+    return page.render("about.html", benchmark=benchmark, phase=shown, rows=rows)

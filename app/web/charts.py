@@ -60,15 +60,23 @@ class TimeChart:
         return [point for point in self.points if point.is_record]
 
     @property
-    def time_ticks(self) -> list[tuple[str, str]]:
+    def time_ticks(self) -> list[tuple[str, str, float | None]]:
+        """Each one's place and text, and its time if that shows the hour."""
         span = self.times.high - self.times.low
-        pattern = "{0.day} {0:%b}, {0:%H:%M}"
-        if span > 3 * _DAY_SECONDS:
+        pattern = "{0.day} {0:%b}, {0:%H:%M} UTC"
+        if is_in_days := span > 3 * _DAY_SECONDS:
             pattern = "{0.day} {0:%b %Y}" if span > 150 * _DAY_SECONDS else "{0.day} {0:%b}"
         ticks = (
             self.times.low + span * (index + 0.5) / _TIME_TICKS for index in range(_TIME_TICKS)
         )
-        return [(self.times.x(at), pattern.format(datetime.fromtimestamp(at, UTC))) for at in ticks]
+        return [
+            (
+                self.times.x(at),
+                pattern.format(datetime.fromtimestamp(at, UTC)),
+                None if is_in_days else at,
+            )
+            for at in ticks
+        ]
 
     def x(self, point: Point) -> str:
         return self.times.x(point.at.timestamp())

@@ -1,26 +1,27 @@
-"""An entry's page, the team's list of entries, and entries side by side."""
+"""An entry's page, and the team's list of entries."""
 
-from typing import Annotated
+from urllib.parse import urlencode
 
-from fastapi import APIRouter, Query, Response
-from pydantic import ValidationError
+from fastapi import APIRouter, Response
+from sqlalchemy.orm import Session
 
-from ..benchmarks.store import all_benchmarks, find_benchmark
+from ..benchmarks.store import all_benchmarks
 from ..db.base import now
 from ..db.tables import Submission
-from ..errors import NotFound, Refusal
+from ..errors import Refusal
 from ..http.lanes import in_lane
-from ..http.problems import invalid_fields
-from ..leaderboard.entries import count_where, entries_where, find_entry
+from ..http.page_cache import cache_for_visitors
+from ..leaderboard.entries import count_where, entries_where, find_entry, find_submission
+from ..leaderboard.finals import partial_final_warning
+from ..leaderboard.placings import placings_of
 from ..leaderboard.references import human_baseline, references_of
-from ..submissions.details import EntryEdit
+from ..organising.moderation import moderate
 from ..submissions.editing import edit_entry
-from ..submissions.finals import finals_by_team
 from ..submissions.quota import quota_of
+from .entry_form import EntryForm
 from .page import CurrentPage, Page, redirect
 from .pager import Offset, Pager
 
-MAX_COMPARED = 6
 OWN_ENTRIES_ON_A_PAGE = 200
 
 router = APIRouter()
@@ -41,71 +42,65 @@ def own_entries(page: CurrentPage, offset: Offset = 0) -> Response:
                     e for e in entries if (e.benchmark, e.phase) == (benchmark.slug, phase.name)
                 ]
                 if here:
-                    finals = finals_by_team(session, benchmark, phase, user.team_id)[user.team_id]
+                    placings = placings_of(session, page.viewer, benchmark, phase, here)
                     quota = quota_of(session, user, phase, now())
-                    sections.append((benchmark, phase, here, set(finals), quota))
+                    sections.append((benchmark, phase, placings, quota))
     return page.render("own_entries.html", sections=sections, pager=pager)
 
 
 @router.get("/submissions/{id}")
+@in_lane("boards")
 def show_entry(id: str, page: CurrentPage) -> Response:
     return _entry_page(page, id)
 
 
 @router.post("/submissions/{id}")
 def change_entry(id: str, page: CurrentPage) -> Response:
-    user = page.user
+    """Every button sends the whole form, so that none loses what was typed."""
+    page.require_user()
     try:
-        edit = _edit_from(page.fields)
         with page.database.write() as session:
-            edit_entry(session, user, id, edit)
+            done = _apply_form(session, page, id)
     except Refusal as refusal:
         return _entry_page(page, id, refusal)
-    return redirect(f"/submissions/{id}?done=saved")
+    return redirect(f"/submissions/{id}?{urlencode({'done': done}, doseq=True)}")
 
 
-@router.get("/benchmarks/{slug}/compare")
-def compare_entries(
-    slug: str, page: CurrentPage, entry: Annotated[list[str] | None, Query()] = None
-) -> Response:
-    ids = list(dict.fromkeys(entry or ()))
-    with page.database.read() as session:
-        benchmark = find_benchmark(session, slug)
-        entries = [find_entry(session, page.viewer, each) for each in ids[:MAX_COMPARED]]
-    benchmark.require_not_closed()
-    if any(each.benchmark != slug for each in entries):
-        raise NotFound(f"One of these entries is not in {benchmark.spec.title}.")
-    if len({each.phase for each in entries}) > 1:
-        raise Refusal("These entries are from different phases, so they were scored on other rows.")
-    return page.render(
-        "compare.html",
-        benchmark=benchmark,
-        phase=benchmark.phase(entries[0].phase if entries else None),
-        entries=entries,
-        left_out=len(ids) - len(entries),
-    )
+def _apply_form(session: Session, page: Page, submission_id: str) -> list[str]:
+    """Returns what was done, as base.html names it."""
+    submission, _, _ = find_submission(session, page.viewer, submission_id)
+    form, was_chosen = EntryForm(submission, page.fields), submission.chosen_as_final
+    edit, done = form.edit(), []
+    edit_entry(session, page.user, submission.id, edit)
+    if edit.final is not None:
+        done.append("chosen" if edit.final else "unchosen")
+    if edit.withdrawn is not None:
+        done.append("withdrawn" if edit.withdrawn else "restored")
+    if decision := page.typed("decision"):
+        admin = page.require_admin()
+        moderate(session, submission.id, "hide" if decision == "hide" else "unhide", admin.name)
+        done.append("hidden" if submission.hidden else "unhidden")
+    if was_chosen and not submission.chosen_as_final and edit.final is None:
+        done.append("replaced")
+    return [*done, "saved"] if form.changes or not done else done
 
 
 def _entry_page(page: Page, submission_id: str, refusal: Refusal | None = None) -> Response:
     with page.database.read() as session:
+        submission, benchmark, phase = find_submission(session, page.viewer, submission_id)
+        cache_for_visitors(page.request, [benchmark])
         entry = find_entry(session, page.viewer, submission_id)
-        benchmark = find_benchmark(session, entry.benchmark)
+        (placing,) = placings_of(session, page.viewer, benchmark, phase, [entry])
         human = human_baseline(references_of(session, benchmark))
-    phase = benchmark.phase(entry.phase)
     return page.render(
-        "entry.html", refusal, entry=entry, benchmark=benchmark, phase=phase, human=human
+        "entry.html",
+        refusal,
+        entry=entry,
+        placing=placing,
+        benchmark=benchmark,
+        phase=phase,
+        human=human,
+        form=EntryForm(submission, page.fields) if entry.editable else None,
+        stays_chosen=entry.editable and submission.chosen_as_final,
+        partial_final_warning=partial_final_warning(phase),
     )
-
-
-def _edit_from(fields: dict[str, str]) -> EntryEdit:
-    values: dict[str, object] = {
-        name: value for name, value in fields.items() if name in EntryEdit.model_fields
-    }
-    if "name" in fields:
-        # The form of details. A browser leaves an unticked box out.
-        values = {"public": False, "anonymous": False} | values
-        values["parameter_count"] = fields.get("parameter_count") or None
-    try:
-        return EntryEdit.model_validate(values)
-    except ValidationError as error:
-        raise invalid_fields(error.errors()) from None

@@ -1,5 +1,6 @@
 """An error as a page."""
 
+import re
 from http import HTTPStatus
 from urllib.parse import urlencode
 
@@ -12,11 +13,15 @@ from ..http.site import site_of
 from .page import Page, redirect
 from .rendering import templates
 
+_FORM_WITH_A_PAGE = re.compile(r"/benchmarks/[^/]+/submit|/(submissions|join)/[^/]+")
+
 
 def error_page(request: Request, error: ProblemDetails) -> Response:
     if error.status == HTTPStatus.UNAUTHORIZED:
-        comes_back = request.method == "GET" or request.url.path.endswith("/submit")
-        return redirect("/signin" + f"?{urlencode({'next': request.url.path})}" * comes_back)
+        if request.method != "GET" and not _FORM_WITH_A_PAGE.fullmatch(request.url.path):
+            return redirect("/signin")
+        back = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+        return redirect(f"/signin?{urlencode({'next': back})}")
     site = site_of(request)
     html = templates.get_template("error.html").render(
         page=getattr(request.state, "page", None) or Page(request, site),

@@ -10,11 +10,12 @@ from markupsafe import Markup
 
 from ..errors import Problem
 from ..kinds.contract import Task
+from ..leaderboard.views import Reference
 from ..scoring.results import Figure, Scores
-from ..text import counted
+from ..text import counted, folded
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-_markdown.validateLink = lambda url: bool(re.match(r"https?://|#|/(?!/)", url))  # type: ignore[method-assign]
+_markdown.validateLink = lambda url: bool(re.match(r"https?://|mailto:|#|/(?!/)", url))  # type: ignore[method-assign]
 
 
 def number(value: float, decimals: int) -> str:
@@ -46,6 +47,38 @@ def task_cells(scores: Scores, tasks: Sequence[Task], decimals: int) -> Markup:
                 attributes += f' title="{number(result.score.value, decimals)} ({ends})"'
         cells.append(f"<td{attributes}>{values}</td>")
     return Markup("".join(cells))
+
+
+def figures(
+    all_scores: Sequence[Scores],
+    task: str | None = None,
+    metric: str | None = None,
+    category: str | None = None,
+) -> list[Figure | None]:
+    """One from each of these entries, where it has it."""
+
+    def figure(scores: Scores) -> Figure | None:
+        if task is None or metric is None or task not in scores.tasks:
+            return scores.figure(task)
+        part = scores.tasks[task].slices.get(category) if category else scores.tasks[task]
+        return part.metrics.get(metric) if part else None
+
+    return list(map(figure, all_scores))
+
+
+def is_category(task: Task, slice_name: str) -> bool:
+    """The other slices are the tags within one, as "Category/Tag"."""
+    return slice_name in task.tags or "/" not in slice_name
+
+
+def categories(all_scores: Sequence[Scores], task: Task) -> list[str]:
+    results = (each.tasks[task.name] for each in all_scores if task.name in each.tasks)
+    names = dict.fromkeys(name for result in results for name in result.slices)
+    return [name for name in names if is_category(task, name)]
+
+
+def matching(references: list[Reference], search: str) -> list[Reference]:
+    return [each for each in references if folded(search) in folded(each.name)]
 
 
 def compact(count: int) -> str:
@@ -97,6 +130,9 @@ FILTERS = (
     signed,
     interval,
     task_cells,
+    figures,
+    categories,
+    matching,
     compact,
     counted,
     moment,

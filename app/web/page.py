@@ -22,6 +22,8 @@ from ..http.uploads import ReceivedForm, receive_upload
 from ..leaderboard.visibility import Viewer
 from .rendering import templates
 
+BEFORE_SIGN_IN = ("/signin", "/signup", "/password/")
+
 
 @dataclass
 class Page:
@@ -42,6 +44,9 @@ class Page:
 
     @property
     def user(self) -> Caller:
+        return self.require_user()
+
+    def require_user(self) -> Caller:
         if self.caller is None:
             raise NotSignedIn("Sign in first.")
         return self.caller
@@ -65,6 +70,14 @@ class Page:
         query = {**self.request.query_params, **changes}
         encoded = urlencode(sorted((name, value) for name, value in query.items() if value))
         return (path or self.request.url.path) + (f"?{encoded}" if encoded else "")
+
+    def link_and_back(self, path: str) -> str:
+        """To sign in or up, and then to this page, or to where this page would lead."""
+        if self.request.url.path.startswith(BEFORE_SIGN_IN):
+            back = self.request.query_params.get("next")
+        else:
+            back = self.link(done=None) if self.request.method == "GET" else None
+        return path if back in (None, "/") else f"{path}?{urlencode({'next': back})}"
 
     def render(self, template: str, refusal: Refusal | None = None, **context: Any) -> Response:
         """With a refusal, the page shows it and takes its status."""
@@ -98,7 +111,8 @@ async def visit(request: Request) -> AsyncIterator[Page]:
     csrf.require_same_origin(request)
     if not request.headers.get("content-type", "").lower().startswith("multipart/"):
         page.fields = {name: str(value) for name, value in (await request.form()).items()}
-        csrf.require_token(request, page.typed("csrf"))
+        is_for_visitors = request.url.path.startswith(BEFORE_SIGN_IN)
+        csrf.require_token(request, page.typed("csrf"), is_for_visitors=is_for_visitors)
         yield page
         return
     if page.caller is None:

@@ -8,7 +8,8 @@ from ..submissions.editing import details_stamp
 from ..submissions.quota import describe_limits
 from .assets import asset
 from .charts import scale_of
-from .formatting import FILTERS
+from .formatting import FILTERS, is_category
+from .wording import FIELD_LABELS, alike, for_page
 
 templates = Environment(
     loader=FileSystemLoader(bundled("templates")),
@@ -18,9 +19,11 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters.update({function.__name__: function for function in FILTERS})
+templates.filters.update({function.__name__: function for function in (*FILTERS, alike, for_page)})
 templates.globals.update(
     asset=asset,
+    labels=FIELD_LABELS,
+    is_category=is_category,
     first_lines=first_lines,
     scale_of=scale_of,
     describe_limits=describe_limits,

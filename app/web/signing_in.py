@@ -12,7 +12,7 @@ from ..http.cookies import SIGN_IN_COOKIE, read_cookie
 from ..http.lanes import client_address, in_lane
 from .page import CurrentPage, Page
 
-_LOCAL_PATH = re.compile(r"/(?!/)[\w./?=&%-]*", re.ASCII)
+_LOCAL_PATH = re.compile(r"/(?!/)[\w./?=&%+~-]*", re.ASCII)
 
 router = APIRouter()
 
@@ -73,7 +73,13 @@ def show_set_password(secret: str, page: CurrentPage) -> Response:
 @in_lane("passwords")
 def set_password(secret: str, page: CurrentPage) -> Response:
     try:
-        signed_in = sign_ins.set_password_by_link(page.database, secret, page.typed("password"))
+        signed_in = sign_ins.set_password_by_link(
+            page.database,
+            page.site.settings,
+            secret,
+            page.typed("password"),
+            client_address(page.request),
+        )
     except Refusal as refusal:
         return _password_page(page, secret, refusal)
     return page.redirect_signed_in("/account?done=password", signed_in)

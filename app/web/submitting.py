@@ -33,7 +33,7 @@ def show_form(slug: str, page: CurrentPage, phase: str = "") -> Response:
 async def send_form(slug: str, page: CurrentPage) -> Response:
     user = page.user
     try:
-        if page.upload is None:
+        if page.upload is None or not page.upload.has_files:
             raise Refusal("No file was sent. Choose your predictions.")
         work = partial(_check_or_submit, page, slug)
         return await in_upload_slot(page.site, user, page.upload, work)

@@ -108,7 +108,7 @@ def test_it_keeps_the_final_and_live_standings_and_all_entries(archive, task):
 
 def test_a_download_is_what_the_site_gives_a_visitor(archive, filled):
     board = ("Leaderboard", "first", "Live", "answer")
-    query = {"phase": "first", "standings": "live", "task": "answer"}
+    query = {"phase": "first", "standings": "live", "task": "answer", "as_shown": True}
     for label, ending in (("CSV", ".csv"), ("LaTeX", ".tex"), ("JSON", "")):
         live = filled[0].visitor.request(
             "GET", f"/benchmarks/toy/leaderboard{ending}", params=query
@@ -123,10 +123,10 @@ def test_a_page_keeps_its_address(archive, filled):
     assert archive.follow("Leaderboard") == archive.folder / "benchmarks/toy/index.html"
 
 
-def test_a_link_to_another_site_stays_and_one_that_cannot_work_keeps_only_its_words(archive):
+def test_a_link_to_another_site_stays_and_none_leads_to_a_phase_to_come(archive):
     about = archive.follow("Tasks and rules", "coming").read_text()
     assert '<a href="https://example.org/?a=1&amp;b=2">Ask</a>' in about
-    assert " Download a sample with every id." in about
+    assert "sample.zip" not in about
 
 
 def test_a_long_board_is_paged_and_each_page_is_saved_once(site, tmp_path):

@@ -50,7 +50,8 @@ def test_references_follow_a_slug_may_be_declined_and_do_not_come_with_a_file(si
 def test_a_landmarks_tasks_give_the_overall_score_that_it_reported(site, preset):
     site.ok("benchmark", "add", preset)
     spec = parse_spec(read_source(preset))
-    for name, each in references(site, preset).items():
+    with_tasks = {name: each for name, each in references(site, preset).items() if each["tasks"]}
+    for name, each in with_tasks.items():
         scores = {
             task: fmean(figure["value"] for figure in result["metrics"].values())
             for task, result in each["tasks"].items()

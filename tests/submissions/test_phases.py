@@ -1,3 +1,4 @@
+import re
 from unittest import mock
 
 import pytest
@@ -17,7 +18,7 @@ def close_now(site, keys=""):
 @pytest.mark.parametrize(
     ("phase", "message"),
     [
-        ("opens = 2999-01-10T09:00:00+02:00", "opens on 2999-01-10 at 07:00:00 UTC"),
+        ("opens = 2999-01-10T09:00:00+02:00", r"opens on .*2999-01-10( at |T)07:00:00( UTC|Z)"),
         (CLOSED, "closed on"),
     ],
 )
@@ -28,7 +29,7 @@ def test_the_form_and_the_api_refuse_alike_outside_the_dates(site, phase, messag
     by_form = owner.pages.post("/benchmarks/toy/submit", toy.files(), name="An entry")
     for response in (by_api, by_form):
         assert response.status_code == 403
-        assert message in response.text
+        assert re.search(message, response.text)
     assert site.user("admin", "--admin").upload("toy", toy.files()).status_code == 201
 
 

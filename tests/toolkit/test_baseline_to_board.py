@@ -7,7 +7,7 @@ from tests.support.real_data import DATA, needs_real_data
 from tests.toolkit import downloads
 from tests.toolkit.commands import as_json, ok
 
-pytestmark = [needs_real_data, [pytest.mark.slow, pytest.mark.one_database]]
+pytestmark = [needs_real_data, pytest.mark.slow, pytest.mark.one_database]
 
 MODELS = ("majority", "tfidf")
 

@@ -5,20 +5,12 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support import toy
-from tests.support.browser import chromium, needs_chromium, sign_up_and_submit
+from tests.support.browser import needs_chromium, sign_up_and_submit
 from tests.support.real_data import DATA, needs_real_data
 from tests.support.routes import every_route
 from tests.web.tour import NARROW, WIDE, stops, visit
 
 pytestmark = [needs_chromium, pytest.mark.one_database]
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 def serious_violations(page):

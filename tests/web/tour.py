@@ -43,14 +43,14 @@ def _fill_shared_task(site):
     owner, outsider = site.user("owner"), site.user("outsider")
     stray = {"notes.pdf": b"%PDF-"}
     final = owner.submit("toy", toy.files(84) | stray, phase="practice", name=LONG_NAME, **details)
-    outsider.submit("toy", toy.files(82), phase="practice")
+    rival = outsider.submit("toy", toy.files(82), phase="practice")
     site.user("shy").submit("toy", toy.files(60), phase="practice", anonymous=True, **details)
     blind = owner.submit("toy", toy.files(70), phase="final", **details)
     site.ok("entry", "approve", blind["id"])
     outsider.submit("toy", toy.files(75), phase="final", name="Waiting", **details)
     site.ok("benchmark", "update", "toy", source(toy.in_days(0)))
     site.ok("phase", "reveal", "toy", "--phase", "practice", "--yes")
-    return owner, outsider, final["id"], blind["id"]
+    return owner, outsider, final["id"], rival["id"], blind["id"]
 
 
 def stops(site):
@@ -59,7 +59,7 @@ def stops(site):
     yield "home-empty", visitor, "/"
     with site.database() as database:
         fill(database, site.settings, site.folder)
-    owner, outsider, final, blind = _fill_shared_task(site)
+    owner, outsider, final, rival, blind = _fill_shared_task(site)
     site.ok("benchmark", "add", "glue", "--slug", "empty")
     admin = site.person("demo")
     rows = visitor.board("glue")["rows"]
@@ -77,6 +77,8 @@ def stops(site):
             f"/benchmarks/superglue?limit=4&open={with_others}",
         ),
         ("board-of-task", visitor, "/benchmarks/glue?task=MRPC"),
+        ("board-of-diagnostic", visitor, "/benchmarks/glue?task=AX"),
+        ("board-sorted", visitor, "/benchmarks/glue?sort=RTE&reverse=true"),
         ("board-empty", visitor, "/benchmarks/empty"),
         ("board-blind", visitor, "/benchmarks/toy?phase=final"),
         ("board-final", visitor, "/benchmarks/toy?phase=practice"),
@@ -86,6 +88,7 @@ def stops(site):
         ("entry-final", owner, f"/submissions/{final}"),
         ("entry-blind", owner, f"/submissions/{blind}?done=scored"),
         ("compare", visitor, f"/benchmarks/glue/compare?{compared}"),
+        ("compare-finals", admin, f"/benchmarks/toy/compare?entry={final}&entry={rival}"),
         ("compare-empty", visitor, "/benchmarks/glue/compare"),
         ("submit", owner, "/benchmarks/glue/submit"),
         ("own-entries", owner, "/submissions"),

@@ -1,0 +1,57 @@
+"""What the published intervals say about a few entries. It uses nothing that a page withholds."""
+
+from collections.abc import Sequence
+
+from ..scoring.results import Figure, Scores
+from ..spec.benchmark import BenchmarkSpec
+from ..text import listed
+
+Named = tuple[str, Scores]
+
+
+def are_apart(one: Figure, other: Figure) -> bool:
+    if one.low is None or one.high is None or other.low is None or other.high is None:
+        return False
+    return one.low > other.high or one.high < other.low
+
+
+def conclusion(spec: BenchmarkSpec, entries: Sequence[Named]) -> list[str]:
+    """In sentences."""
+    sentences = _overall(spec, entries)
+    if len(spec.tasks) == 1:
+        return sentences
+    leads: dict[str, list[str]] = {}
+    for task in spec.tasks:
+        order = _best_first(entries, task.name, task.higher_is_better)
+        if len(order) > 1 and all(are_apart(order[0][1], each) for _, each in order[1:]):
+            leads.setdefault(order[0][0], []).append(task.name)
+    sentences += [f"{name} is clearly ahead on {listed(tasks)}." for name, tasks in leads.items()]
+    return sentences if leads else [*sentences, "No entry is clearly ahead on any single task."]
+
+
+def _overall(spec: BenchmarkSpec, entries: Sequence[Named]) -> list[str]:
+    order = _best_first(entries, None, spec.higher_is_better)
+    if len(order) < 2:
+        return ["Fewer than two of these entries have an overall score."]
+    (leader, best), *others = order
+    behind = [name for name, each in others if are_apart(best, each)]
+    close = [name for name, each in others if not are_apart(best, each)]
+    sentences = []
+    if behind:
+        sentences.append(
+            f"Overall, {leader} is clearly ahead of {listed(behind)}: their intervals do not "
+            "overlap."
+        )
+    if close:
+        sentences.append(
+            f"Overall, the intervals do not separate {leader} from {listed(close)}. They overlap, "
+            "so any gap may be chance."
+        )
+    return sentences
+
+
+def _best_first(
+    entries: Sequence[Named], task: str | None, higher_is_better: bool
+) -> list[tuple[str, Figure]]:
+    figures = [(name, figure) for name, scores in entries if (figure := scores.figure(task))]
+    return sorted(figures, key=lambda each: each[1].value, reverse=higher_is_better)

@@ -1,0 +1,62 @@
+"""Entries side by side."""
+
+from collections import Counter
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from ..benchmarks.store import find_benchmark
+from ..errors import NotFound, Refusal
+from ..http.lanes import in_lane
+from ..leaderboard.conclusion import are_apart, conclusion
+from ..leaderboard.entries import find_entry
+from ..leaderboard.placings import placings_of
+from ..text import shortened
+from .page import CurrentPage
+
+MAX_COMPARED = 6
+
+router = APIRouter()
+
+
+@router.get("/benchmarks/{slug}/compare")
+@in_lane("boards")
+def compare_entries(
+    slug: str,
+    page: CurrentPage,
+    entry: Annotated[list[str] | None, Query()] = None,
+    standings: str = "",
+) -> Response:
+    ids = list(dict.fromkeys(entry or ()))
+    with page.database.read() as session:
+        benchmark = find_benchmark(session, slug)
+        entries = [find_entry(session, page.viewer, each) for each in ids[:MAX_COMPARED]]
+        benchmark.require_not_closed()
+        if any(each.benchmark != slug for each in entries):
+            raise NotFound(f"One of these entries is not in {benchmark.spec.title}.")
+        if len({each.phase for each in entries}) > 1:
+            raise Refusal(
+                "These entries are from different phases, so they were scored on other rows."
+            )
+        phase = benchmark.phase(entries[0].phase if entries else None)
+        # Only finals are scored on the held-out rows, and scores on other rows do not compare.
+        not_finals = [each for each in entries if phase.holds_out and each.holdout is None]
+        is_live = standings == "live" or bool(not_finals)
+        placings = placings_of(session, page.viewer, benchmark, phase, entries, live=is_live)
+    names = [shortened(each.name or "", 40) for each in entries]
+    repeats = Counter(names)
+    names = [
+        f"“{name}”" + (f" (column {at})" if repeats[name] > 1 else "")
+        for at, name in enumerate(names, 1)
+    ]
+    scores = [each.scores for each in placings]
+    return page.render(
+        "compare.html",
+        benchmark=benchmark,
+        phase=phase,
+        placings=placings,
+        not_finals=not_finals if phase.is_revealed else [],
+        conclusion=conclusion(benchmark.spec, list(zip(names, scores, strict=True))),
+        are_apart=are_apart,
+        left_out=len(ids) - len(entries),
+    )
