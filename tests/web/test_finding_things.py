@@ -18,7 +18,7 @@ TAGGED = "id\tlabel\tLogic\tKnowledge\n" + "".join(
     f"{row}\t{label}\t" + ("Negation\t\n" if row < 50 else "\tFacts\n")
     for row, label in enumerate(toy.LABELS)
 )
-CLOSES = f"closes = {toy.in_days(1)}"
+CLOSES = "closes = 2999-01-01T00:00:00Z"
 
 
 def files(right, **others):
@@ -153,7 +153,7 @@ def test_long_names_fit_a_phone(stage, board):
 
 def test_the_rules_show_a_real_id_only_once_the_phase_opens(stage):
     phases = f'[[phases]]\nname = "now"\n{CLOSES}\n[[phases]]\nname = "later"\n'
-    phases += f"opens = {toy.in_days(2)}\n"
+    phases += "opens = 2999-02-01T00:00:00Z\n"
     labels = {"answer.tsv": "id\tlabel\nq-17\tyes\nq-20\tno\n"}
     slug = stage.host(tasks=phases + toy.TASK, labels=labels, phases=("now", "later"))
     source = 'description = "[Write](mailto:chairs@example.org)"\n'

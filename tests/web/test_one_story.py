@@ -15,7 +15,7 @@ pytestmark = needs_chromium
 
 TEAMS = 55
 FORMULA = "x;=1+1;"
-# The even rows are held out. Team n gets n of them wrong, and fewer live rows wrong the higher n is.
+# The even rows are held out. Team n gets n of them wrong, and 60 - n of the live rows.
 GOLD = "id\tlabel\tusage\n" + "".join(
     f"{row}\tyes\t{'public' if row % 2 else 'private'}\n" for row in range(200)
 )
