@@ -19,7 +19,8 @@ UV = shutil.which("uv")
 
 pytestmark = [
     pytest.mark.skipif(UV is None, reason="uv, which builds the wheel, is not on the PATH"),
-    [pytest.mark.slow, pytest.mark.one_database("postgres")],
+    pytest.mark.slow,
+    pytest.mark.one_database("postgres"),
 ]
 
 

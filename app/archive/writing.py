@@ -24,7 +24,10 @@ def write_archive(settings: Settings, folder: Path) -> int:
     app = create_app(settings.model_copy(update={"notice": notice}))
     with closing(app.state.site.database) as database, database.frozen():
         with database.read() as session:
-            default_phases = {each.slug: each.phase().name for each in all_benchmarks(session)}
+            benchmarks = all_benchmarks(session)
+        for each in benchmarks:
+            each.require_not_closed()  # or the archive would lack its boards
+        default_phases = {each.slug: each.phase().name for each in benchmarks}
         if not default_phases:
             raise Refusal(
                 "This site has no benchmark to archive. "

@@ -99,7 +99,7 @@ def _why_unranked(entry: Entry, is_final: bool) -> WhyUnranked:
         "hidden": entry.hidden,
         "late": entry.late,
         "partial": entry.is_partial,
-        "not_final": is_final and not entry.final,
+        "not_final": is_final and not (entry.final or entry.holdout),
         "private": not is_final and entry.visibility == "private",
         "pending": not is_final and entry.visibility == "pending",
         "blind": not entry.tasks,

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Response
 
 from ..accounts import links, sign_ins, teams, tokens
-from ..accounts.secrets import Receipt, new_secret
+from ..accounts.secrets import Receipt, digest, new_secret
 from ..errors import Refusal
 from ..http.cookies import SIGN_IN_COOKIE, read_cookie
 from ..http.lanes import in_lane
@@ -27,9 +27,11 @@ def show_account(page: CurrentPage, made: str = "") -> Response:
 
 @router.post("/account/tokens")
 def create_token(page: CurrentPage) -> Response:
-    user, receipt = page.user, _receipt(page, page.typed("nonce"))
+    user, nonce, label = page.user, page.typed("nonce"), page.typed("label")
+    # The same form with another label, as after Back, asks for another token.
+    receipt = _receipt(page, nonce and digest(f"{nonce} {label}"))
     with page.database.write(changes_pages=False) as session:
-        token = tokens.create_token(session, user.user_id, page.typed("label"), receipt)
+        token = tokens.create_token(session, user.user_id, label, receipt)
     return _to_receipt(receipt) if receipt else _account_page(page, new_token=token)
 
 

@@ -1,9 +1,11 @@
 """Entries side by side."""
 
 from collections import Counter
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
+from sqlalchemy.orm import Session
 
 from ..benchmarks.store import find_benchmark
 from ..errors import NotFound, Refusal
@@ -11,6 +13,8 @@ from ..http.lanes import in_lane
 from ..leaderboard.conclusion import are_apart, conclusion
 from ..leaderboard.entries import find_entry
 from ..leaderboard.placings import placings_of
+from ..leaderboard.views import Entry
+from ..leaderboard.visibility import Viewer
 from ..text import shortened
 from .page import CurrentPage
 
@@ -30,7 +34,7 @@ def compare_entries(
     ids = list(dict.fromkeys(entry or ()))
     with page.database.read() as session:
         benchmark = find_benchmark(session, slug)
-        entries = [find_entry(session, page.viewer, each) for each in ids[:MAX_COMPARED]]
+        entries = _visible(session, page.viewer, ids[:MAX_COMPARED])
         benchmark.require_not_closed()
         if any(each.benchmark != slug for each in entries):
             raise NotFound(f"One of these entries is not in {benchmark.spec.title}.")
@@ -58,5 +62,17 @@ def compare_entries(
         not_finals=not_finals if phase.is_revealed else [],
         conclusion=conclusion(benchmark.spec, list(zip(names, scores, strict=True))),
         are_apart=are_apart,
-        left_out=len(ids) - len(entries),
+        left_out=len(ids[MAX_COMPARED:]),
+        gone=len(ids[:MAX_COMPARED]) - len(entries),
     )
+
+
+def _visible(session: Session, viewer: Viewer, ids: list[str]) -> list[Entry]:
+    """An entry may have been made private since it was ticked."""
+    entries = []
+    for each in ids:
+        with suppress(NotFound):
+            entries.append(find_entry(session, viewer, each))
+    if ids and not entries:
+        raise NotFound("There are no such entries, or they are private.")
+    return entries

@@ -82,7 +82,7 @@ def _apply_form(session: Session, page: Page, submission_id: str) -> list[str]:
         done.append("hidden" if submission.hidden else "unhidden")
     if was_chosen and not submission.chosen_as_final and edit.final is None:
         done.append("replaced")
-    return [*done, "saved"] if form.changes or not done else done
+    return [*done, "saved"] if form.changes else done or ["unchanged"]
 
 
 def _entry_page(page: Page, submission_id: str, refusal: Refusal | None = None) -> Response:

@@ -68,13 +68,15 @@ class EntryForm:
                     f"Nothing was saved: since you opened this page, someone changed "
                     f"“{FIELD_LABELS[field]}” to {quoted(now)}. Save again to replace it."
                 )
-        # Whoever publishes must have seen whether the team will be named.
-        is_published = self.changes.get("public") == "true"
-        if is_published and "anonymous" in moved and "anonymous" not in self.changes:
-            raise Conflict(
-                "Nothing was saved: since you opened this page, someone changed "
-                f"“{FIELD_LABELS['anonymous']}”. Check that box, and save again."
-            )
+        is_withdrawn = self._posted.get("withdrawn", "").lower() == "true"
+        # Nobody ends up with more on show than the boxes before them said.
+        for field, discreet in (("public", "false"), ("anonymous", "true")):
+            is_overruled = _typed(self._posted).get(field) == discreet != self.values[field]
+            if is_overruled and self.values["public"] == "true" and not is_withdrawn:
+                raise Conflict(
+                    f"Nothing was saved: since you opened this page, someone changed "
+                    f"“{FIELD_LABELS[field]}”. Check that box, and save again."
+                )
 
 
 def _typed(posted: Mapping[str, str]) -> Values:

@@ -54,6 +54,7 @@ def test_it_can_be_listed_exported_and_repaired(closed):
     assert REASON in listed.err and "closed" in listed.out
     assert REASON in site.ok("benchmark", "show", "gone")
     assert entry["id"] in site.ok("export", "gone")
+    assert REASON in site.refused("archive", site.folder / "archive")
     assert REASON in site.refused("benchmark", "rescore", "gone", "--yes")
     assert REASON in site.refused("labels", "load", "gone", site.folder / "gold")
 

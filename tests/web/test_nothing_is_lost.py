@@ -175,6 +175,32 @@ def test_nobody_publishes_a_team_name_that_their_page_said_was_left_out(edited):
     assert teammate()["visibility"] == "private"
 
 
+def test_an_entry_that_was_published_meanwhile_gets_no_name_unawares(edited):
+    page, teammate = edited
+    teammate(public=False, anonymous=True)
+    page.reload()
+    teammate(public=True)
+    page.get_by_label("Leave out the team's name").uncheck()
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("Show it on the leaderboard")
+    assert teammate()["anonymous"] is True
+
+
+def test_going_back_does_not_bring_old_values_into_the_form(edited):
+    page, teammate = edited
+    teammate(public=False)
+    page.reload()
+    page.get_by_label("Show it on the leaderboard").check()
+    press(page, "Save")
+    expect(page.get_by_role("status")).to_have_text("Saved.")
+    teammate(public=False)
+    page.go_back()
+    page.get_by_label("Parameters").fill("7B")
+    press(page, "Save")
+    expect(page.get_by_role("status")).to_have_text("Saved.")
+    assert teammate()["visibility"] == "private"
+
+
 def test_choosing_a_final_saves_the_text_too(edited):
     page, teammate = edited
     page.get_by_label("Description").fill("Not saved yet")
@@ -204,13 +230,15 @@ def test_reloading_makes_no_second_token_or_invitation(stage):
 def test_a_form_that_is_sent_again_brings_no_revoked_token_back(stage):
     user = stage.user()
 
-    def make():
-        shown = user.pages.post("/account/tokens", nonce="one form").headers["location"]
+    def make(label="laptop"):
+        shown = user.pages.post("/account/tokens", nonce="one form", label=label).headers[
+            "location"
+        ]
         return re.search(r"gb_[\w-]+", user.pages.text(shown))[0]
 
     assert (first := make()) == make()
     user.pages.post(re.findall(r"/account/tokens/\d+/revoke", user.pages.text("/account"))[-1])
-    assert make() != first
+    assert len({first, make(), make("cluster")}) == 3
 
 
 def test_revoke_on_an_old_page_leaves_a_newer_token(stage):

@@ -113,8 +113,8 @@ def test_compare_shows_the_deciding_scores_and_says_what_they_show(stage, reveal
 
 def test_a_final_and_another_entry_are_compared_on_the_live_rows(stage, revealed):
     slug, _, ids, trial = revealed
-    page = stage.open(f"/benchmarks/{slug}/compare?entry={ids[0]}&entry={trial}")
-    expect(page.locator(".notice")).to_contain_text("“Overfitted” is none")
+    page = stage.open(f"/benchmarks/{slug}/compare?entry={ids[0]}&entry=gone&entry={trial}")
+    expect(page.locator(".notice")).to_contain_text(["1 entry that is not", "“Overfitted” is none"])
     cells = page.get_by_role("row", name="Overall").locator("td > span:first-child")
     expect(cells).to_have_text(["40.0", "100.0"])
 
