@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from ..db.base import now
+from ..db.batches import insert_many
 from ..db.tables import Link, LinkPurpose
 from ..errors import NotFound
 from .secrets import Receipt, digest, new_secret
@@ -81,5 +82,4 @@ def store_links(
     shared = {"purpose": purpose, "expires_at": expires_at or now() + LINK_LIFETIME}
     column = "team_id" if purpose == "team" else "user_id"
     rows = [shared | {"digest": digest(secret), column: owner} for secret, owner in owners.items()]
-    if rows:
-        session.connection().execute(insert(Link), rows)
+    insert_many(session, Link, rows)

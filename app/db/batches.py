@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
-from sqlalchemy import Executable
+from pydantic_core import to_json
+from sqlalchemy import JSON, Executable, cast, func, insert, literal, literal_column, select
 from sqlalchemy.orm import Session
+
+from .base import Base
 
 Item = TypeVar("Item")
 
@@ -17,3 +20,16 @@ def in_batches(session: Session, query: Executable, size: int) -> Iterator[Seque
     """The database keeps the rest of the rows until they are asked for."""
     with session.connection().execute(query.execution_options(yield_per=size)) as rows:
         yield from rows.partitions()
+
+
+def insert_many(session: Session, table: type[Base], rows: Sequence[dict[str, Any]]) -> None:
+    """Postgres gets one JSON text, since its driver is slow with many parameters."""
+    if not rows:
+        return
+    connection = session.connection()
+    if connection.dialect.name != "postgresql":
+        connection.execute(insert(table), rows)
+        return
+    names, row_type = list(rows[0]), literal_column(f"NULL::{table.__tablename__}")
+    records = func.json_populate_recordset(row_type, cast(literal(to_json(rows).decode()), JSON))
+    connection.execute(insert(table).from_select(names, select(records.table_valued(*names))))

@@ -1,11 +1,12 @@
 """Importing a class roster: all of it, or nothing. It is planned first, so the write is short."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import insert, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from ..accounts.links import PASSWORD_PATH, store_links
@@ -13,6 +14,7 @@ from ..accounts.names import checked_name, name_key
 from ..accounts.secrets import new_secret
 from ..accounts.teams import numbered
 from ..db import audit
+from ..db.batches import insert_many
 from ..db.engine import Database
 from ..db.tables import Team, User
 from ..errors import Conflict, InvalidFiles, Problem, Refusal
@@ -42,7 +44,8 @@ class RosterImport:
     def __init__(self, database: Database, sheet: Sheet) -> None:
         self._database, self._sheet = database, sheet
         with database.read() as session:
-            self.newcomers = _Directory(session, sheet).newcomers()
+            self._directory = _Directory(_people(session), sheet)
+        self.newcomers = self._directory.newcomers()
         self._secrets = {each.key: new_secret() for each in self.newcomers}
 
     def password_path(self, newcomer: Newcomer) -> str:
@@ -51,11 +54,15 @@ class RosterImport:
 
     def commit(self) -> None:
         with self._database.write(changes_pages=False) as session:
-            directory = _Directory(session, self._sheet)
-            if directory.newcomers() != self.newcomers:
-                raise Conflict("Someone took one of these names meanwhile. Run the command again.")
+            directory, people = self._directory, _people(session)
+            if people != directory.people:
+                directory = _Directory(people, self._sheet)
+                if directory.newcomers() != self.newcomers:
+                    raise Conflict(
+                        "Someone took one of these names meanwhile. Run the command again."
+                    )
             teams = [{"name": name, "name_key": key} for key, name in directory.new_teams.items()]
-            team_ids = directory.team_ids | _insert(session, Team, teams)
+            team_ids = _insert(session, Team, teams)
             users = [
                 {"name": each.name, "name_key": each.key, "external_id": each.external_id}
                 | {"team_id": team_ids[each.team_key]}
@@ -68,26 +75,35 @@ class RosterImport:
 
 
 def _insert(session: Session, table: type[Team | User], rows: list[Any]) -> dict[str, int]:
-    """Returns each row's id by its name's key."""
-    statement = insert(table).returning(table.name_key, table.id)
-    return dict(session.connection().execute(statement, rows).all()) if rows else {}
+    """Returns every id in the table by its name's key."""
+    insert_many(session, table, rows)
+    return dict(session.connection().execute(select(table.name_key, table.id)).all())
+
+
+class _People(NamedTuple):
+    teams: Sequence[Any]
+    users: Sequence[Any]
+
+
+def _people(session: Session) -> _People:
+    teams = select(Team.name_key, Team.name).order_by(Team.id)
+    users = select(User.name_key, User.name, Team.name_key, User.external_id).join(Team)
+    execute = session.connection().execute
+    return _People(execute(teams).all(), execute(users.order_by(User.id)).all())
 
 
 class _Directory:
     """The site's users and teams, against which a roster is checked without a query a row."""
 
-    def __init__(self, session: Session, sheet: Sheet) -> None:
-        self._sheet = sheet
+    def __init__(self, people: _People, sheet: Sheet) -> None:
+        self.people, self._sheet = people, sheet
         self._keys = {row["name"]: name_key(row["name"]) for _, row in sheet.rows}
-        teams = session.connection().execute(select(Team.name_key, Team.id, Team.name)).all()
-        self.team_ids = {key: team_id for key, team_id, _ in teams}
         self.new_teams: dict[str, str] = {}
-        self._team_names = {key: name for key, _, name in teams}
+        self._team_names: dict[str, str] = dict(people.teams)
         self._users: dict[str, tuple[str, str | None]] = {}
         self._outsiders: dict[str, list[str]] = defaultdict(list)
         listed = set(self._keys.values())
-        users = select(User.name_key, User.name, Team.name_key, User.external_id).join(Team)
-        for key, name, team_key, external_id in session.execute(users.order_by(User.id)):
+        for key, name, team_key, external_id in people.users:
             self._users[key] = team_key, external_id
             if key not in listed:
                 self._outsiders[team_key].append(name)

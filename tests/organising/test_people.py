@@ -2,6 +2,10 @@ import csv
 import io
 from urllib.parse import urlsplit
 
+import pytest
+
+from goldboard.errors import Conflict
+from goldboard.organising.roster import RosterImport, read_roster
 from tests.support import toy
 from tests.support.site import PASSWORD
 
@@ -35,6 +39,17 @@ def test_a_roster_with_a_mistake_adds_nobody(site):
     assert "The columns are: name" in site.refused(
         "user", "import", site.write("bad.csv", "who\nx\n")
     )
+
+
+def test_a_roster_meets_those_who_signed_up_while_it_was_planned(site):
+    roster = read_roster(site.write("roster.csv", "name,team\nfirst,Red\nsecond,Blue\n"))
+    with site.database() as database:
+        planned, overtaken = RosterImport(database, roster), RosterImport(database, roster)
+        site.user("bystander")
+        planned.commit()
+        with pytest.raises(Conflict, match="meanwhile"):
+            overtaken.commit()
+    assert site.ok("user", "list").count("Blue") == 1
 
 
 def test_a_disabled_user_is_shut_out_until_enabled(site):

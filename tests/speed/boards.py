@@ -36,10 +36,10 @@ def large_boards(site):
 
 
 def _upload_and_first_view(server, person, content):
-    """In turns: each upload is the write that the view after it must show."""
+    """In turns. With credentials, so that no earlier page stands in for the view."""
     steps = (
         lambda: upload(person, "glue", content),
-        lambda: server.client.get(BOARD).raise_for_status(),
+        lambda: server.client.get(BOARD, headers=person.headers).raise_for_status(),
     )
     turns = [list(map(seconds, steps)) for _ in range(21)]
     return [median(each) for each in zip(*turns, strict=True)]

@@ -1,8 +1,10 @@
 """How long an admin's commands hold up other writes, and the memory that long lists take."""
 
-import os
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from types import SimpleNamespace
 
 from tests.speed import inputs
 from tests.speed.copies import add_copies
@@ -67,11 +69,16 @@ def long_lists(site):
 
 
 def _peak_mb(site, arguments, lines):
-    started = time.perf_counter()
-    with site.start(*arguments) as command:
-        assert sum(1 for _ in command.stdout) == lines
-        peak_kb = os.wait4(command.pid, 0)[2].ru_maxrss
-    return peak_kb * 1024 / 1e6, time.perf_counter() - started
+    """Read while it runs: the figure that comes with its exit includes this process's memory."""
+    started, peak, ended = time.perf_counter(), 0, (OSError, TypeError)
+    with site.start(*arguments) as command, ThreadPoolExecutor(1) as pool:
+        printed = pool.submit(sum, (1 for _ in command.stdout))
+        while command.poll() is None:
+            with suppress(*ended):
+                peak = memory_mb(SimpleNamespace(process=command))
+            time.sleep(0.02)
+        assert printed.result() == lines
+    return peak, time.perf_counter() - started
 
 
 def _report_list(name, grown_mb, took):
