@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from pydantic_core import to_json
-from sqlalchemy import JSON, Executable, cast, func, insert, literal, literal_column, select
+from sqlalchemy import JSON, Executable, cast, func, insert, literal, select, text
 from sqlalchemy.orm import Session
 
 from .base import Base
@@ -30,6 +30,6 @@ def insert_many(session: Session, table: type[Base], rows: Sequence[dict[str, An
     if connection.dialect.name != "postgresql":
         connection.execute(insert(table), rows)
         return
-    names, row_type = list(rows[0]), literal_column(f"NULL::{table.__tablename__}")
+    names, row_type = list(rows[0]), text(f"NULL::{table.__tablename__}")
     records = func.json_populate_recordset(row_type, cast(literal(to_json(rows).decode()), JSON))
     connection.execute(insert(table).from_select(names, select(records.table_valued(*names))))

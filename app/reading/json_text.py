@@ -31,7 +31,8 @@ def line_records(data: bytes, expected: Expectation, findings: Findings) -> Iter
             records = list(map(from_json, lines))
         except ValueError:
             numbers, records = _one_by_one(numbers, lines, expected, findings)
-        _check_depth(numbers, records, expected)
+        if max(map(len, lines)) // 2 > expected.max_json_depth:  # a level takes two brackets
+            _check_depth(numbers, records, expected)
         yield numbers, records
 
 

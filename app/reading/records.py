@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -77,7 +77,8 @@ def _columns(rows: list[Record], expected: Expectation) -> dict[str, Cells]:
     uses = Counter(chain.from_iterable(rows))
     keys = (k for k in uses if 4 * uses[k] >= len(rows) or column_key(k) in expected.wanted_keys)
     return {
-        key: Cells.of([row.get(key, ABSENT) for row in rows]) for key in list(keys)[:_MOST_KEYS]
+        key: Cells.of(list(map(dict.get, rows, repeat(key), repeat(ABSENT))))
+        for key in list(keys)[:_MOST_KEYS]
     }
 
 
