@@ -26,6 +26,7 @@ def page(name):
     return PAGES[ROOT / "docs" / name]
 
 
+@pytest.mark.slow
 def test_the_organisers_guide_runs_and_prints_what_it_says(site):
     blocks = re.findall(r"```(sh|text)\n(.*?)```", page("organising.md"), re.DOTALL)
     with site.serve() as server:

@@ -83,7 +83,6 @@ class TaskExpectation(Expectation):
         self.parser = task.parser(label_order, for_labels=self.for_labels)
         self.noun = "label" if self.for_labels else "prediction"
         self.has_ids = task.ids == "column"
-        self._rows = rows
         self.finder: RowFinder | None = finder_for(task, rows) if rows else None
         self.ignored_keys = set(map(column_key, task.download.ignore_columns))
         self.id_keys = [k for k in task.id_keys if k not in self.ignored_keys or limits]
@@ -105,8 +104,7 @@ class TaskExpectation(Expectation):
 
     @cached_property
     def good_line(self) -> str:  # type: ignore[override]
-        line = first_lines(self.task, self._rows, nested=True)
-        return f"A good line for {self.task.name} is {clean(line)}"
+        return f"A good line for {self.task.name} is {clean(first_lines(self.task, nested=True))}"
 
     def could_be_id(self, text: str) -> bool:
         return self.finder.has(text) if self.finder else super().could_be_id(text)

@@ -107,6 +107,7 @@ def test_the_tables_of_other_programs_are_left_alone(site, new_site):
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_site(new_site, kind):
     source, target = new_site(kind), new_site(kind)
     toy.host(source)

@@ -16,7 +16,7 @@ from tests.support import costly, toy
 from tests.support.server import wait_until
 from tests.support.site import Pages
 
-pytestmark = needs_nginx
+pytestmark = [pytest.mark.slow, needs_nginx]
 needs_many_loopbacks = pytest.mark.skipif(
     sys.platform != "linux", reason="only Linux answers at 127.0.0.2 and beyond"
 )

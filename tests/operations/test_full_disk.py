@@ -6,6 +6,8 @@ from sqlalchemy import text
 
 from tests.support import toy
 
+pytestmark = pytest.mark.slow
+
 ROOM_BYTES = 400_000
 
 # A test cannot fill Postgres's disk without the right to mount one, so Postgres is told to raise

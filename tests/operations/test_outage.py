@@ -11,9 +11,12 @@ from tests.support.site import Site
 
 QUICK_SECONDS, FROZEN_SECONDS = 5, 15
 
-pytestmark = pytest.mark.skipif(
-    find_binaries() is None, reason="Postgres's server programs are not installed"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        find_binaries() is None, reason="Postgres's server programs are not installed"
+    ),
+]
 
 
 def test_without_postgres_requests_get_a_quick_503_and_the_site_recovers_by_itself(tmp_path):

@@ -16,6 +16,8 @@ from tests.support import toy
 from tests.support.server import PATIENCE_SECONDS, wait_until
 from tests.support.site import API
 
+pytestmark = pytest.mark.slow
+
 QUOTA = 10_000
 SENDERS = 4
 

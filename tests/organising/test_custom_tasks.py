@@ -82,6 +82,7 @@ def column(header, values):
     return "\n".join([header, *map(str, values)])
 
 
+@pytest.mark.slow
 def test_a_benchmark_shaped_like_klej_works_with_a_plug_in_metric(site):
     random = np.random.default_rng(0)
     truths, guesses = random.choice(["fałsz", "prawda"], (2, 60))

@@ -5,6 +5,8 @@ import pytest
 from tests.support import toy
 from tests.support.plugins import install_metrics
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = "def hits(gold, predicted):\n    return (gold == predicted).mean()\n"
 BROKEN = toy.source().replace('"toy"', '"gone"').replace('"accuracy"', '"hits"')
 REASON = "needs the plug-in metric"

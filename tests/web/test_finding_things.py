@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.support import toy
 from tests.support.browser import needs_chromium
 
-pytestmark = needs_chromium
+pytestmark = [pytest.mark.slow, needs_chromium]
 
 NAMES = ["answer", *(f"task{number}" for number in range(8))]
 TASKS = "".join(toy.TASK.replace("answer", name) for name in NAMES)
