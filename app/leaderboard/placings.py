@@ -84,13 +84,12 @@ def _ranks_on(board: Board) -> dict[str, tuple[int, int, int]]:
 
 def _own_finals(
     session: Session, benchmark: Benchmark, phase: Phase, entries: Sequence[Entry]
-) -> dict[str, bool]:
-    own = [each.id for each in entries if each.editable]
+) -> set[str]:
+    own = [each.id for each in entries if each.id and each.editable]
     if not own or phase.is_revealed or not phase.has_finals:
-        return {}
+        return set()
     teams = set(session.scalars(select(Submission.team_id).where(Submission.id.in_(own))))
-    finals = finals_of(session, benchmark, phase, teams)
-    return {each: is_chosen for each, is_chosen in finals.items() if each in own}
+    return set(finals_of(session, benchmark, phase, teams)).intersection(own)
 
 
 def _why_unranked(entry: Entry, is_final: bool) -> WhyUnranked:

@@ -15,6 +15,7 @@ from .views import Row
 _FORMULA_START = re.compile(r"""\A(?= *[\t\r])|(?:\A|(?<=[;\t\r\n]))(?=[ "]*[-=+@＝＋－＠])""")
 _BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads the file in the computer's code page
 _DETAILS = ("name", "team", "id", "submitted_at", "late", "parameter_count", "model_url")
+_FIRST_HEADERS = ("rank", "rank_best", "rank_worst", *_DETAILS)
 
 
 def csv_line(cells: Iterable[object]) -> str:
@@ -47,7 +48,7 @@ def score_cells(spec: BenchmarkSpec, scores: Scores | None) -> list[float | None
 def standings_csv(board: Board, paged: bool) -> Iterator[str]:
     """Entries only: a reference was not scored here, and would pass for an entry in a CSV."""
     spec, has_holdout = board.benchmark.spec, board.shows_holdout(paged=paged)
-    header = ["rank", "rank_best", "rank_worst", *_DETAILS, *score_headers(spec)]
+    header = [*_FIRST_HEADERS, *score_headers(spec)]
     if has_holdout:
         header += ["rank_change", *score_headers(spec, "holdout_")]
     yield csv_line(header)
@@ -64,7 +65,7 @@ def shown_csv(board: Board, paged: bool) -> Iterator[str]:
     has_live = board.is_final and board.phase.holds_out
     first = [task, f"{task}_low", f"{task}_high"] if task else []
     others = [at for at, name in enumerate(score_headers(spec)) if name != task]
-    header = ["rank", "rank_best", "rank_worst", *_DETAILS, *first]
+    header = [*_FIRST_HEADERS, *first]
     header += [name for name in score_headers(spec) if name != task]
     if has_live:
         header += ["rank_change", *score_headers(spec, "live_")]

@@ -30,11 +30,11 @@ class EntryForm:
             "public": str(submission.visibility != "private").lower(),
             "anonymous": str(submission.anonymous).lower(),
         }
-        self._posted = posted
+        self._posted, self._typed = posted, _typed(posted)
         self._seen = dict(zip(self._stored, posted.get("seen", "").split(), strict=False))
         self.changes = {
             field: value
-            for field, value in _typed(posted).items()
+            for field, value in self._typed.items()
             if _mark(value) != self._seen.get(field)
         }
 
@@ -64,19 +64,20 @@ class EntryForm:
         for field in moved:
             now = self._stored[field]
             if self.changes.get(field, now) != now:
-                raise Conflict(
-                    f"Nothing was saved: since you opened this page, someone changed "
-                    f"“{FIELD_LABELS[field]}” to {quoted(now)}. Save again to replace it."
-                )
+                raise _changed_meanwhile(field, f" to {quoted(now)}. Save again to replace it.")
         is_withdrawn = self._posted.get("withdrawn", "").lower() == "true"
         # Nobody ends up with more on show than the boxes before them said.
         for field, discreet in (("public", "false"), ("anonymous", "true")):
-            is_overruled = _typed(self._posted).get(field) == discreet != self.values[field]
+            is_overruled = self._typed.get(field) == discreet != self.values[field]
             if is_overruled and self.values["public"] == "true" and not is_withdrawn:
-                raise Conflict(
-                    f"Nothing was saved: since you opened this page, someone changed "
-                    f"“{FIELD_LABELS[field]}”. Check that box, and save again."
-                )
+                raise _changed_meanwhile(field, ". Check that box, and save again.")
+
+
+def _changed_meanwhile(field: str, ending: str) -> Conflict:
+    return Conflict(
+        "Nothing was saved: since you opened this page, someone changed "
+        f"“{FIELD_LABELS[field]}”{ending}"
+    )
 
 
 def _typed(posted: Mapping[str, str]) -> Values:
