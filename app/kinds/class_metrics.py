@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .metric import Metric, by_name
+from .metric import Metric, by_name, correlation
 from .rows import Positions
 from .tally import Tally, Values, Weights, ratio
 
@@ -145,10 +145,10 @@ def _chance_hits(counts: ClassCounts) -> Values:
 CLASS_METRICS = by_name(
     Metric("accuracy", "Accuracy", accuracy),
     Metric("balanced_accuracy", "Balanced accuracy", balanced_accuracy),
-    Metric("f1", "F1", f1),
+    Metric("f1", "F1", f1, options=("positive",)),
     Metric("f1_macro", "Macro F1", f1_macro),
     Metric("f1_weighted", "Weighted F1", f1_weighted),
-    Metric("mcc", "Matthews correlation", mcc, is_correlation=True),
-    Metric("kappa", "Cohen's kappa", kappa, is_agreement=True),
-    Metric("kappa_quadratic", "Quadratic kappa", kappa_quadratic, is_agreement=True),
+    correlation("mcc", "Matthews correlation", mcc),
+    Metric("kappa", "Cohen's kappa", kappa, lowest=-1),
+    Metric("kappa_quadratic", "Quadratic kappa", kappa_quadratic, lowest=-1),
 )

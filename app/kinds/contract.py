@@ -9,9 +9,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..findings import Findings
-from .cells import Cells
+from .cells import Cells, cell_text
 from .keys import TaskKeys
-from .metric import Metric, plugin
+from .metric import Metric, find_metric
 from .rows import Answers, Ids, Mask, Positions, Rows, as_numpy, differ
 from .tally import Tally
 
@@ -66,7 +66,7 @@ class Parser(ABC):
 class Task(TaskKeys, ABC):
     built_in_metrics: ClassVar[dict[str, Metric]]
     scoring_keys: ClassVar[frozenset[str]] = frozenset(
-        {"kind", "metrics", "ids", "group", "diagnostic"}
+        {"kind", "metrics", "ranked_by", "weight", "decimals", "ids", "group", "diagnostic"}
     )
     """A change to one of these rescores the entries."""
     id_keys: ClassVar[tuple[str, ...]] = ("idxquery", "idx", "id", "index")
@@ -83,11 +83,32 @@ class Task(TaskKeys, ABC):
 
     @property
     def measures(self) -> list[Metric]:
-        return [self.built_in_metrics.get(name) or plugin(name) for name in self.metrics]
+        return list(map(self.metric, self.metrics))
+
+    @property
+    def ranking_measures(self) -> list[Metric]:
+        return list(map(self.metric, self.ranking_metrics))
 
     @property
     def higher_is_better(self) -> bool:
-        return self.measures[0].higher_is_better
+        return self.metric(self.ranking_metrics[0]).higher_is_better
+
+    def metric(self, name: str) -> Metric:
+        return find_metric(self.built_in_metrics, name, self.kind)
+
+    def signatures(self, versions: Mapping[str, str]) -> dict[str, str]:
+        """For each metric that a score records, all that it takes to compute it again."""
+        return {name: self._signature(self.metric(name), each) for name, each in versions.items()}
+
+    def _signature(self, metric: Metric, version: str) -> str:
+        values = ((key, getattr(self, key)) for key in metric.options)
+        options = (
+            f"{key}:{','.join(value) if isinstance(value, tuple) else cell_text(value)}"
+            for key, value in values
+            if value not in (None, ())
+        )
+        origin = ["plug-in"] if metric.is_plugin else []
+        return "|".join([metric.name, *origin, f"version:{version}", *options])
 
     # Reading
 

@@ -28,6 +28,7 @@ def _task_name(name: str) -> str:
 TaskName = Annotated[
     str, Field(pattern=r"^\w([\w .+-]*[\w+])?$", max_length=64), AfterValidator(_task_name)
 ]
+Decimals = Annotated[int, Field(ge=0, le=6)]
 WebAddress = Annotated[str, Field(pattern=r"^https?://[^\s]+$")]
 Column = str | PositiveInt  # a header, or a position from 1
 
@@ -66,12 +67,16 @@ class TaskKeys(Section):
     name: TaskName
     kind: str
     metrics: Annotated[tuple[str, ...], Field(min_length=1)]
+    ranked_by: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    weight: Annotated[float, Field(gt=0, le=10**9)] | None = None
+    decimals: Decimals | None = None
     ids: Literal["column", "position"] = "column"
     id_column: Column | None = None
     label_column: Column | None = None
     group: TaskName | None = None
     diagnostic: bool = False
     tags: tuple[str, ...] = ()
+    slices_before_reveal: bool = False
 
     title: str = ""
     description: str = ""
@@ -91,8 +96,9 @@ class TaskKeys(Section):
 
     def check(self) -> None:
         refuse_repeats("metric", self.metrics)
-        if self.tags and not self.shows_slices:
-            raise ValueError("tags need diagnostic = true: scores on small slices give labels away")
+        refuse_repeats("ranked_by metric", self.ranking_metrics)
+        if others := [name for name in self.ranking_metrics if name not in self.metrics]:
+            raise ValueError(f'ranked_by has "{others[0]}". Add it to metrics too')
         if self.id_column and self.ids == "position":
             raise ValueError('id_column contradicts ids = "position". Remove one of them')
         if self.id_column and self.id_column == self.label_column:
@@ -101,8 +107,13 @@ class TaskKeys(Section):
             raise ValueError("each list in other_text_columns must be as long as text_columns")
 
     @property
+    def ranking_metrics(self) -> tuple[str, ...]:
+        """Those whose mean is the task's score."""
+        return self.ranked_by or self.metrics
+
+    @property
     def is_counted(self) -> bool:
-        """In the overall score."""
+        """In the overall score or, where there is none, a contest of its own."""
         return not self.diagnostic
 
     @property
@@ -110,8 +121,18 @@ class TaskKeys(Section):
         return not self.diagnostic
 
     @property
-    def shows_slices(self) -> bool:
-        return self.diagnostic
+    def shows_slices_at_once(self) -> bool:
+        """Otherwise a site keeps them until the reveal: each is one more score to probe with."""
+        return self.diagnostic or self.slices_before_reveal
+
+    @property
+    def has_slice_intervals(self) -> bool:
+        """A diagnostic set has dozens of small slices, and each interval costs a bootstrap."""
+        return not self.diagnostic
+
+    def has_slice(self, name: str) -> bool:
+        """A counted task's column of tags is no slice itself: it would repeat the task's score."""
+        return self.diagnostic or name.startswith(tuple(f"{column}/" for column in self.tags))
 
     @property
     def has_twin_splits(self) -> bool:

@@ -1,13 +1,17 @@
 """What a metric is, and those that installed packages add."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from importlib.metadata import entry_points
 from typing import Any
 
 ENTRY_POINT_GROUP = "goldboard.metrics"
+UNSCALED_DECIMALS = 3  # as fine as one decimal of a percentage
+
+_CUT_OFF = re.compile(r"(\w+)@([1-9][0-9]{0,5})")
 
 
 @dataclass(frozen=True)
@@ -15,15 +19,22 @@ class Metric:
     name: str
     title: str
     formula: Callable[..., Any]
-    """Of a tally's evidence; for a plug-in, of the labels and the predictions themselves."""
+    """Of a tally's evidence; for a plug-in, of its summed statistics or of the answers."""
     higher_is_better: bool = True
     scale: float = 100
     version: str = "1"
     """Raised whenever the formula's results change. Every stored score records it."""
+    options: tuple[str, ...] = ()
+    """The task's keys that change its value."""
+    fewest_decimals: int = 0
+    lowest: float = 0
+    """Before scaling. Correlations, and agreements beyond chance, can be negative."""
     is_correlation: bool = False
-    is_agreement: bool = False
-    """Measured against chance, so that it can be negative, as a correlation can."""
+    yields_to_plugin: bool = False
+    """Stored benchmarks may know the name as a plug-in's, from before it was built in."""
     is_plugin: bool = False
+    statistics: Callable[..., Any] | None = None
+    """A plug-in's, from the labels and the predictions to some numbers for each row."""
     kinds: tuple[str, ...] | None = None
     """Those that a plug-in serves, if not all."""
     fault: str | None = None
@@ -34,15 +45,47 @@ class Metric:
         """The lowest and the highest score that there can be, on the board's scale."""
         if self.is_plugin:
             return -math.inf, math.inf
-        if not self.higher_is_better:
-            return 0, math.inf
-        return -self.scale if self.is_correlation or self.is_agreement else 0, self.scale
+        return self.lowest * self.scale, self.scale if self.higher_is_better else math.inf
+
+
+def correlation(name: str, title: str, formula: Callable[..., Any]) -> Metric:
+    return Metric(name, title, formula, lowest=-1, is_correlation=True)
+
+
+def error(name: str, title: str, formula: Callable[..., Any]) -> Metric:
+    """In its own unit."""
+    return Metric(
+        name, title, formula, higher_is_better=False, scale=1, fewest_decimals=UNSCALED_DECIMALS
+    )
 
 
 def by_name(*metrics: Metric) -> dict[str, Metric]:
     return {metric.name: metric for metric in metrics}
 
 
+def yielding_to_plugins(metrics: Mapping[str, Metric]) -> dict[str, Metric]:
+    return {name: replace(each, yields_to_plugin=True) for name, each in metrics.items()}
+
+
+def listed_name(name: str) -> str:
+    """ndcg@10 is listed as ndcg@k."""
+    return _CUT_OFF.sub(r"\1@k", name) if _CUT_OFF.fullmatch(name) else name
+
+
+def find_metric(built_in: Mapping[str, Metric], name: str, kind: str) -> Metric:
+    metric = built_in.get(listed_name(name))
+    if metric is None or name.endswith("@k"):
+        return plugin(name)
+    is_taken = metric.yields_to_plugin and name in plugin_names()
+    if is_taken and kind in (plugin(name).kinds or [kind]):
+        return plugin(name)
+    if cut := _CUT_OFF.fullmatch(name):
+        formula = partial(metric.formula, k=int(cut[2]))
+        return replace(metric, name=name, title=metric.title.format(k=cut[2]), formula=formula)
+    return metric
+
+
+@cache
 def plugin_names() -> set[str]:
     return entry_points(group=ENTRY_POINT_GROUP).names
 
@@ -53,19 +96,23 @@ def plugin(name: str) -> Metric:
         return _faulty(name, f'no metric is called "{name}". Install the package that adds it')
     try:
         function = entry_points(group=ENTRY_POINT_GROUP)[name].load()
-    except Exception as error:
-        return _faulty(name, f'the plug-in metric "{name}" does not load: {error!r}')
+    except Exception as failure:
+        return _faulty(name, f'the plug-in metric "{name}" does not load: {failure!r}')
     if not callable(function):
         return _faulty(name, f'the plug-in metric "{name}" must be a function of (gold, predicted)')
     higher_is_better = bool(getattr(function, "higher_is_better", True))
+    scale = float(getattr(function, "scale", 100 if higher_is_better else 1))
+    statistics = getattr(function, "row_statistics", None)
     return Metric(
         name=name,
         title=str(getattr(function, "title", name)),
         formula=function,
         higher_is_better=higher_is_better,
-        scale=float(getattr(function, "scale", 100 if higher_is_better else 1)),
+        scale=scale,
         version=str(getattr(function, "version", "1")),
+        fewest_decimals=UNSCALED_DECIMALS if statistics and scale == 1 else 0,
         is_plugin=True,
+        statistics=statistics,
         kinds=tuple(function.kinds) if hasattr(function, "kinds") else None,
     )
 

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 from .classification import Classification
 from .contract import Task
 from .keys import STORED
-from .metric import Metric, plugin_names
+from .metric import Metric, listed_name, plugin_names
 from .multi_answer import MultiAnswer
 from .regression import Regression
 from .text import Text
@@ -25,13 +25,12 @@ def kinds_with_key(key: str) -> list[str]:
     return [name for name, kind in KINDS.items() if key in kind.model_fields]
 
 
-def refuse_mixed_directions(metrics: Iterable[Metric], average: str) -> None:
+def refuse_mixed_directions(metrics: Iterable[Metric], average: str, advice: str) -> None:
     by_direction = {metric.higher_is_better: metric.name for metric in metrics}
     if len(by_direction) > 1:
         raise ValueError(
             f"{average} would average {by_direction[False]}, where lower is better, with "
-            f"{by_direction[True]}, where higher is better. Use metrics of one direction, or put "
-            "the others in a task with diagnostic = true"
+            f"{by_direction[True]}, where higher is better. {advice}"
         )
 
 
@@ -48,7 +47,12 @@ def _with_usable_metrics(task: Task, info: ValidationInfo) -> Task:
     if info.context == STORED:
         return task
     for metric in task.measures:
-        kinds = [name for name, kind in KINDS.items() if metric.name in kind.built_in_metrics]
+        listed = listed_name(metric.name)
+        if metric.fault and {metric.name, f"{metric.name}@k"} & {
+            name for name in task.built_in_metrics if "@" in name
+        }:
+            raise ValueError(f"{metric.name} needs a cut-off, as in {listed.partition('@')[0]}@10")
+        kinds = [name for name, kind in KINDS.items() if listed in kind.built_in_metrics]
         if metric.fault and not kinds:
             known = ", ".join(sorted({*task.built_in_metrics, *plugin_names()}))
             is_installed = metric.name in plugin_names()
@@ -56,7 +60,8 @@ def _with_usable_metrics(task: Task, info: ValidationInfo) -> Task:
         served = kinds if metric.fault else metric.kinds
         if served is not None and task.kind not in served:
             raise ValueError(f"{metric.name} is for {' or '.join(served)} tasks")
-    refuse_mixed_directions(task.measures, "the task's score")
+    advice = "Name the metrics of one direction in ranked_by"
+    refuse_mixed_directions(task.ranking_measures, "the task's score", advice)
     return task
 
 

@@ -14,7 +14,7 @@ from ..numerals import parse_number, with_thousands
 from ..text import counted, quoted
 from .cells import Cells, is_printed, likely_cause, unwrapped
 from .contract import STRONG_PATTERN, AnswerHelp, Parser, Task
-from .metric import Metric, by_name
+from .metric import Metric, by_name, correlation
 from .number_metrics import NumberColumn, NumberPairs, mae, pearson, rmse, spearman
 from .rows import Answers, Mask, Positions, as_numpy
 from .tally import Tally, Values
@@ -26,8 +26,8 @@ _PLAIN_NUMBER = r"^-?[0-9]{1,99}(\.[0-9]{1,99})?([eE][+-]?[0-9]{1,2})?$"
 
 class Regression(Task):
     built_in_metrics: ClassVar = by_name(
-        Metric("pearson", "Pearson correlation", pearson, is_correlation=True),
-        Metric("spearman", "Spearman correlation", spearman, is_correlation=True),
+        correlation("pearson", "Pearson correlation", pearson),
+        correlation("spearman", "Spearman correlation", spearman),
         Metric("rmse", "RMSE", rmse, higher_is_better=False, scale=1),
         Metric("mae", "MAE", mae, higher_is_better=False, scale=1),
     )

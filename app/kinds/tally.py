@@ -6,7 +6,7 @@ so one formula gives the score (the true counts) and all its resamples. The last
 array is the resample.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,18 +39,23 @@ class Weights:
         sums = self.total(np.stack([*facts, np.ones(len(facts[0]))]))
         return np.asarray(sums[:-1] / sums[-1])
 
-    def count_by_key(self, keys: NDArray[Any], cells: Positions, size: int) -> Values:
-        """How many items each resample draws of each key below `size`. An item lies in a cell."""
+    def count_by_key(
+        self, keys: NDArray[Any], cells: Positions, size: int, amounts: Values | None = None
+    ) -> Values:
+        """How many items each resample draws of each key below `size`. An item lies in a cell.
+
+        With `amounts`, each item counts that much.
+        """
         height = len(self.matrix)
         rows = cells if self.bundles is None else self.bundles[cells]
         if size <= _FEW_KEYS:
-            flat = np.bincount(keys.astype(np.intp) * height + rows, minlength=size * height)
+            flat = np.bincount(keys.astype(np.intp) * height + rows, amounts, size * height)
             counts = flat.reshape(size, height).astype(self.matrix.dtype)
         else:
             from scipy.sparse import csr_array  # slow to import, and few tasks need it
 
-            ones = np.ones(len(keys), self.matrix.dtype)
-            counts = csr_array((ones, (keys, rows)), (size, height))
+            each = np.ones(len(keys)) if amounts is None else amounts
+            counts = csr_array((each.astype(self.matrix.dtype), (keys, rows)), (size, height))
         return np.asarray(counts @ self.matrix, np.float64)
 
     def of_resample(self, column: int) -> Positions:
@@ -68,6 +73,34 @@ class Tally:
     """The cell of each unit, worked out on demand. None where every unit has its own."""
     outputs: int = 0
     """Values that the evidence holds for each resample, where they may be many."""
+    of_rows: Callable[[Positions], "Tally"] | None = None
+    """The tally of some rows, where that is much cheaper than making it anew."""
+
+
+Sums = dict[str, Values]
+"""Named statistics, each summed over the units that a resample draws. "units" counts those."""
+
+
+def tally_sums(statistics: Mapping[str, NDArray[Any]], units: int) -> Tally:
+    """The last axis of each statistic is the unit. Its evidence is Sums."""
+    every = {**statistics, "units": np.ones(units)}
+
+    def sums(weights: Weights) -> Sums:
+        facts = [each.reshape(-1, units) for each in every.values()]
+        totals = np.split(weights.total(np.vstack(facts)), np.cumsum(list(map(len, facts))))
+        return {
+            name: total.reshape(*each.shape[:-1], -1)
+            for (name, each), total in zip(every.items(), totals, strict=False)
+        }
+
+    def of_rows(rows: Positions) -> Tally:
+        return tally_sums({name: each[..., rows] for name, each in statistics.items()}, len(rows))
+
+    return Tally(sums, np.ones(units, np.intp), of_rows=of_rows)
+
+
+def mean_of(statistic: str) -> Callable[[Sums], Values]:
+    return lambda sums: ratio(sums[statistic], sums["units"])
 
 
 def ratio(numerator: Values, denominator: NDArray[Any]) -> Values:

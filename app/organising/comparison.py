@@ -49,4 +49,4 @@ def compare_entries(
     rows = "live" if part == "live" else "held-out"
     with database.write() as session:
         audit.record(session, "compare entries", f"{ids[0]} and {ids[1]}, on the {rows} rows")
-    return EntryComparison(spec, names, result.rounded(spec.decimals))
+    return EntryComparison(spec, names, result.rounded(spec))

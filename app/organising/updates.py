@@ -194,6 +194,8 @@ def _has_entries(session: Session, phase: Phase) -> bool:
 
 
 def _scoring_of(spec: BenchmarkSpec) -> object:
-    return spec.decimals, {
-        task.name: task.model_dump(include=set(task.scoring_keys)) for task in spec.tasks
-    }
+    return (
+        spec.decimals,
+        spec.overall,
+        {task.name: task.model_dump(include=set(task.scoring_keys)) for task in spec.tasks},
+    )

@@ -46,10 +46,10 @@ class Comparison(BaseModel):
     """None unless both sides have every counted task."""
     tasks: dict[str, Difference]
 
-    def rounded(self, decimals: int) -> "Comparison":
+    def rounded(self, spec: BenchmarkSpec) -> "Comparison":
         return Comparison(
-            overall=self.overall and self.overall.rounded(decimals),
-            tasks={name: each.rounded(decimals) for name, each in self.tasks.items()},
+            overall=self.overall and self.overall.rounded(spec.decimals_of()),
+            tasks={name: each.rounded(spec.decimals_of(name)) for name, each in self.tasks.items()},
         )
 
 
@@ -98,7 +98,7 @@ def compare(
         raise Refusal("A and B have no task in common, so there is nothing to compare.")
     weights = task_weights(spec)
     overall = None
-    if weights.keys() <= draws.keys():
+    if weights and weights.keys() <= draws.keys():
         parts = [(weight, draws[name]) for name, weight in weights.items()]
         overall = _combined(parts, permutations).summary()
     return Comparison(overall=overall, tasks={name: each.summary() for name, each in draws.items()})
@@ -130,11 +130,10 @@ class _Pairing:
 
     def __init__(self, key: AnswerKey, a: Answers, b: Answers) -> None:
         a, b = key.select(a), key.select(b)
-        self._grader, self._predicted = key.grader.doubled(), pa.concat_arrays([a, b])
-        self._tally = tally = self._grader.tally(self._predicted)
-        cells = np.arange(self._grader.units)
-        if tally.cells is not None and not self._grader.has_plugins:
-            cells = tally.cells()
+        self._both = both = key.grader.doubled().measured(pa.concat_arrays([a, b]))
+        cells = np.arange(both.grader.units)
+        if both.tally.cells is not None and not both.weighs_units:
+            cells = both.tally.cells()
         self._cell_count = int(cells.max()) + 1
         of_a, of_b = np.split(cells, 2)
         differs = differ(a, b)
@@ -186,11 +185,11 @@ class _Pairing:
         return Weights(weights.astype(np.float64)).count_by_key(cells, rows, self._cell_count)
 
     def _score(self, cell_weights: Values) -> Values:
-        metrics = self._grader.measure(self._predicted, self._tally, Weights(cell_weights))
-        return np.asarray(metrics.mean(axis=0))
+        metrics = self._both.under(Weights(cell_weights))
+        return np.asarray(metrics[self._both.grader.ranking].mean(axis=0))
 
     def _in_blocks(self, differences: Callable[[range], Values], total: int) -> Values:
-        height = self._cell_count + len(self._counts) + self._tally.outputs
+        height = self._cell_count + len(self._counts) + self._both.tally.outputs
         step = max(1, BLOCK_CELLS // height)
         blocks = (range(total)[start : start + step] for start in range(0, total, step))
         return np.concatenate([differences(block) for block in blocks])

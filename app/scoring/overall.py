@@ -11,15 +11,21 @@ _Z_95 = NormalDist().inv_cdf(0.975)
 
 
 def task_weights(spec: BenchmarkSpec) -> dict[str, float]:
-    """Groups weigh the same, and so do the tasks within one."""
-    groups = spec.groups.values()
-    return {task.name: 1 / len(groups) / len(tasks) for tasks in groups for task in tasks}
+    """The tasks of a group share its weight equally. Empty where there is no overall score."""
+    weights = spec.group_weights
+    total = math.fsum(weights.values())
+    return {
+        task.name: weights[group] / total / len(tasks)
+        for group, tasks in spec.groups.items()
+        for task in tasks
+        if spec.overall
+    }
 
 
 def overall_value(spec: BenchmarkSpec, scores: Mapping[str, float]) -> float | None:
     """None unless every counted task has a score: a missing task is missing, never 0."""
     weights = task_weights(spec)
-    if not weights.keys() <= scores.keys():
+    if not weights or not weights.keys() <= scores.keys():
         return None
     return math.fsum(weight * scores[name] for name, weight in weights.items())
 
@@ -35,6 +41,6 @@ def overall_figure(spec: BenchmarkSpec, grades: Mapping[str, TaskGrade]) -> Figu
     variance = sum(weight**2 * grades[name].variance for name, weight in weights.items())
     margin = _Z_95 * math.sqrt(variance)
     low, high = value - margin, value + margin
-    if not any(metric.is_plugin for task in spec.counted_tasks for metric in task.measures):
+    if not any(each.is_plugin for task in spec.counted_tasks for each in task.ranking_measures):
         low, high = (low, min(high, 100)) if spec.higher_is_better else (max(low, 0), high)
     return Figure(value=value, low=min(low, value), high=max(high, value))

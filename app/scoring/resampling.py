@@ -23,16 +23,23 @@ class Resampler:
     def __init__(self, seed: int, units: int) -> None:
         self._seed, self._units = seed, units
 
-    def of_units(self, tally: Tally) -> Iterator[Weights]:
+    def of_units(self, tally: Tally, units: Positions | None = None) -> Iterator[Weights]:
+        """For a slice's `units`, their part of each resample that draws any of them."""
         counts, bundles = self._unit_draws
+        if units is not None and bundles is not None and len(units) > MOST_DRAWS:
+            bundles = bundles[units]
+        elif units is not None:
+            counts, bundles = counts[units if bundles is None else bundles[units]], None
+            counts = counts[:, counts.any(axis=0)]
         for block in _blocks(max(len(counts), 3 * tally.outputs)):
-            yield Weights(counts[:, block.start : block.stop].astype(np.float32), bundles)
+            if block.start < counts.shape[1]:
+                yield Weights(counts[:, block.start : block.stop].astype(np.float32), bundles)
 
     def of_cells(self, tally: Tally) -> Iterator[Weights]:
         """The same as drawing units and counting their cells, at a cost that ignores the units."""
-        random = np.random.default_rng(self._seed)
+        random, units = np.random.default_rng(self._seed), tally.counts.sum()
         for block in _blocks(len(tally.counts) + 3 * tally.outputs):
-            drawn = random.multinomial(self._units, tally.counts / self._units, len(block))
+            drawn = random.multinomial(units, tally.counts / units, len(block))
             yield Weights(drawn.T.astype(np.float64))
 
     @cached_property

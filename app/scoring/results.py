@@ -2,9 +2,11 @@
 
 from pydantic import BaseModel, Field
 
+from ..spec.benchmark import BenchmarkSpec
+
 
 class Figure(BaseModel):
-    """A score and the ends of its 95% interval, which slices and references do not have."""
+    """A score and the ends of its 95% interval, which references and diagnostic slices lack."""
 
     value: float
     low: float | None = None
@@ -30,13 +32,20 @@ class TaskResult(BaseModel):
     slices: dict[str, SliceResult] = Field(default_factory=dict)
     labels_revision: int | None = None
     metric_versions: dict[str, str] = Field(default_factory=dict)
+    signatures: dict[str, str] = Field(default_factory=dict)
+    """Each metric's name, version and options. Not stored, since the benchmark has them."""
 
-    def rounded(self, decimals: int) -> "TaskResult":
+    def rounded(self, spec: BenchmarkSpec, task: str) -> "TaskResult":
+        decimals = {metric: spec.decimals_of(task, metric) for metric in self.metrics}
+
+        def rounded(figures: dict[str, Figure]) -> dict[str, Figure]:
+            return {name: figure.rounded(decimals[name]) for name, figure in figures.items()}
+
         return TaskResult(
-            score=self.score.rounded(decimals),
-            metrics=_rounded(self.metrics, decimals),
+            score=self.score.rounded(spec.decimals_of(task)),
+            metrics=rounded(self.metrics),
             slices={
-                name: SliceResult(rows=part.rows, metrics=_rounded(part.metrics, decimals))
+                name: SliceResult(rows=part.rows, metrics=rounded(part.metrics))
                 for name, part in self.slices.items()
             },
             labels_revision=self.labels_revision,
@@ -60,7 +69,3 @@ class TaskGrade(BaseModel):
 
     result: TaskResult
     variance: float
-
-
-def _rounded(figures: dict[str, Figure], decimals: int) -> dict[str, Figure]:
-    return {name: figure.rounded(decimals) for name, figure in figures.items()}

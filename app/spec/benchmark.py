@@ -16,7 +16,7 @@ from pydantic import (
 
 from ..errors import NotFound, Problem
 from ..kinds.contract import Task
-from ..kinds.keys import Section, TaskKeys, WebAddress, refuse_repeats
+from ..kinds.keys import Decimals, Section, TaskKeys, WebAddress, refuse_repeats
 from ..kinds.registry import AnyTask, refuse_mixed_directions
 from ..text import clean, folded, listed, quoted
 
@@ -72,7 +72,9 @@ class BenchmarkSpec(Section):
     slug: Slug
     title: Annotated[str, Field(min_length=1, max_length=200)]
     description: str = ""
-    decimals: Annotated[int, Field(ge=0, le=6)] = 1
+    decimals: Decimals = 1
+    overall: bool = True
+    """If not, each task is a contest of its own."""
     data_url: WebAddress | None = None
     citation: str = ""
     guess_ids: bool = True
@@ -86,8 +88,12 @@ class BenchmarkSpec(Section):
         refuse_repeats("phase", (phase.name for phase in self.phases))
         if not self.counted_tasks:
             raise ValueError("needs a task that is not diagnostic")
-        counted = [metric for task in self.counted_tasks for metric in task.measures]
-        refuse_mixed_directions(counted, "the overall score")
+        counted = [metric for task in self.counted_tasks for metric in task.ranking_measures]
+        advice = "Rank each task alone with overall = false, or give some diagnostic = true"
+        refuse_mixed_directions(counted if self.overall else [], "the overall score", advice)
+        for group, tasks in self.groups.items():
+            if len({task.weight for task in tasks} - {None}) > 1:
+                raise ValueError(f"the tasks of the group {group} share one weight. Give it once")
         for task in self.tasks:
             if task.trained_on and task.trained_on not in self.tasks_by_name:
                 raise ValueError(f'{task.name} is trained_on "{task.trained_on}", which is no task')
@@ -105,15 +111,30 @@ class BenchmarkSpec(Section):
 
     @property
     def groups(self) -> dict[str, list[Task]]:
-        """The equal parts of the overall score."""
+        """The parts of the overall score."""
         groups: dict[str, list[Task]] = {}
         for task in self.counted_tasks:
             groups.setdefault(task.group or task.name, []).append(task)
         return groups
 
     @property
+    def group_weights(self) -> dict[str, float]:
+        return {
+            group: next((task.weight for task in tasks if task.weight), 1)
+            for group, tasks in self.groups.items()
+        }
+
+    @property
     def higher_is_better(self) -> bool:
+        """Of the overall score."""
         return self.counted_tasks[0].higher_is_better
+
+    def decimals_of(self, task: str | None = None, metric: str | None = None) -> int:
+        """Those of a task's metric, of a task's score or of the overall score."""
+        tasks = self.counted_tasks if task is None else [self.tasks_by_name[task]]
+        own = tasks[0].decimals if len(tasks) == 1 else None
+        metrics = (t.metric(m) for t in tasks for m in ([metric] if metric else t.ranking_metrics))
+        return max(self.decimals if own is None else own, *(m.fewest_decimals for m in metrics))
 
     @property
     def citations(self) -> dict[str, list[str]]:

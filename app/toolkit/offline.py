@@ -9,7 +9,8 @@ from ..kinds.rows import Answers, Labels
 from ..reading.labels import read_labels
 from ..reading.predictions import Reading, read_predictions
 from ..scoring import comparison
-from ..scoring.grading import AnswerKey, UndefinedScore
+from ..scoring.grading import AnswerKey
+from ..scoring.measuring import UndefinedScore
 from ..scoring.overall import overall_figure
 from ..scoring.results import Scores
 from ..settings import load_settings
@@ -126,6 +127,8 @@ class OwnLabels:
                 grades[name] = self.keys[name].grade(predictions)
             except UndefinedScore:
                 raise Refusal(f"A metric of {name} gives no finite score.") from None
+            result = grades[name].result
+            result.signatures = self.keys[name].task.signatures(result.metric_versions)
         return ScoreResult(
             overall=overall_figure(self.spec, grades),
             tasks={name: grade.result for name, grade in grades.items()},

@@ -16,11 +16,11 @@ from .grades import Grades
 
 def released_overall(spec: BenchmarkSpec, grades: Mapping[str, TaskGrade]) -> Figure | None:
     overall = overall_figure(spec, grades)
-    return overall and overall.rounded(spec.decimals)
+    return overall and overall.rounded(spec.decimals_of())
 
 
 def released_scores(spec: BenchmarkSpec, grades: Mapping[str, TaskGrade]) -> Scores:
-    tasks = {task: grade.result.rounded(spec.decimals) for task, grade in grades.items()}
+    tasks = {task: grade.result.rounded(spec, task) for task, grade in grades.items()}
     return Scores(overall=released_overall(spec, grades), tasks=tasks)
 
 
@@ -55,10 +55,10 @@ def _rows(
     if overall := released_overall(spec, grades):
         yield {"task": OVERALL, **overall.model_dump(), "result": None, "slices": None}
     for task in grades.keys() & tasks:
-        result = grades[task].result.rounded(spec.decimals)
+        result = grades[task].result.rounded(spec, task)
         yield {
             "task": task,
             **result.score.model_dump(),
-            "result": result.model_dump_json(exclude={"slices"}),
+            "result": result.model_dump_json(exclude={"slices", "signatures"}),
             "slices": to_json(result.slices).decode() if result.slices else None,
         }

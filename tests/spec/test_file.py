@@ -42,7 +42,7 @@ def changed(old, new):
         (changed('"no", "yes"', '"yes", "Yes"'), 'the class "yes" appears twice'),
         (changed('"answer"', '"../answer"'), "use letters, digits"),
         (toy.source() + 'positive = "maybe"', '"maybe" is not one of the classes'),
-        (toy.source() + 'tags = ["genre"]', "tags need diagnostic = true"),
+        (toy.source() + 'ranked_by = ["mcc"]', 'ranked_by has "mcc". Add it to metrics'),
         (toy.source() + 'data_url = "javascript:x"', "must start with http"),
         (toy.source() + toy.TASK, 'the task "answer" appears twice'),
         (toy.source() + RMSE, "would average rmse, where lower is better, with accuracy"),

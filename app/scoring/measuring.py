@@ -1,0 +1,125 @@
+"""A task's metrics, for one set of predictions and under any weights."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..kinds.contract import Task
+from ..kinds.metric import Metric
+from ..kinds.rows import Answers, Ids, Positions
+from ..kinds.tally import Tally, Values, Weights
+
+
+class UndefinedScore(ArithmeticError):
+    """A metric gave NaN or infinity, which can be neither stored nor ranked."""
+
+
+class Grader:
+    """Some labels, prepared once for many predictions."""
+
+    def __init__(self, task: Task, gold: Answers, units: Ids | None) -> None:
+        self.task, self.gold, self.metrics = task, gold, task.measures
+        self.unit_of_row = None if units is None else np.unique(units, return_inverse=True)[1]
+        self.units = len(gold) if self.unit_of_row is None else int(self.unit_of_row.max()) + 1
+        self.has_plugins = any(metric.is_plugin for metric in self.metrics)
+        self.ranking = [task.metrics.index(name) for name in task.ranking_metrics]
+        """The places among `metrics` of those whose mean is the score."""
+
+    @cached_property
+    def tally(self) -> Callable[[Answers], Tally]:
+        return self.task.tallier(self.gold, self.unit_of_row)
+
+    def measured(self, predicted: Answers) -> "Measured":
+        statistics = {
+            metric.name: self._statistics(metric, predicted)
+            for metric in self.metrics
+            if metric.statistics
+        }
+        return Measured(self, predicted, self.tally(predicted), statistics)
+
+    def of_rows(self, rows: Positions) -> "Grader":
+        units = None if self.unit_of_row is None else self.unit_of_row[rows]
+        return Grader(self.task, self.gold.take(rows), units)
+
+    def doubled(self) -> "Grader":
+        """For a paired test: every unit twice, for A's predictions followed by B's."""
+        unit = self.unit_of_row
+        units = None if unit is None else np.concatenate([unit, unit + self.units])
+        return Grader(self.task, pa.concat_arrays([self.gold, self.gold]), units)
+
+    def _statistics(self, metric: Metric, predicted: Answers) -> Values:
+        assert metric.statistics is not None
+        rows = metric.statistics(self.task.plain(self.gold), self.task.plain(predicted))
+        statistics = np.array(list(rows), np.float64)
+        if len(statistics) != len(predicted) or statistics.ndim > 2:
+            raise ValueError("row_statistics must give some numbers for each row")
+        return statistics.reshape(len(predicted), -1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Measured:
+    grader: Grader
+    predicted: Answers
+    tally: Tally
+    statistics: dict[str, Values]
+    """Of the plug-ins that give them, by row."""
+
+    @property
+    def weighs_units(self) -> bool:
+        """Otherwise `under` takes weights of the tally's cells."""
+        return self.grader.has_plugins or self.tally.cells is None
+
+    def under(self, weights: Weights) -> Values:
+        """A row for each metric and a column for each resample."""
+        of_cells, tally = weights, self.tally
+        if self.grader.has_plugins and tally.cells is not None:
+            units = np.arange(self.grader.units)
+            of_cells = Weights(weights.count_by_key(tally.cells(), units, len(tally.counts)))
+        evidence = tally.evidence(of_cells)
+        return np.array(
+            [
+                metric.scale * self._call_plugin(metric, weights)
+                if metric.is_plugin
+                else metric.scale * metric.formula(evidence)
+                for metric in self.grader.metrics
+            ]
+        )
+
+    def values(self) -> Values:
+        counts = np.ones(self.grader.units) if self.weighs_units else self.tally.counts
+        values = self.under(Weights(counts[:, None].astype(np.float64)))[:, 0]
+        if not np.isfinite(values).all():
+            raise UndefinedScore
+        return values
+
+    def of_rows(self, rows: Positions, grader: Grader) -> "Measured":
+        """`grader` has the labels of these rows."""
+        predicted = self.predicted.take(rows)
+        tally = self.tally.of_rows(rows) if self.tally.of_rows else grader.tally(predicted)
+        statistics = {name: each[rows] for name, each in self.statistics.items()}
+        return Measured(grader, predicted, tally, statistics)
+
+    def _call_plugin(self, metric: Metric, weights: Weights) -> Values:
+        unit = self.grader.unit_of_row
+        if metric.statistics:
+            facts = self.statistics[metric.name].T
+            if unit is not None:
+                facts = np.array([np.bincount(unit, each) for each in facts])
+            with np.errstate(all="ignore"):  # a resample may lack what the formula divides by
+                return np.array([float(metric.formula(each)) for each in weights.total(facts).T])
+        gold, sent = self._plain
+        values = []
+        for column in range(weights.matrix.shape[1]):
+            drawn = weights.of_resample(column)
+            rows = np.repeat(np.arange(len(gold)), drawn if unit is None else drawn[unit])
+            values.append(float(metric.formula(gold[rows], sent[rows])))
+        return np.array(values)
+
+    @cached_property
+    def _plain(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        return self.grader.task.plain(self.grader.gold), self.grader.task.plain(self.predicted)
