@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from contextlib import ExitStack
 from functools import cache
 
@@ -11,6 +12,9 @@ from pwdlib.hashers.argon2 import Argon2Hasher
 
 from goldboard.accounts import secrets
 from goldboard.garbage import collect_rarely
+from goldboard.kinds import metric
+from goldboard.spec.file import parse_spec
+from tests.support.plugins import USUAL, write_package
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.site import Site
 
@@ -48,6 +52,22 @@ def postgres():
         pytest.skip("Postgres's server programs (initdb, pg_ctl) are not installed")
     with Postgres() as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def plugins(tmp_path_factory):
+    """In this process, the metric `same`: the share of predictions that equal their label."""
+
+    def forget():
+        sys.modules.pop("extra_metrics", None)
+        for cached in (metric.plugin, metric.plugin_names, parse_spec):
+            cached.cache_clear()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(write_package(tmp_path_factory.mktemp("plugins"), USUAL, "same"))
+        forget()
+        yield
+    forget()
 
 
 def _sites(request, tmp_path_factory):

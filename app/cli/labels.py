@@ -45,6 +45,7 @@ def load(
         read = read_labels(benchmark.spec, paths, task=task, split=split, label_order=label_order)
         warn(read.warnings)
         plan = LabelLoad(database, benchmark, target, read.labels, note)
+        warn(plan.warnings)
         print_table(
             ["Task", "Split", "Rows", "Revision", "File", "Labels"],
             (_row(each, read.files[each.task.name].name) for each in plan.tasks),

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pydantic_core import to_json
 
-from .rows import Mask, Positions, as_numpy
+from .rows import Answers, Mask, Positions, as_numpy
 
 SAMPLE_ROWS = 50
 ABSENT: Any = object()
@@ -34,6 +35,8 @@ class Cells:
     """Null where a JSON object lacks the key."""
     is_nested: Mask | None = None
     """True where the cell is a list or an object, whose text is then JSON."""
+    parsed: Answers | None = None
+    """Where the task's kind has made answers of the file already."""
 
     @classmethod
     def of(cls, values: Sequence[Any]) -> "Cells":
@@ -51,14 +54,22 @@ class Cells:
     @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
         texts = pa.concat_arrays([part.texts for part in parts])
+        parsed = [part.parsed for part in parts if part.parsed is not None]
+        whole = pa.concat_arrays(parsed) if len(parsed) == len(parts) else None
         if all(part.is_nested is None for part in parts):
-            return cls(texts)
+            return cls(texts, None, whole)
         masks = [np.zeros(len(p), np.bool_) if p.is_nested is None else p.is_nested for p in parts]
-        return cls(texts, np.concatenate(masks))
+        return cls(texts, np.concatenate(masks), whole)
 
     @classmethod
     def absent(cls, count: int) -> "Cells":
         return cls(pa.nulls(count, pa.string()))
+
+    @classmethod
+    def of_answers(cls, answers: Answers, unscored: Mask | None = None) -> "Cells":
+        """Their texts only tell a label from the mark of a row that is not scored."""
+        marks = np.zeros(len(answers), np.int8) if unscored is None else unscored.astype(np.int8)
+        return cls(pa.array(["…", "-"]).take(marks), None, answers)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -68,8 +79,14 @@ class Cells:
 
     def take(self, rows: Positions) -> "Cells":
         return Cells(
-            self.texts.take(rows), None if self.is_nested is None else self.is_nested[rows]
+            self.texts.take(rows),
+            None if self.is_nested is None else self.is_nested[rows],
+            None if self.parsed is None else self.parsed.take(rows),
         )
+
+    def among(self, *texts: str) -> Mask:
+        trimmed = pc.utf8_trim_whitespace(self.texts.fill_null(""))
+        return as_numpy(pc.is_in(trimmed, pa.array(texts, pa.string())))
 
     def distinct(self) -> tuple[list[str], NDArray[Any]]:
         """Each text once, in the order of its first cell, and for each cell its text's place."""

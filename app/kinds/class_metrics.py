@@ -2,19 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .metric import Metric, by_name, correlation
-from .rows import Positions
+from .metric import Metric, by_name, correlation, yielding_to_plugins
+from .rows import Mask, Positions
 from .tally import Tally, Values, Weights, ratio
 
 _DENSE_CONFUSION_CELLS = 2**15
 _FEW_CODES = 9
 
 Indexes = NDArray[Any]
+
+
+class Classes(NamedTuple):
+    is_scored: Mask
+    """For each class, whether it is in the averages."""
+    positive: int | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,7 +32,7 @@ class ClassCounts:
     predicted: Values
     squared_distance: Values
     """Summed over rows, between the positions of the gold and the predicted class."""
-    positive: int | None
+    classes: Classes
     units_all_right: Values | None = None
     units_unanimous: Values | None = None
 
@@ -34,8 +40,21 @@ class ClassCounts:
     def rows(self) -> Values:
         return np.asarray(self.gold.sum(axis=0))
 
+    @property
+    def scored(self) -> "ClassCounts":
+        return self._of(self.classes.is_scored)
 
-def tally_rows(classes: int, positive: int | None, gold: Indexes, predicted: Indexes) -> Tally:
+    @property
+    def of_positive(self) -> "ClassCounts":
+        """Without a positive class, of the scored ones."""
+        return self.scored if self.classes.positive is None else self._of([self.classes.positive])
+
+    def _of(self, at: Any) -> "ClassCounts":
+        return replace(self, hits=self.hits[at], gold=self.gold[at], predicted=self.predicted[at])
+
+
+def tally_rows(known: Classes, gold: Indexes, predicted: Indexes) -> Tally:
+    classes = len(known.is_scored)
     is_dense = classes**2 <= _DENSE_CONFUSION_CELLS
     codes = gold.astype(np.int16 if is_dense else np.int64, copy=False) * classes + predicted
     if is_dense:
@@ -45,33 +64,31 @@ def tally_rows(classes: int, positive: int | None, gold: Indexes, predicted: Ind
     else:
         present, counts = np.unique(codes, return_counts=True)
     cells = np.arange(len(present))
-    evidence = _counter(classes, positive, present // classes, present % classes, cells)
+    evidence = class_counter(known, present // classes, present % classes, cells)
     return Tally(evidence, counts, lambda: np.searchsorted(present, codes), classes)
 
 
-def tally_units(
-    classes: int, positive: int | None, gold: Indexes, predicted: Indexes, unit: Positions
-) -> Tally:
+def tally_units(known: Classes, gold: Indexes, predicted: Indexes, unit: Positions) -> Tally:
     """`unit` numbers each row's question or pair from 0."""
     sizes = np.bincount(unit)
     one_prediction = np.empty(len(sizes), predicted.dtype)
     one_prediction[unit] = predicted
     all_right = np.bincount(unit, gold == predicted) == sizes
     unanimous = np.bincount(unit, predicted == one_prediction[unit]) == sizes
-    count = _counter(classes, positive, gold, predicted, unit)
+    count = class_counter(known, gold, predicted, unit)
 
     def evidence(weights: Weights) -> ClassCounts:
         right, agreed = weights.mean(all_right, unanimous)
         return replace(count(weights), units_all_right=right, units_unanimous=agreed)
 
-    return Tally(evidence, np.ones(len(sizes), np.intp), outputs=classes)
+    return Tally(evidence, np.ones(len(sizes), np.intp), outputs=len(known.is_scored))
 
 
-def _counter(
-    classes: int, positive: int | None, gold: Indexes, predicted: Indexes, cells: Positions
+def class_counter(
+    known: Classes, gold: Indexes, predicted: Indexes, cells: Positions
 ) -> Callable[[Weights], ClassCounts]:
     """Each pair of a gold and a predicted class lies in one of `cells`."""
-    is_hit = gold == predicted
+    classes, is_hit = len(known.is_scored), gold == predicted
     keys = np.concatenate([gold[is_hit], gold.astype(np.intp) + classes, predicted])
     keys[-len(predicted) :] += 2 * classes
     cells_of_keys = np.concatenate([cells[is_hit], cells, cells])
@@ -81,7 +98,7 @@ def _counter(
         hits, of_gold, of_predicted = np.split(
             weights.count_by_key(keys, cells_of_keys, 3 * classes), 3
         )
-        return ClassCounts(hits, of_gold, of_predicted, weights.total(distances[None])[0], positive)
+        return ClassCounts(hits, of_gold, of_predicted, weights.total(distances[None])[0], known)
 
     return count
 
@@ -99,19 +116,44 @@ def accuracy(counts: ClassCounts) -> Values:
 
 def balanced_accuracy(counts: ClassCounts) -> Values:
     """Mean recall over the classes that occur in the labels."""
-    return ratio(ratio(counts.hits, counts.gold).sum(axis=0), (counts.gold > 0).sum(axis=0))
+    own = counts.scored
+    return ratio(ratio(own.hits, own.gold).sum(axis=0), (own.gold > 0).sum(axis=0))
+
+
+def precision(counts: ClassCounts) -> Values:
+    own = counts.of_positive
+    return ratio(own.hits.sum(axis=0), own.predicted.sum(axis=0))
+
+
+def recall(counts: ClassCounts) -> Values:
+    own = counts.of_positive
+    return ratio(own.hits.sum(axis=0), own.rows)
+
+
+def precision_macro(counts: ClassCounts) -> Values:
+    return np.asarray(ratio(counts.scored.hits, counts.scored.predicted).mean(axis=0))
+
+
+def recall_macro(counts: ClassCounts) -> Values:
+    return np.asarray(ratio(counts.scored.hits, counts.scored.gold).mean(axis=0))
+
+
+def f1_micro(counts: ClassCounts) -> Values:
+    own = counts.scored
+    return ratio(2 * own.hits.sum(axis=0), own.rows + own.predicted.sum(axis=0))
 
 
 def f1(counts: ClassCounts) -> Values:
-    return np.asarray(_f1_by_class(counts)[counts.positive])
+    return np.asarray(_f1_by_class(counts)[counts.classes.positive])
 
 
 def f1_macro(counts: ClassCounts) -> Values:
-    return np.asarray(_f1_by_class(counts).mean(axis=0))
+    return np.asarray(_f1_by_class(counts.scored).mean(axis=0))
 
 
 def f1_weighted(counts: ClassCounts) -> Values:
-    return ratio((_f1_by_class(counts) * counts.gold).sum(axis=0), counts.rows)
+    own = counts.scored
+    return ratio((_f1_by_class(own) * own.gold).sum(axis=0), own.rows)
 
 
 def mcc(counts: ClassCounts) -> Values:
@@ -134,6 +176,14 @@ def kappa_quadratic(counts: ClassCounts) -> Values:
     return ratio(by_chance - counts.squared_distance * counts.rows, by_chance)
 
 
+def krippendorff_alpha(counts: ClassCounts) -> Values:
+    """Nominal, with the labels and the predictions as two coders."""
+    values = 2 * counts.rows
+    unlike_pairs = values**2 - ((counts.gold + counts.predicted) ** 2).sum(axis=0)
+    misses = counts.rows - counts.hits.sum(axis=0)
+    return ratio(unlike_pairs - 2 * misses * (values - 1), unlike_pairs)
+
+
 def _f1_by_class(counts: ClassCounts) -> Values:
     return ratio(2 * counts.hits, counts.gold + counts.predicted)
 
@@ -142,13 +192,21 @@ def _chance_hits(counts: ClassCounts) -> Values:
     return np.asarray((counts.gold * counts.predicted).sum(axis=0))
 
 
+SCORED = ("scored_classes",)
 CLASS_METRICS = by_name(
     Metric("accuracy", "Accuracy", accuracy),
-    Metric("balanced_accuracy", "Balanced accuracy", balanced_accuracy),
+    Metric("balanced_accuracy", "Balanced accuracy", balanced_accuracy, options=SCORED),
     Metric("f1", "F1", f1, options=("positive",)),
-    Metric("f1_macro", "Macro F1", f1_macro),
-    Metric("f1_weighted", "Weighted F1", f1_weighted),
+    Metric("f1_macro", "Macro F1", f1_macro, options=SCORED),
+    Metric("f1_weighted", "Weighted F1", f1_weighted, options=SCORED),
     correlation("mcc", "Matthews correlation", mcc),
     Metric("kappa", "Cohen's kappa", kappa, lowest=-1),
     Metric("kappa_quadratic", "Quadratic kappa", kappa_quadratic, lowest=-1),
+) | yielding_to_plugins(
+    Metric("precision", "Precision", precision, options=("positive", *SCORED)),
+    Metric("recall", "Recall", recall, options=("positive", *SCORED)),
+    Metric("precision_macro", "Macro precision", precision_macro, options=SCORED),
+    Metric("recall_macro", "Macro recall", recall_macro, options=SCORED),
+    Metric("f1_micro", "Micro F1", f1_micro, options=SCORED),
+    Metric("krippendorff_alpha", "Krippendorff's alpha", krippendorff_alpha, lowest=-1),
 )

@@ -13,7 +13,7 @@ from ..findings import Findings
 from ..numerals import parse_number
 from ..text import clean, folded, listed, quoted
 from .cells import Cells, is_printed, likely_cause, unwrapped
-from .contract import Parser
+from .parser import Parser
 from .rows import Answers, Mask, Positions
 
 UNKNOWN = -1
@@ -58,7 +58,7 @@ class ClassNames(Parser):
         self._counts_from_zero = self._by_number.keys() >= set(range(len(classes)))
 
     def is_valid(self, text: str) -> bool:
-        return self._index(text) != UNKNOWN
+        return self.index(text) != UNKNOWN
 
     def is_attempt(self, text: str) -> bool:
         if self.is_valid(text) or is_printed(text):
@@ -74,14 +74,14 @@ class ClassNames(Parser):
 
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
         texts, codes = cells.distinct()
-        indexes = np.array(list(map(self._index, texts)), np.int16)
+        indexes = np.array(list(map(self.index, texts)), np.int16)
         if (indexes == UNKNOWN).any():
             _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
             for code in np.flatnonzero(indexes == UNKNOWN):
-                self._report(texts[code], lines[firsts[code]], int(counts[code]), findings)
+                self.report(texts[code], lines[firsts[code]], int(counts[code]), findings)
         return pa.array(indexes).take(codes)
 
-    def _index(self, text: str) -> int:
+    def index(self, text: str) -> int:
         if len(text := text.strip()) > self._longest_name + _LONGEST_WRAPPING:
             return UNKNOWN
         if (index := self._named(text)) != UNKNOWN:
@@ -105,7 +105,7 @@ class ClassNames(Parser):
         is_mark = text.strip() == "-" or parse_number(text) == -1
         return is_mark and folded(text) not in self._by_name and not self.is_valid(text)
 
-    def _report(self, text: str, line: int, count: int, findings: Findings) -> None:
+    def report(self, text: str, line: int, count: int, findings: Findings) -> None:
         number = _number(text)
         is_place = number is not None and number.is_integer() and 0 <= number < len(self.vocabulary)
         if is_place and (not self._by_number or _NUMBERED_LABEL.search(text)):

@@ -1,84 +1,50 @@
 """What the kinds whose answer is one of some classes share. An answer is the class's index."""
 
-import unicodedata
-from collections.abc import Callable, Mapping
-from typing import Annotated, Any, ClassVar
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from pydantic import AfterValidator, Field
 
 from ..numerals import is_plain_integer
-from ..text import clean, folded
-from .class_metrics import f1, tally_rows, tally_units
-from .class_names import ClassNames, Names
-from .contract import STRONG_PATTERN, Parser, Task
-from .keys import refuse_repeats
-from .rows import Answers, Positions, as_numpy
+from ..text import clean, quoted
+from .class_keys import MOST_CLASSES_SHOWN, ClassKeys, ClassName, counts_by_class
+from .class_metrics import Classes, tally_rows, tally_units
+from .class_names import Names
+from .contract import STRONG_PATTERN, Task
+from .one_class import OneClass
+from .parser import Parser
+from .rows import Answers, Mask, Positions, as_numpy
 from .tally import Tally
 
-MAX_CLASSES = 30_000  # an index is stored in 16 bits
-_MOST_CLASSES_SHOWN = 12
 _LONGEST_CYCLE = 12
 
-ClassName = Annotated[
-    str,
-    Field(min_length=1, coerce_numbers_to_str=True),
-    AfterValidator(lambda name: unicodedata.normalize("NFC", name.strip())),
-]
 
+class TaskWithClasses(ClassKeys):
+    scoring_keys: ClassVar = ClassKeys.scoring_keys | {"positive"}
 
-class TaskWithClasses(Task):
-    scoring_keys: ClassVar = Task.scoring_keys | {"classes", "positive"}
-
-    classes: Annotated[tuple[ClassName, ...], Field(max_length=MAX_CLASSES)] = ()
     positive: ClassName | None = None
-    spellings: dict[ClassName, tuple[ClassName, ...]] = Field(default_factory=dict)
-    label_orders: dict[str, tuple[ClassName, ...]] = Field(default_factory=dict)
 
     def check(self) -> None:
-        super().check()
         if len(self.classes) < 2:
             raise ValueError('needs two classes or more, as in classes = ["no", "yes"]')
-        others = [other for spellings in self.spellings.values() for other in spellings]
-        refuse_repeats("class", [*self.classes, *others])
-        for name in (self.positive, *self.spellings):
-            if name is not None and name not in self.classes:
-                raise ValueError(f'"{name}" is not one of the classes: {", ".join(self.classes)}')
-        for order, classes in self.label_orders.items():
-            if sorted(classes) != sorted(self.classes):
-                raise ValueError(f"label_orders.{order} must list every class once")
+        super().check()
+        self.require_classes(self.positive)
+        needy = ["f1", "f1a"] + ([] if self.scored_classes else ["precision", "recall"])
         for metric in self.measures:
-            if metric.formula is f1 and self.positive is None:
+            if metric.name in needy and not metric.is_plugin and self.positive is None:
                 raise ValueError(f'{metric.name} needs a class, as in positive = "yes"')
 
     def parser(self, label_order: str | None, *, for_labels: bool) -> Parser:
-        order = self._order(label_order) if label_order else None
-        return ClassNames(self.name, self.classes, self.spellings, self.label_orders, order)
-
-    def takes_label_order(self, label_order: str) -> bool:
-        return self._order(label_order) is not None
-
-    @property
-    def label_order_names(self) -> list[str]:
-        return list(self.label_orders)
-
-    def _order(self, label_order: str) -> Names | None:
-        for name, order in self.label_orders.items():
-            if folded(name) == folded(label_order):
-                return order
-        # Other spellings do not count: an order meant for RTE would flip WNLI's own 0 and 1.
-        classes = {folded(name): name for name in self.classes}
-        named = [folded(name) for name in label_order.split(",")]
-        return tuple(classes[name] for name in named) if sorted(named) == sorted(classes) else None
+        return OneClass(self, self.order(label_order), for_labels=for_labels)
 
     @property
     def positive_index(self) -> int | None:
         return None if self.positive is None else self.classes.index(self.positive)
 
     def tallier(self, gold: Answers, unit_of_row: Positions | None) -> Callable[[Answers], Tally]:
-        known = len(self.classes), self.positive_index, as_numpy(gold)
+        known = Classes(self.is_scored_class, self.positive_index), as_numpy(gold)
         if unit_of_row is None:
             return lambda predicted: tally_rows(*known, as_numpy(predicted))
         return lambda predicted: tally_units(*known, as_numpy(predicted), unit_of_row)
@@ -104,7 +70,7 @@ class TaskWithClasses(Task):
         swaps = [f"{self.classes[a]} as {self.classes[b]}" for a, b in enumerate(meant) if a != b]
         return (
             f"{self.name} has {shares.trace():.0%} of its rows right, and would have {best:.0%} in "
-            f"another order of the classes: {clean(', '.join(swaps[:_MOST_CLASSES_SHOWN]))}. "
+            f"another order of the classes: {clean(', '.join(swaps[:MOST_CLASSES_SHOWN]))}. "
             "Check how your model numbers them, and --label-order."
         )
 
@@ -117,10 +83,11 @@ class TaskWithClasses(Task):
 
     def summary(self, labels: Answers) -> str:
         counts = np.bincount(as_numpy(labels), minlength=len(self.classes))
-        shown = [f"{name}: {rows:,}" for name, rows in zip(self.classes, counts, strict=True)]
-        if (more := len(shown) - _MOST_CLASSES_SHOWN) > 0:
-            shown[_MOST_CLASSES_SHOWN:] = [f"and {more:,} more classes"]
-        return ", ".join(shown)
+        return counts_by_class(dict(zip(self.classes, counts.tolist(), strict=True)))
+
+    def groups_of(self, labels: Answers) -> Iterator[tuple[str, Mask]]:
+        indexes = as_numpy(labels)
+        return ((quoted(self.classes[each]), indexes == each) for each in np.unique(indexes))
 
     def follows_the_order(self, labels: Answers) -> bool:
         """In one run for each class, in long runs, or in a short cycle."""
@@ -144,16 +111,13 @@ class TaskWithClasses(Task):
         return self._renumbered(super().from_stored(arrays), tuple(arrays["classes"]))
 
     def reads_answers_of(self, old: Task) -> bool:
-        return super().reads_answers_of(old) and self._has_classes_of(old)
+        return super().reads_answers_of(old) and self.has_classes_of(old)
 
     def adopt(self, predictions: Answers, teacher: Task) -> Answers | None:
-        if teacher.kind != self.kind or not self._has_classes_of(teacher):
+        if teacher.kind != self.kind or not self.has_classes_of(teacher):
             return None
         assert isinstance(teacher, TaskWithClasses)
         return self._renumbered(predictions, teacher.classes)
-
-    def _has_classes_of(self, other: Task) -> bool:
-        return isinstance(other, TaskWithClasses) and set(other.classes) <= set(self.classes)
 
     def _renumbered(self, answers: Answers, classes: Names) -> Answers:
         if classes == self.classes:

@@ -1,17 +1,19 @@
 """What every kind of task provides. No code outside this package asks which kind a task is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..findings import Findings
 from .cells import Cells, cell_text
 from .keys import TaskKeys
 from .metric import Metric, find_metric
+from .parser import Parser
 from .rows import Answers, Ids, Mask, Positions, Rows, as_numpy, differ
 from .tally import Tally
 
@@ -35,34 +37,6 @@ class AnswerHelp(NamedTuple):
     may_nest: bool = False
 
 
-class Parser(ABC):
-    """From cells to one task's predictions, or to its labels. It never sees a gold value."""
-
-    takes_any_text: ClassVar[bool] = False
-    """If so, a cell's content says nothing about its column, and every line is an answer."""
-    vocabulary: tuple[str, ...] = ()
-    """Words that a file is likely to hold."""
-
-    @abstractmethod
-    def is_valid(self, text: str) -> bool: ...
-
-    def is_attempt(self, text: str) -> bool:
-        """Valid, or near enough to deserve a message of its own."""
-        return self.is_valid(text)
-
-    @abstractmethod
-    def without_label(self, cells: Cells) -> Mask:
-        """The cells of a label file that are empty, or hide their label as -1 does."""
-
-    def unscored(self, cells: Cells) -> Mask:
-        """The cells of a label file that mark their row as not scored."""
-        return np.zeros(len(cells), np.bool_)
-
-    @abstractmethod
-    def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
-        """An answer for every cell, which means nothing once a problem has been found."""
-
-
 class Task(TaskKeys, ABC):
     built_in_metrics: ClassVar[dict[str, Metric]]
     scoring_keys: ClassVar[frozenset[str]] = frozenset(
@@ -73,8 +47,14 @@ class Task(TaskKeys, ABC):
     """Column keys, the likeliest first."""
     answer_keys: ClassVar[tuple[str, ...]] = ()
     """What the kind's own files call the answers."""
+    label_keys: ClassVar[tuple[str, ...]] = ()
+    """What they call the labels, and never the predictions."""
     group_keys: ClassVar[dict[str, tuple[str, ...]]] = {}
     """Other columns that the kind reads from a label file, each with its column keys."""
+    values_per_row: ClassVar[int] = 1
+    """The most lines or JSON values that one answer may take in a file."""
+    takes_other_ids: ClassVar[bool] = False
+    """If so, a file may have rows that are not asked for, and leave out some that are."""
     unit: ClassVar[str] = "row"
     needs_whole_units: ClassVar[bool] = False
     """If so, a row that is not scored takes the rest of its unit along."""
@@ -133,6 +113,18 @@ class Task(TaskKeys, ABC):
         """A label file's rows, from its ids and the columns of `group_keys`."""
         return Rows(ids)
 
+    def joined_labels(self, sets: Sequence[Answers]) -> Answers:
+        """Of several files with the same rows, where `takes_several_label_files`."""
+        raise NotImplementedError
+
+    def check_fit(
+        self, answers: Answers, rows: Rows, at: Positions | None, lines: Positions, found: Findings
+    ) -> None:
+        """Holds predictions to the public facts of the rows. Without `at`, their count is wrong."""
+
+    def is_constant(self, predictions: Answers) -> bool:
+        return bool(pc.count_distinct(predictions).as_py() == 1)
+
     # Scoring
 
     def units(self, rows: Rows) -> Ids | None:
@@ -160,6 +152,17 @@ class Task(TaskKeys, ABC):
     def sample_answer(self) -> Answers:
         """One valid prediction."""
 
+    def sample_answers(self, rows: Rows) -> Answers:
+        return self.repeated(self.sample_answer(), rows)
+
+    def repeated(self, answer: Answers, rows: Rows) -> Answers:
+        """One prediction, given for each of these rows."""
+        return answer.take(np.zeros(len(rows.ids), np.intp))
+
+    def missing_answers(self, rows: Rows) -> Answers:
+        """For the rows that a file need not answer."""
+        return self.sample_answers(rows)
+
     def to_cells(self, predictions: Answers) -> list[Any]:
         """As JSON values."""
         return list(predictions.to_pylist())
@@ -180,6 +183,14 @@ class Task(TaskKeys, ABC):
         """Whether the labels could be guessed from the places of their rows."""
         return False
 
+    def groups_of(self, labels: Answers) -> Iterator[tuple[str, Mask]]:
+        """The rows of each class or the like, which another task's ids could give away."""
+        return iter(())
+
+    def label_warnings(self, labels: Answers) -> Iterator[str]:
+        """Where the task's keys seem wrong for these labels."""
+        return iter(())
+
     # Storing and changing
 
     def to_stored(self, answers: Answers) -> dict[str, Any]:
@@ -196,7 +207,7 @@ class Task(TaskKeys, ABC):
         return (self.kind, self.ids) == (old.kind, old.ids)
 
     def misfit(self, labels: Answers) -> str | None:
-        """Why stored labels would not be accepted under these keys."""
+        """Why these labels cannot be scored under these keys."""
         return None
 
     # Baselines and made-up data

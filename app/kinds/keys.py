@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -64,6 +64,10 @@ class Download(Section):
 
 
 class TaskKeys(Section):
+    has_own_layout: ClassVar[bool] = False
+    """If so, its files may end in anything, as in test.conll, ref.de and run.trec."""
+    takes_several_label_files: ClassVar[bool] = False
+
     name: TaskName
     kind: str
     metrics: Annotated[tuple[str, ...], Field(min_length=1)]
@@ -73,6 +77,7 @@ class TaskKeys(Section):
     ids: Literal["column", "position"] = "column"
     id_column: Column | None = None
     label_column: Column | None = None
+    ids_from: TaskName | None = None
     group: TaskName | None = None
     diagnostic: bool = False
     tags: tuple[str, ...] = ()
@@ -99,8 +104,9 @@ class TaskKeys(Section):
         refuse_repeats("ranked_by metric", self.ranking_metrics)
         if others := [name for name in self.ranking_metrics if name not in self.metrics]:
             raise ValueError(f'ranked_by has "{others[0]}". Add it to metrics too')
-        if self.id_column and self.ids == "position":
-            raise ValueError('id_column contradicts ids = "position". Remove one of them')
+        for key in ("id_column", "ids_from"):
+            if getattr(self, key) and self.ids == "position":
+                raise ValueError(f'{key} contradicts ids = "position". Remove one of them')
         if self.id_column and self.id_column == self.label_column:
             raise ValueError("id_column and label_column must be different columns")
         if any(len(each) != len(self.text_columns) for each in self.download.other_text_columns):

@@ -35,6 +35,8 @@ class Metric:
     is_plugin: bool = False
     statistics: Callable[..., Any] | None = None
     """A plug-in's, from the labels and the predictions to some numbers for each row."""
+    check: Callable[[Any], object] | None = None
+    """A plug-in's, which raises ValueError for a prediction that it cannot score."""
     kinds: tuple[str, ...] | None = None
     """Those that a plug-in serves, if not all."""
     fault: str | None = None
@@ -63,8 +65,8 @@ def by_name(*metrics: Metric) -> dict[str, Metric]:
     return {metric.name: metric for metric in metrics}
 
 
-def yielding_to_plugins(metrics: Mapping[str, Metric]) -> dict[str, Metric]:
-    return {name: replace(each, yields_to_plugin=True) for name, each in metrics.items()}
+def yielding_to_plugins(*metrics: Metric) -> dict[str, Metric]:
+    return by_name(*(replace(each, yields_to_plugin=True) for each in metrics))
 
 
 def listed_name(name: str) -> str:
@@ -113,6 +115,7 @@ def plugin(name: str) -> Metric:
         fewest_decimals=UNSCALED_DECIMALS if statistics and scale == 1 else 0,
         is_plugin=True,
         statistics=statistics,
+        check=getattr(function, "check_prediction", None),
         kinds=tuple(function.kinds) if hasattr(function, "kinds") else None,
     )
 

@@ -7,13 +7,30 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from .classification import Classification
 from .contract import Task
+from .custom import Custom
+from .generation import Generation
 from .keys import STORED
 from .metric import Metric, listed_name, plugin_names
 from .multi_answer import MultiAnswer
+from .multi_label import MultiLabel
+from .probability import Probability
+from .ranking import Ranking
 from .regression import Regression
+from .sequence import Sequence
 from .text import Text
 
-_Kinds = Classification | Regression | MultiAnswer | Text
+_Kinds = (
+    Classification
+    | Regression
+    | MultiAnswer
+    | Text
+    | Sequence
+    | MultiLabel
+    | Probability
+    | Generation
+    | Ranking
+    | Custom
+)
 
 KINDS: dict[str, type[Task]] = {
     get_args(each.model_fields["kind"].annotation)[0]: each for each in get_args(_Kinds)
@@ -48,15 +65,14 @@ def _with_usable_metrics(task: Task, info: ValidationInfo) -> Task:
         return task
     for metric in task.measures:
         listed = listed_name(metric.name)
-        if metric.fault and {metric.name, f"{metric.name}@k"} & {
-            name for name in task.built_in_metrics if "@" in name
-        }:
+        if metric.fault and f"{listed.partition('@')[0]}@k" in task.built_in_metrics:
             raise ValueError(f"{metric.name} needs a cut-off, as in {listed.partition('@')[0]}@10")
         kinds = [name for name, kind in KINDS.items() if listed in kind.built_in_metrics]
         if metric.fault and not kinds:
             known = ", ".join(sorted({*task.built_in_metrics, *plugin_names()}))
             is_installed = metric.name in plugin_names()
-            raise ValueError(metric.fault + ("" if is_installed else f", or use one of {known}"))
+            advice = "" if is_installed or not known else f", or use one of {known}"
+            raise ValueError(metric.fault + advice)
         served = kinds if metric.fault else metric.kinds
         if served is not None and task.kind not in served:
             raise ValueError(f"{metric.name} is for {' or '.join(served)} tasks")

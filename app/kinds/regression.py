@@ -6,31 +6,24 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pydantic import FiniteFloat, model_validator
 
 from ..findings import Findings
-from ..numerals import parse_number, with_thousands
+from ..numerals import with_thousands
 from ..text import counted, quoted
-from .cells import Cells, is_printed, likely_cause, unwrapped
-from .contract import STRONG_PATTERN, AnswerHelp, Parser, Task
-from .metric import Metric, by_name, correlation
-from .number_metrics import NumberColumn, NumberPairs, mae, pearson, rmse, spearman
+from .cells import Cells, is_printed, likely_cause
+from .contract import STRONG_PATTERN, AnswerHelp, Task
+from .number_cells import number_in, numbers_in
+from .number_metrics import NUMBER_METRICS, NumberColumn, NumberPairs, mae_macro, rmsle
+from .parser import Parser
 from .rows import Answers, Mask, Positions, as_numpy
-from .tally import Tally, Values
+from .tally import Tally
 
 TOLERATED_SHARE_OF_RANGE = 0.2  # for `score --wrong`: one point on a scale from 0 to 5
 
-_PLAIN_NUMBER = r"^-?[0-9]{1,99}(\.[0-9]{1,99})?([eE][+-]?[0-9]{1,2})?$"
-
 
 class Regression(Task):
-    built_in_metrics: ClassVar = by_name(
-        correlation("pearson", "Pearson correlation", pearson),
-        correlation("spearman", "Spearman correlation", spearman),
-        Metric("rmse", "RMSE", rmse, higher_is_better=False, scale=1),
-        Metric("mae", "MAE", mae, higher_is_better=False, scale=1),
-    )
+    built_in_metrics: ClassVar = NUMBER_METRICS
     learning: ClassVar = "number"
 
     kind: Literal["regression"]
@@ -47,20 +40,24 @@ class Regression(Task):
         super().check()
         if self.range[0] >= self.range[1]:
             raise ValueError("range must go from the lowest value to the highest")
+        if self._uses(rmsle) and self.range[0] < 0:
+            raise ValueError("rmsle takes logarithms, so range cannot start below 0")
         if self.candidate_columns:
             raise ValueError("candidate_columns are for a text task or a classification")
 
+    def _uses(self, formula: object) -> bool:
+        return any(metric.formula is formula for metric in self.measures)
+
     def parser(self, label_order: str | None, *, for_labels: bool) -> Parser:
-        return _Numbers(*self.range, for_labels=for_labels)
+        return _Numbers(*self.range, for_labels=for_labels, may_be_negative=not self._uses(rmsle))
 
     def tallier(self, gold: Answers, unit_of_row: Positions | None) -> Callable[[Answers], Tally]:
-        known = NumberColumn(as_numpy(gold))
+        known, ones = NumberColumn(as_numpy(gold)), np.ones(len(gold), np.intp)
+        outputs = len(known.distinct) if self._uses(mae_macro) else 0
 
         def tally(predicted: Answers) -> Tally:
             sent = NumberColumn(as_numpy(predicted))
-            return Tally(
-                lambda weights: NumberPairs(known, sent, weights), np.ones(len(gold), np.intp)
-            )
+            return Tally(lambda weights: NumberPairs(known, sent, weights), ones, None, outputs)
 
         return tally
 
@@ -102,24 +99,25 @@ class Regression(Task):
 
 
 class _Numbers(Parser):
-    def __init__(self, low: float, high: float, *, for_labels: bool) -> None:
+    def __init__(self, low: float, high: float, *, for_labels: bool, may_be_negative: bool) -> None:
         self._low, self._high = low, high
         # One wild prediction could move a score far enough to spell out its label.
         self._margin = 0 if for_labels else high - low
+        self._lowest = low - self._margin if may_be_negative else max(low - self._margin, 0)
 
     def is_valid(self, text: str) -> bool:
-        return bool(self._is_tolerated(_number(text)))
+        return bool(self._is_tolerated(number_in(text)))
 
     def is_attempt(self, text: str) -> bool:
         is_special = text.strip(" +-").lower() in ("nan", "inf")
-        return not math.isnan(_number(text)) or is_special or is_printed(text)
+        return not math.isnan(number_in(text)) or is_special or is_printed(text)
 
     def without_label(self, cells: Cells) -> Mask:
-        is_empty = as_numpy(pc.equal(pc.utf8_trim_whitespace(cells.texts), ""))
-        return is_empty if self._is_tolerated(-1) else is_empty | (_numbers(cells)[0] == -1)
+        is_empty = cells.among("")
+        return is_empty if self._is_tolerated(-1) else is_empty | (numbers_in(cells)[0] == -1)
 
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
-        numbers, unusual = _numbers(cells)
+        numbers, unusual = numbers_in(cells)
         span = _spelled(self._low, self._high)
 
         def not_a_number(row: int) -> str:
@@ -152,24 +150,7 @@ class _Numbers(Parser):
         return pa.array(numbers)
 
     def _is_tolerated(self, number: Any) -> Any:
-        return (number >= self._low - self._margin) & (number <= self._high + self._margin)
-
-
-def _numbers(cells: Cells) -> tuple[Values, dict[int, str]]:
-    """NaN where a cell holds none. Also the cells that are not written as a program would."""
-    is_plain = pc.match_substring_regex(cells.texts, _PLAIN_NUMBER)
-    numbers = as_numpy(pc.if_else(is_plain, cells.texts, "nan").cast(pa.float64())).copy()
-    rows = np.flatnonzero(np.isnan(numbers))
-    texts = cells.take(rows).strings()
-    numbers[rows] = list(map(_number, texts))
-    return numbers, dict(zip(rows.tolist(), texts, strict=True))
-
-
-def _number(text: str) -> float:
-    number = parse_number(text)
-    if number is None and "," not in (item := unwrapped(text)):
-        number = parse_number(item)
-    return math.nan if number is None else number
+        return (number >= self._lowest) & (number <= self._high + self._margin)
 
 
 def _spelled(low: float, high: float) -> str:

@@ -35,6 +35,8 @@ class Rows:
     """Each row's place in the label file, where `id_name` was a guess. They serve as ids too."""
     guessed_ids: Ids | None = None
     """What the column `id_name` holds, where `ids` were stored as row numbers before the guess."""
+    lengths: Positions | None = None
+    """How many items each answer has, where the inputs show that, as a sentence's tokens do."""
 
     @property
     def required(self) -> Mask:
@@ -79,7 +81,8 @@ def as_numpy(answers: Answers) -> NDArray[Any]:
 
 def differ(a: Answers, b: Answers) -> Mask:
     if pa.types.is_nested(a.type):
-        return np.array([x != y for x, y in zip(a.to_pylist(), b.to_pylist(), strict=True)])
+        pairs = zip(a.to_pylist(), b.to_pylist(), strict=True)
+        return np.array([x != y for x, y in pairs], np.bool_)
     return np.asarray(as_numpy(a) != as_numpy(b))
 
 

@@ -1,47 +1,71 @@
 """A short text for each row, as in SQuAD and ReCoRD. A label is a list of accepted answers."""
 
-import ast
-import json
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from pydantic import AfterValidator, Field
 
-from ..findings import Findings
-from ..text import clean, clean_all, quoted
-from .cells import Cells, cell_text, is_printed_bytes
-from .contract import AnswerHelp, Parser, Record, Task, objects_in, usage_of
+from ..text import clean, clean_all, counted
+from .cells import Cells, cell_text
+from .contract import AnswerHelp, Record, Task, objects_in, usage_of
+from .lists import as_objects, lengths_of
 from .metric import Metric, by_name
+from .normalising import UNSPACED, Rule, tokeniser
+from .parser import Parser
 from .rows import Answers, Mask, Positions
 from .tally import Tally
-from .text_overlap import Overlap, Tokens, best_overlap, tokenise
+from .text_cells import AcceptedAnswers, Texts, accepted_answers
+from .text_overlap import Overlap, best_overlap
 
-_STRING = r"""(?:"(?:[^"\\]|\\["'\\nrtxuU])*+"|'(?:[^'\\]|\\["'\\nrtxuU])*+')"""
-_PRINTED_LIST = re.compile(rf"\[\s*+(?:{_STRING}[\s,]*+)*+\]")
-_PRINTED_ANSWERS = re.compile(  # SQuAD's, as a table holds them
-    rf"""\{{(?:[^{{}}]{{0,999}}, )?["']text["']: ?(?:array\()?({_PRINTED_LIST.pattern})"""
+_OPTIONS = ("normalise", "articles", "unanswerable", "answer_after")
+_SHARE_TO_WARN_OF = 0.01
+_SPOILED_BY_THE_DEFAULT = (
+    (r"\(?[Aa][.)]?", 'the letter A, which is dropped as an article. Set normalise = "none"'),
+    (
+        r"[$€£]?[-−][$€£]?\.?\d[\d.,]*|[$€£]?[\d,]*\.\d+",
+        'a number whose sign or point is dropped: -5 is 5, and 1.5 is 15. Set normalise = "number"',
+    ),
+    (
+        f".*[{UNSPACED}]{{2}}.*",
+        "text without spaces, which counts as one word and keeps its punctuation. "
+        'Set normalise = "multilingual"',
+    ),
 )
-_PIPELINE_KEYS = ("answer", "label", "generated_text")
+Word = Annotated[str, AfterValidator(clean), Field(min_length=1)]
 
 
 class Text(Task):
     # The evidence is the mean of each field of Overlap.
     built_in_metrics: ClassVar = by_name(
-        Metric("token_f1", "Token F1", itemgetter(0)), Metric("em", "Exact match", itemgetter(1))
+        Metric("token_f1", "Token F1", itemgetter(0), options=_OPTIONS),
+        Metric("em", "Exact match", itemgetter(1), options=_OPTIONS),
     )
-    answer_keys: ClassVar = ("answers", "answer")
+    scoring_keys: ClassVar = Task.scoring_keys | set(_OPTIONS)
+    answer_keys: ClassVar = ("answer",)
+    label_keys: ClassVar = ("answers",)
     learning: ClassVar = "quote"
 
     kind: Literal["text"]
+    normalise: Rule = "squad"
+    articles: tuple[Word, ...] = ()
+    unanswerable: bool = False
+    answer_after: Word | None = None
+
+    def check(self) -> None:
+        super().check()
+        if self.articles and self.normalise != "multilingual":
+            raise ValueError('articles need normalise = "multilingual"')
 
     def parser(self, label_order: str | None, *, for_labels: bool) -> Parser:
-        return _AcceptedAnswers() if for_labels else _Texts()
+        if for_labels:
+            return AcceptedAnswers(may_be_none=self.unanswerable)
+        return Texts(self.answer_after)
 
     def flatten(self, record: Record, *, in_full: bool) -> list[Record] | None:
         if isinstance(record.get("paragraphs"), list):  # an article of SQuAD
@@ -56,24 +80,43 @@ class Text(Task):
         return [above | query for query in objects_in(record["qas"])]
 
     def tallier(self, gold: Answers, unit_of_row: Positions | None) -> Callable[[Answers], Tally]:
-        accepted = _tokens(gold)
+        overlaps = self._overlaps_with(gold)
 
         def tally(predicted: Answers) -> Tally:
             cell_of: dict[Overlap, int] = {}
-            overlaps = map(best_overlap, predicted.to_pylist(), accepted)
-            cells = np.array([cell_of.setdefault(each, len(cell_of)) for each in overlaps])
+            cells = np.array([cell_of.setdefault(o, len(cell_of)) for o in overlaps(predicted)])
             facts = np.array(list(cell_of), np.float64).T
             return Tally(lambda weights: weights.mean(*facts), np.bincount(cells), lambda: cells)
 
         return tally
 
+    def _overlaps_with(self, gold: Answers) -> Callable[[Answers], Iterator[Overlap]]:
+        tokenise = tokeniser(self.normalise, self.articles)
+        # SQuAD 2.0 takes an answer without tokens for none.
+        ignored = {()} if self.unanswerable else set()
+        accepted = [
+            tuple(set(map(tokenise, self._after_the_marker(answers))) - ignored)
+            for answers in gold.to_pylist()
+        ]
+
+        def overlaps(predicted: Answers) -> Iterator[Overlap]:
+            texts = self._after_the_marker(predicted.to_pylist())
+            blanks = (not text.strip() for text in texts)
+            return map(best_overlap, map(tokenise, texts), accepted, blanks)
+
+        return overlaps
+
+    def _after_the_marker(self, texts: list[str]) -> list[str]:
+        if (marker := self.answer_after) is None:
+            return texts
+        return [text.rpartition(marker)[2].strip().removesuffix(".") for text in texts]
+
     def plain(self, answers: Answers) -> NDArray[Any]:
         items = (tuple(each) if isinstance(each, list) else each for each in answers.to_pylist())
-        return np.fromiter(items, object, len(answers))
+        return as_objects(items, len(answers))
 
     def is_wrong(self, gold: Answers, predicted: Answers) -> Mask:
-        overlaps = map(best_overlap, predicted.to_pylist(), _tokens(gold))
-        return np.array([not each.exact for each in overlaps], np.bool_)
+        return np.array([not each.exact for each in self._overlaps_with(gold)(predicted)], np.bool_)
 
     def sample_answer(self) -> Answers:
         return pa.array(["answer"])
@@ -83,113 +126,46 @@ class Text(Task):
 
     @property
     def answer_help(self) -> AnswerHelp:
-        return AnswerHelp("A short text")
+        words = "A short text"
+        if self.answer_after:
+            words = f"A text that ends in “{self.answer_after}” and the answer"
+        return AnswerHelp(words + (", or an empty one for no answer" if self.unanswerable else ""))
 
     def summary(self, labels: Answers) -> str:
-        return "text"
+        without = np.count_nonzero(lengths_of(labels) == 0)
+        return f"text, and {without:,} without an answer" if self.unanswerable else "text"
+
+    def groups_of(self, labels: Answers) -> Iterator[tuple[str, Mask]]:
+        yield "answerable", lengths_of(labels) > 0
+        yield "unanswerable", lengths_of(labels) == 0
+
+    def label_warnings(self, labels: Answers) -> Iterator[str]:
+        if "normalise" in self.model_fields_set:
+            return
+        answers = labels.flatten().to_pylist()
+        for pattern, advice in _SPOILED_BY_THE_DEFAULT:
+            count = sum(map(bool, map(re.compile(pattern).fullmatch, answers)))
+            if count > _SHARE_TO_WARN_OF * len(answers):
+                yield f"{counted(count, 'answer is', 'answers are')} {advice}."
+
+    def misfit(self, labels: Answers) -> str | None:
+        if not self.unanswerable and (without := np.count_nonzero(lengths_of(labels) == 0)):
+            return f"unanswerable = false leaves out {counted(int(without), 'label')}"
+        return None
 
     def candidates(self, columns: Sequence[Cells]) -> Sequence[Sequence[str]]:
         rows = zip(*(column.values() for column in columns), strict=True)
         return [[text for cell in row for text in accepted_answers(cell)] for row in rows]
 
     def likeliest_answer(self, labels: Answers) -> Answers:
-        return pa.array([Counter(labels.flatten().to_pylist()).most_common(1)[0][0]])
+        answers = Counter(each for row in labels.to_pylist() for each in row or [""])
+        return pa.array([answers.most_common(1)[0][0]])
 
     def random_answers(self, count: int, random: np.random.Generator) -> Answers:
         return pa.array([f"entity{number}" for number in random.integers(50, size=count)])
 
     def as_labels(self, predictions: Answers) -> Answers:
         return pa.ListArray.from_arrays(np.arange(len(predictions) + 1), predictions)
-
-
-class _Texts(Parser):
-    takes_any_text = True
-
-    def is_valid(self, text: str) -> bool:
-        return True
-
-    def without_label(self, cells: Cells) -> Mask:
-        return np.array([not accepted_answers(value) for value in cells.values()], np.bool_)
-
-    def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
-        texts = cells.values()
-        if cells.is_nested is not None:
-            texts = list(map(_only_text, texts))
-            message = "The prediction is a list or an object. Give one string."
-            nested = [row for row, text in enumerate(texts) if text is None]
-            findings.problems.add_rows("unknown_label", nested, lines, message)
-            texts = Cells.of(texts).strings()
-        if any(texts) and all(map(is_printed_bytes, filter(None, texts))):
-            message = (
-                f"The answers are printed bytes, as in {quoted(max(texts))}, and were decoded."
-            )
-            findings.warnings.add("printed_bytes", None, message)
-            texts = list(map(_decoded, texts))
-        return pa.array(list(clean_all(texts)), pa.string())
-
-
-class _AcceptedAnswers(_Texts):
-    def is_valid(self, text: str) -> bool:
-        return bool(accepted_answers(text))
-
-    def is_attempt(self, text: str) -> bool:
-        return True
-
-    def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
-        labels = list(map(accepted_answers, cells.values()))
-        message = "This row has no answer. Give a string or a list of strings."
-        empty = [row for row, label in enumerate(labels) if not label]
-        findings.problems.add_rows("unknown_label", empty, lines, message)
-        return pa.array(labels, pa.list_(pa.string()))
-
-
-def accepted_answers(value: Any) -> tuple[str, ...]:
-    """A text label: a string, or a list of strings or of {"text": …}."""
-    if isinstance(value, dict):
-        value = value.get("text")
-    elif isinstance(value, str) and (printed := _PRINTED_ANSWERS.match(value)):
-        value = _printed_list(printed[1])
-    elif isinstance(value, str) and value.lstrip().startswith("["):
-        value = _printed_list(value.strip())
-    items = value if isinstance(value, list) else [value]
-    items = [item.get("text") if isinstance(item, dict) else item for item in items]
-    if any(isinstance(item, list | dict) for item in items):
-        return ()
-    return tuple(dict.fromkeys(filter(None, (clean(cell_text(item)) for item in items))))
-
-
-def _printed_list(text: str) -> list[str] | str:
-    """A list as JSON, Python or NumPy prints it into a table. Anything else is plain text."""
-    if _PRINTED_LIST.fullmatch(text):
-        with suppress(ValueError):
-            return list(json.loads(text))
-        with suppress(SyntaxError, ValueError):
-            return [ast.literal_eval(item) for item in re.findall(_STRING, text)]
-    return text
-
-
-def _only_text(value: Any) -> str | None:
-    """The item of a one-item list, or the answer in a pipeline's object."""
-    while isinstance(value, list) and len(value) == 1:
-        value = value[0]
-    if isinstance(value, dict):
-        value = next((value[key] for key in _PIPELINE_KEYS if key in value), value)
-    return None if isinstance(value, list | dict) else cell_text(value)
-
-
-def _decoded(printed: str) -> str:
-    escaped = printed[2:-1].encode()
-    octets = re.sub(rb"\\(x[0-9a-f]{2}|.)", _octet, escaped)
-    return octets.decode(errors="replace")
-
-
-def _octet(escape: re.Match[bytes]) -> bytes:
-    code = escape[1]
-    return bytes.fromhex(code[1:].decode()) if len(code) == 3 else b" " if code in b"nrt" else code
-
-
-def _tokens(gold: Answers) -> list[tuple[Tokens, ...]]:
-    return [tuple({tokenise(answer) for answer in answers}) for answers in gold.to_pylist()]
 
 
 def _passage(record: Record) -> Record:

@@ -25,6 +25,11 @@ def aligned(task: Task, old: Labels, new: Labels) -> Labels:
                 f"{task.name}: the answer {new.rows.ids[moved][0]} now belongs to another "
                 "question. A fix may change labels or drop ids, but not regroup them."
             )
+    if old.rows.lengths is not None and (resized := old.rows.lengths[at] != new.rows.lengths).any():
+        raise Refusal(
+            f"{task.name}: the {task.unit} with the id {new.rows.ids[resized][0]} now has another "
+            "number of tokens than the entries tagged. A fix may change tags, but not their number."
+        )
     dropped = np.ones(len(old.rows.ids), np.bool_)
     dropped[at] = False
     rows = replace(old.rows, dropped=dropped if dropped.any() else None, split=new.rows.split)

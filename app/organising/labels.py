@@ -14,9 +14,11 @@ from ..db.base import now
 from ..db.engine import Database
 from ..db.tables import Prediction, Revision, Submission
 from ..db.text import printable
-from ..errors import Conflict, Refusal
+from ..errors import Conflict, Problem, Refusal
 from ..kinds.contract import Task
 from ..kinds.rows import Labels
+from ..reading.decoys import telling_ids, with_decoys
+from ..spec.benchmark import BenchmarkSpec
 from ..vault.keys import make_key
 from ..vault.labels import pack_labels, store_labels, stored_labels
 from .label_fixes import Changes, aligned
@@ -62,6 +64,7 @@ class LabelLoad:
         self._database, self._benchmark = database, benchmark
         loaded_at = now()
         with database.read() as session:
+            labels, self.warnings = _among_the_others(session, benchmark.spec, phase, labels)
             self.tasks = [
                 _plan(session, phase, task, labels[task.name], printable(note), loaded_at)
                 for task in benchmark.spec.tasks
@@ -139,6 +142,23 @@ def require_one_way_to_hold_out(benchmark: Benchmark, phase: Phase) -> None:
             "there could be no final overall score. Give every file the column, or set "
             "holdout_share for the others."
         )
+
+
+def _among_the_others(
+    session: Session, spec: BenchmarkSpec, phase: Phase, new: Mapping[str, Labels]
+) -> tuple[dict[str, Labels], list[Problem]]:
+    """The new labels with their decoys, and where one task's ids tell another's labels."""
+    every = dict(new) | {
+        name: stored_labels(session, revision, spec.tasks_by_name[name])
+        for name, revision in phase.revisions.items()
+        if name not in new
+    }
+    for task in (task for task in spec.tasks if task.name in new):
+        if task.ids_from in every:
+            every[task.name] = with_decoys(task, new[task.name], every[task.ids_from].rows)
+        elif task.ids_from:
+            raise Refusal(f"{task.name} has ids_from {task.ids_from}. Load those labels first.")
+    return {name: every[name] for name in new}, list(telling_ids(spec, every, new))
 
 
 def _plan(

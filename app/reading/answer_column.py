@@ -3,29 +3,31 @@
 import numpy as np
 
 from ..findings import Findings, Unreadable
-from ..kinds.keys import Column
-from ..numerals import parse_number
-from ..text import folded, quoted
-from .column_names import (
+from ..kinds.column_names import (
     LABEL_KEYS,
     PREDICTION_KEYS,
     names_a_models_work,
     names_ids,
     names_predictions,
 )
+from ..kinds.keys import Column
+from ..kinds.table import Table
+from ..numerals import parse_number
+from ..text import folded, quoted
 from .columns import are_valid, could_be_answers, equally_fit, named
 from .expectation import TaskExpectation
-from .table import Table
 
 _JUDGED_ROWS = 2000
 
 
 def named_answers(table: Table, expected: TaskExpectation, findings: Findings) -> Column | None:
     task = expected.task
+    if table.answers is not None:
+        return table.answers
     if (name := next(named(table, PREDICTION_KEYS), None)) is not None:
         return name
     own = task.label_column if isinstance(task.label_column, str) else None
-    usual = next(named(table, [*LABEL_KEYS[1:], *task.answer_keys[1:]]), None)
+    usual = next(named(table, [*LABEL_KEYS[1:], *task.answer_keys]), None)
     labels = [name for name in (usual, table.find(own)) if name is not None]
     likely = [name for name in table.names if names_predictions(name) and name not in labels]
     if labels:

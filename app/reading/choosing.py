@@ -9,7 +9,7 @@ from ..findings import about
 from ..spec.benchmark import BenchmarkSpec
 from ..text import file_label, folded, listed, quoted
 from .decoding import FOREIGN_EXTENSIONS, foreign
-from .files import DATA_EXTENSIONS, Source
+from .files import Source
 from .naming import NameMatch, TaskNames, split_in
 from .placing import TaskReader
 from .sniffing import Content, sniff
@@ -39,8 +39,11 @@ def choose_files(
     for source in sources:
         match = names.match(source.path)
         is_foreign = source.extension in FOREIGN_EXTENSIONS
-        if match and (
-            source.extension in DATA_EXTENSIONS or (len(spec.tasks) == 1 and not is_foreign)
+        is_any = len(spec.tasks) == 1 and (len(sources) == 1 or not spec.tasks[0].has_own_layout)
+        if (
+            match
+            and not is_foreign
+            and (is_any or source.may_hold_data(in_any_layout=match.has_own_layout))
         ):
             for task in match.tasks:
                 candidates.setdefault(task.name, []).append((match.name_match, source))

@@ -8,14 +8,20 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ..findings import Findings, Unreadable
+from ..kinds.column_names import (
+    is_unnamed,
+    names_a_models_work,
+    names_gold,
+    names_ids,
+    names_no_answers,
+)
 from ..kinds.keys import Column
 from ..kinds.rows import as_numpy
+from ..kinds.table import Table, column_label
 from ..numerals import parse_integer, parse_number
 from ..text import column_key, listed, quoted
-from .column_names import is_unnamed, names_a_models_work, names_gold, names_ids, names_no_answers
 from .expectation import TaskExpectation
 from .ids import counts_rows
-from .table import Table, column_label
 
 _JUDGED_ROWS = 20
 
@@ -40,7 +46,10 @@ class NoAnswers(Unreadable):
         super().__init__(code, f"{message} {expected.good_line}" if is_json else message, line)
 
 
-SCORES = "The columns seem to hold probabilities or logits. Write the one class that they pick."
+SCORES = (
+    "The columns seem to hold probabilities or logits. Name each for its class, or write the one "
+    "class that they pick."
+)
 
 
 def named(table: Table, keys: Sequence[Column | None]) -> Iterator[Column]:
@@ -61,7 +70,7 @@ def could_be_answers(table: Table, name: Column, expected: TaskExpectation) -> b
 def only_answers(table: Table, id_column: Column | None, expected: TaskExpectation) -> Column:
     """A column of any name holds the answers only when no other could."""
     task = expected.task
-    taken = {*expected.wanted_keys, *expected.ignored_keys} - set(task.answer_keys)
+    taken = {*expected.wanted_keys, *expected.ignored_keys} - {*task.answer_keys, *task.label_keys}
     if expected.for_labels:
         taken -= set(map(column_key, [*task.text_columns, *task.candidate_columns]))
     others = [name for name in table.names if name != id_column and column_key(name) not in taken]
@@ -152,7 +161,12 @@ def without_header(
 def without_number_header(table: Table, expected: TaskExpectation, findings: Findings) -> Table:
     """pandas heads unnamed columns 0, 1 and so on. That is a header if only the rest fits."""
     first = [column[0].strip() for column in table.columns]
-    if table.has_header or len(table) < 2 or first != list(map(str, range(len(first)))):
+    if (
+        table.has_header
+        or table.is_own_layout
+        or len(table) < 2
+        or first != list(map(str, range(len(first))))
+    ):
         return table
     rest = table.take(np.arange(1, len(table)))
     if expected.finder:
@@ -169,6 +183,13 @@ def without_number_header(table: Table, expected: TaskExpectation, findings: Fin
         return table
     findings.warnings.add("header_assumed", table.lines[0], "This line was taken for a header.")
     return replace(rest, header_line=int(table.lines[0]))
+
+
+def gathered(table: Table, expected: TaskExpectation, findings: Findings) -> Table:
+    """With one row for each id, and the answers in one column."""
+    if table.answers is None:
+        table = expected.parser.gather(without_number_header(table, expected, findings), findings)
+    return table
 
 
 def complete_rows(

@@ -38,7 +38,7 @@ def foreign(what: str) -> Unreadable:
 
 
 def as_utf8(data: bytes, extension: str, words: Sequence[str], findings: Findings) -> bytes:
-    """With a newline for every kind of line ending. `words` are likely to be in the text."""
+    """`words` are likely to be in the text."""
     for what, (extensions, marks) in _FOREIGN_FORMATS.items():
         if data.startswith(marks) or extension in extensions.split():
             raise foreign(what)
@@ -64,7 +64,7 @@ def as_utf8(data: bytes, extension: str, words: Sequence[str], findings: Finding
             findings.warnings.add("encoding_assumed", None, message)
     if data.count(0, 0, 4096) > max(2, min(len(data), 4096) // 8):
         raise foreign("binary data, or UTF-16 without a byte-order mark")
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    return data
 
 
 def _code_pages(data: bytes, words: Sequence[str]) -> tuple[str, ...]:

@@ -16,11 +16,11 @@ from ..findings import Findings, Unreadable, past_limit
 from ..kinds.cells import SAMPLE_ROWS, Cells, likely_cause
 from ..kinds.keys import Column
 from ..kinds.rows import Mask, Positions, as_numpy
+from ..kinds.table import Table
 from ..settings import MIB
 from ..text import column_key
 from .expectation import Expectation
 from .layout import LONE, Layout, find_layout
-from .table import Table
 
 _JUDGED_BYTES = 100_000  # of a line
 _OUTER_COLUMNS = 30  # of a wider table, those that are kept at each end
@@ -35,9 +35,14 @@ class _Rows(NamedTuple):
     ragged: list[csv.InvalidRow]
 
 
-def read_delimited(data: bytes, extension: str, expected: Expectation, findings: Findings) -> Table:
+def read_delimited(
+    data: bytes, extension: str, expected: Expectation, findings: Findings, after_id: str = ""
+) -> Table:
+    """With `after_id`, each line is known to be an id, this delimiter and a text."""
     first_lines = list(islice(_lines_with_content(data), SAMPLE_ROWS))
     layout = Layout(LONE, 1, None, 0)
+    if after_id:
+        return _read(data, first_lines, extension, expected, Layout(after_id, 2, None, 0), findings)
     if first_lines:
         layout = find_layout([text for _, _, text in first_lines], expected)
     if layout.width > expected.max_columns:
@@ -68,6 +73,10 @@ def _read(
         if min(place, len(names) - 1 - place) < _OUTER_COLUMNS
         or column_key(name) in expected.wanted_keys
     ][: 4 * _OUTER_COLUMNS]
+    if layout.header and len(kept) < len(names):
+        kept = sorted(
+            {*kept, *(at for at, name in enumerate(names) if expected.heads_answers(name))}
+        )
     is_csv = layout.delimiter in ",;" or (layout.width == 1 and extension == ".csv")
     # Plain lines are answers as they stand. A header or .csv says that a program quoted them.
     is_plain = expected.takes_any_text and layout.width == 1 and not (layout.header or is_csv)
@@ -152,7 +161,7 @@ class _Splitter:
         """Most files: a full row on every line, and no quote that could be read in two ways."""
         is_quoted = b'"' in body
         # Without a space there is no padding, and no prose whose quotes are its own.
-        if (is_quoted and (not is_csv or b" " in body)) or line_count > self._expected.max_rows:
+        if (is_quoted and (not is_csv or b" " in body)) or line_count > self._expected.max_records:
             return None
         with suppress(pa.ArrowInvalid):
             table = self._parse(body, is_quoted)
@@ -164,6 +173,8 @@ class _Splitter:
         """CSV is quoted. Other tables may be, as R's are, or not, as GLUE's are."""
         if b'"' not in body:
             return self.split(body, is_quoted=False)
+        if self._expected.is_verbatim and not is_csv and not self._was_quoted(body):
+            return self.split(body, is_quoted=False)
         cell = rf'"(?:[^"]|"")*"| *(?:[^" {self._delimiter}\n][^{self._delimiter}\n]*)?'
         cells = rf"\A(?:(?:{cell})[{self._delimiter}\n])*(?:{cell})\z"
         is_sound = pc.match_substring_regex(_as_array(body, pa.binary()), cells)[0].as_py()
@@ -171,6 +182,16 @@ class _Splitter:
             raise _too_much_to_mend("Quote whole cells only", self._expected)
         quoted = self.split(body if is_sound else self._requoted(body, is_csv), is_quoted=True)
         return quoted if is_csv else max(quoted, self.split(body, is_quoted=False), key=_fit)
+
+    def _was_quoted(self, body: bytes) -> bool:
+        """A program that quotes leaves no quote outside a quoted cell, and has a cause for one."""
+        ends, text = f"[{self._delimiter}\n]", _as_array(body, pa.binary())
+        cell = rf'"(?:[^"]|"")*"|[^"{self._delimiter}\n]*'
+        if not pc.match_substring_regex(text, rf"\A(?:(?:{cell}){ends})*(?:{cell})\z")[0].as_py():
+            return False
+        has_cause = pc.match_substring_regex(text, rf'(?:\A|{ends})"[^"]*(?:""|{ends})')[0].as_py()
+        # R quotes every text, whatever it holds.
+        return bool(has_cause or body.count(b'"\n') >= body.rstrip().count(b"\n") > 1)
 
     def _requoted(self, body: bytes, is_csv: bool) -> bytes:
         """Without spaces around quoted cells, and with "Al" Y as the text that it is."""
@@ -196,7 +217,7 @@ class _Splitter:
         def set_aside(row: csv.InvalidRow) -> str:
             ragged.append(row)
             is_too_wide = row.actual_columns > self._expected.max_columns
-            return "error" if is_too_wide or len(ragged) > self._expected.max_rows else "skip"
+            return "error" if is_too_wide or len(ragged) > self._expected.max_records else "skip"
 
         try:
             return _Rows(self._parse(body, is_quoted, set_aside), ragged)
@@ -205,7 +226,7 @@ class _Splitter:
                 at = body.find(ragged[-1].text[:_JUDGED_BYTES].encode())
                 line = self._header_line + body.count(b"\n", 0, max(at, 0)) + 1
                 raise self._expected.too_many_columns(line) from None
-            if len(ragged) <= self._expected.max_rows:
+            if len(ragged) <= self._expected.max_records:
                 raise self._expected.row_too_long(self._header_line + 1) from None
             raise self._expected.too_many_rows() from None
 

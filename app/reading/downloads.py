@@ -9,7 +9,8 @@ from ..errors import InvalidFiles
 from ..findings import Unreadable, about
 from ..kinds.keys import TaskKeys
 from .archives import Unpacker, is_archive
-from .files import DATA_EXTENSIONS, NamedFile, Source, files_under, in_memory, on_disk
+from .decoding import FOREIGN_EXTENSIONS
+from .files import NamedFile, Source, files_under, in_memory, on_disk
 from .naming import SHARD, NameMatch, TaskNames, Words, other_names, split_in
 
 
@@ -39,7 +40,10 @@ def find_data_files(
     for path in dict.fromkeys(paths):
         for source, is_named in _sources(path):
             match = names.match(source.path)
-            if not match or not (is_named or source.extension in DATA_EXTENSIONS):
+            if not match:
+                continue
+            may_hold_data = source.may_hold_data(in_any_layout=match.has_own_layout)
+            if not is_named and (not may_hold_data or source.extension in FOREIGN_EXTENSIONS):
                 continue
             whole = source.path.with_name(SHARD.sub("", source.path.name) or source.path.name)
             for task in match.tasks:

@@ -6,12 +6,13 @@ from functools import cached_property
 
 from ..findings import Unreadable, past_limit
 from ..kinds.cells import Cells
-from ..kinds.contract import Parser, Record, Task
+from ..kinds.column_names import LABEL_KEYS, PREDICTION_KEYS
+from ..kinds.contract import Record, Task
+from ..kinds.parser import Parser
 from ..kinds.rows import Rows
 from ..settings import Limits
 from ..spec.writing import first_lines
 from ..text import clean, column_key
-from .column_names import LABEL_KEYS, PREDICTION_KEYS
 from .id_index import RowFinder, finder_for
 
 _SPARE_ROWS = 10_000
@@ -27,6 +28,9 @@ class Expectation:
     has_ids = True
     max_rows = max_row_bytes = max_bytes = max_columns = sys.maxsize // 1024
     max_json_depth = 200
+    values_per_row = 1
+    row_counts: tuple[int, ...] = ()
+    """How many rows a file without ids may have, where that is known."""
 
     def __init__(self, headers: Iterable[object]) -> None:
         self.header_keys = frozenset(map(column_key, headers))
@@ -37,6 +41,18 @@ class Expectation:
     @property
     def takes_any_text(self) -> bool:
         return self.parser is not None and self.parser.takes_any_text
+
+    @property
+    def is_verbatim(self) -> bool:
+        return self.parser is not None and self.parser.is_verbatim
+
+    @property
+    def max_records(self) -> int:
+        """Before a kind has gathered those of each row."""
+        return self.max_rows
+
+    def heads_answers(self, name: object) -> bool:
+        return self.parser is not None and self.parser.heads_answers(str(name))
 
     def is_valid(self, text: str) -> bool:
         return self.parser is not None and self.parser.is_valid(text)
@@ -88,6 +104,7 @@ class TaskExpectation(Expectation):
         self.id_keys = [k for k in task.id_keys if k not in self.ignored_keys or limits]
         own = [task.id_column, task.label_column, *task.text_columns, *task.answer_keys]
         own += [task.download.label_column, *LABEL_KEYS] if self.for_labels else LABEL_KEYS[1:]
+        own += task.label_keys
         own += [rows.id_name] if rows else []
         super().__init__([*task.id_keys, *PREDICTION_KEYS, *(n for n in own if isinstance(n, str))])
         self.group_keys = {key for keys in task.group_keys.values() for key in keys}
@@ -98,9 +115,15 @@ class TaskExpectation(Expectation):
             self.is_limited = True
             self.max_row_bytes, self.max_bytes = limits.max_row_bytes, limits.max_inflated_bytes
             self.max_json_depth, self.max_columns = limits.max_json_depth, limits.max_columns
+        self.values_per_row = task.values_per_row
         if rows:
+            self.row_counts = len(rows.ids), int(rows.required.sum())
             # Enough to count another split, or a file written twice, and say so.
             self.max_rows = max([2 * len(rows.ids), *task.sizes.values()]) + _SPARE_ROWS
+
+    @property
+    def max_records(self) -> int:
+        return self.max_rows * (self.values_per_row if self.task.takes_other_ids else 1)
 
     @cached_property
     def good_line(self) -> str:  # type: ignore[override]

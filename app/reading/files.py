@@ -1,6 +1,7 @@
 """A file as it is uploaded, and a file as the reader sees it."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -12,6 +13,13 @@ CHUNK_BYTES = 256 * 1024
 TEXT_EXTENSIONS = (".tsv", ".csv", ".txt", ".jsonl", ".json")
 DATA_EXTENSIONS = (*TEXT_EXTENSIONS, ".parquet", ".xlsx")
 _LONGEST_PATH = 1000
+
+
+_NO_DATA = re.compile(
+    r"(readme|licen[cs]e|changelog|notice|makefile|dockerfile)(\..*)?"
+    r"|.*\.(md|rst|py|pyc|ipynb|sh|toml|ya?ml|cfg|ini|log|lock|html|bib|tex|png|jpe?g|svg"
+    r"|bin|safetensors|ckpt|pth|onnx|model|vocab|zip|tar)|\..*|events\.out\..*"
+)
 
 
 class NamedFile(NamedTuple):
@@ -31,6 +39,12 @@ class Source(NamedTuple):
     @property
     def extension(self) -> str:
         return self.path.suffix.lower()
+
+    def may_hold_data(self, *, in_any_layout: bool) -> bool:
+        """Files in a kind's own layout end in anything, so only the usual others are ruled out."""
+        if in_any_layout:
+            return not _NO_DATA.fullmatch(self.path.name.lower())
+        return self.extension in DATA_EXTENSIONS
 
     @property
     def is_text(self) -> bool:

@@ -10,8 +10,9 @@ from ..kinds.keys import TaskKeys
 from ..settings import Limits
 from ..text import file_label, listed
 from .archives import Unpacker, check_upload_size, is_archive
+from .decoding import FOREIGN_EXTENSIONS
 from .expectation import TaskExpectation
-from .files import DATA_EXTENSIONS, NamedFile, cannot_read, files_under, on_disk, portable_path
+from .files import NamedFile, cannot_read, files_under, on_disk, portable_path
 from .naming import NameMatch, TaskNames
 from .sniffing import Content, sniff
 
@@ -61,8 +62,11 @@ def _in_folder(
     sources = {path: Unpacker().gunzipped(on_disk(path, name)) for path, name in found.items()}
     # A packed file beside a text file is likelier a copy or a dataset, and may be very large.
     for path, source in sorted(sources.items(), key=lambda each: not each[1].is_text):
-        match = names.match(source.path) if source.extension in DATA_EXTENSIONS else None
-        if match is None or (not source.is_text and match.tasks[0].name in answered):
+        match = names.match(source.path)
+        if match is None or not source.may_hold_data(in_any_layout=match.has_own_layout):
+            continue
+        is_copy = not source.is_text and match.tasks[0].name in answered
+        if is_copy or source.extension in FOREIGN_EXTENSIONS:
             continue
         # A newer site's kind of task cannot be judged here, so its files go by their names.
         if match.name_match == NameMatch.EXACT or any(

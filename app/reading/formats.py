@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from ..findings import Findings, Unreadable, past_limit
 from ..kinds.cells import Cells
+from ..kinds.table import Table
 from ..settings import MIB
 from ..text import column_key
 from .decoding import as_utf8
@@ -15,9 +16,9 @@ from .expectation import Expectation
 from .files import Source
 from .json_text import item_records, line_records, one_object
 from .parquet import parquet_records
+from .plain_lines import read_lines_or_table
 from .records import object_table, records_table
 from .spreadsheet import spreadsheet_as_tsv
-from .table import Table
 
 _LARGE_BYTES = 32 * MIB
 _LINES_PER_ROW = 10
@@ -39,8 +40,8 @@ _ID_PART = r"""["']{}["']: ?["']?(?P<part>[^"',}}]*)"""
 def read_table(source: Source, expected: Expectation, findings: Findings) -> Table:
     """A file without rows is refused."""
     table = table_of(_content(source, expected), source.extension, expected, findings)
-    if len(table) > expected.max_rows:
-        raise expected.too_many_rows(table.lines[expected.max_rows])
+    if len(table) > expected.max_records:
+        raise expected.too_many_rows(table.lines[expected.max_records])
     if not len(table) and not findings.refused:
         message = f"The file has no rows. Write one {expected.noun} for each example."
         raise Unreadable("unreadable_file", message)
@@ -51,7 +52,7 @@ def _content(source: Source, expected: Expectation) -> bytes:
     """A large file that breaks a limit early on is never held whole."""
     chunks: list[bytes] = []
     size = lines = counted = 0
-    most_lines = _LINES_PER_ROW * expected.max_rows + _SPARE_LINES
+    most_lines = max(_LINES_PER_ROW, expected.values_per_row) * expected.max_rows + _SPARE_LINES
     for chunk in source.chunks():
         chunks.append(chunk)
         if size <= _LARGE_BYTES < (size := size + len(chunk)) and expected.is_limited:
@@ -67,7 +68,7 @@ def _content(source: Source, expected: Expectation) -> bytes:
 
 def _judge_the_start(start: bytes, source: Source, expected: Expectation) -> None:
     try:
-        if len(table_of(start, source.extension, expected, Findings(""))) > expected.max_rows:
+        if len(table_of(start, source.extension, expected, Findings(""))) > expected.max_records:
             raise expected.too_many_rows()
     except Unreadable as stop:
         if stop.code in ("too_large", "unknown_ids"):
@@ -80,15 +81,20 @@ def table_of(data: bytes, extension: str, expected: Expectation, findings: Findi
     if extension == ".xlsx":
         data, extension = spreadsheet_as_tsv(data, expected), ".csv"
     text = as_utf8(data, extension, expected.parser.vocabulary if expected.parser else (), findings)
+    if b"\r" in text:
+        # A model may write a carriage return in the middle of its line.
+        is_its_own = expected.is_verbatim and b"\n" in text
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\r" if is_its_own else b"\n")
     start = text[:4096].lstrip()
-    if start.startswith(b"```") and text[-100:].rstrip().endswith(b"\n```"):
+    is_fenced = start.startswith(b"```") and text[-100:].rstrip().endswith(b"\n```")
+    if is_fenced and text.count(b"\n") not in (expected.row_counts if expected.is_verbatim else ()):
         message = "The file is inside a Markdown fence. Remove the lines with ```."
         raise Unreadable("bad_json" if _ROW.match(start) else "bad_row", message, 1)
     is_named_json = extension in (".json", ".jsonl")
     if is_named_json and re.match(rb"//[^\n]*\s*[\[{]", start):
         raise Unreadable("bad_json", "JSON has no comments. Remove the line with //.", 1)
     if _starts_as_json(start, is_named_json, expected) and (
-        is_named_json or not expected.takes_any_text or _is_no_prose(text, start, expected)
+        is_named_json or _is_no_prose(text, start, expected)
     ):
         return _json_table(text, start, expected, findings)
     _check_line_lengths(text, expected)
@@ -98,6 +104,10 @@ def table_of(data: bytes, extension: str, expected: Expectation, findings: Findi
             f"A table may have a line for every {_COST_OF_A_LINE} bytes of {{}}. Remove blank ones"
         )
         raise Unreadable("too_large", past_limit(what, "max_inflated_bytes", expected.max_bytes))
+    if expected.is_verbatim:
+        return read_lines_or_table(text, extension, expected, findings)
+    if expected.parser and (table := expected.parser.read_text(text, findings)) is not None:
+        return table
     return _with_id_parts(read_delimited(text, extension, expected, findings))
 
 
@@ -112,7 +122,7 @@ def _starts_as_json(start: bytes, is_named_json: bool, expected: Expectation) ->
 
 def _is_no_prose(text: bytes, start: bytes, expected: Expectation) -> bool:
     """A line of text may start with a bracket too, so this is JSON only if it parses."""
-    if _ROW.match(start):
+    if _ROW.match(start) or not (expected.takes_any_text or _is_a_token(start)):
         return True
     if start[:1] == b"[" and _ONE_AFTER_ANOTHER.search(text):
         return False
@@ -120,7 +130,14 @@ def _is_no_prose(text: bytes, start: bytes, expected: Expectation) -> bool:
         table = _json_table(text, start, expected, trial := Findings(""))
     except Unreadable as stop:
         return stop.code != "bad_json"
+    if expected.is_verbatim and not expected.header_keys & table.by_key.keys():
+        return False  # the texts themselves are JSON
     return len(table) > trial.problems.counts["bad_json"]
+
+
+def _is_a_token(start: bytes) -> bool:
+    """A sentence in columns may start with a bracket, which its tag follows."""
+    return bool(re.match(rb"[\[{][ \t]+[\w-]+[^\n,:]*\n", start))
 
 
 def _json_table(text: bytes, start: bytes, expected: Expectation, findings: Findings) -> Table:

@@ -5,9 +5,9 @@ from typing import Any
 
 from ..findings import Unreadable
 from ..kinds.cells import cell_text
+from ..kinds.column_names import names_ids
 from ..kinds.contract import Record
 from ..text import listed, quoted
-from .column_names import names_ids
 from .expectation import Expectation, TaskExpectation
 from .json_text import Records
 

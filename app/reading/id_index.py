@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..kinds.cells import Cells
+from ..kinds.column_names import USUAL_ID_KEYS
 from ..kinds.contract import Task
 from ..kinds.rows import Ids, Positions, Rows, as_numpy
 from ..numerals import parse_integer
 from ..text import clean, clean_all, column_key
-from .column_names import USUAL_ID_KEYS
 from .ids import NOT_AN_INTEGER, integer_ids
 
 NOWHERE = -1

@@ -50,7 +50,7 @@ def _one_by_one(
         except ValueError:
             if line.replace(",", "").replace(";", "").strip():
                 findings.problems.add("bad_json", number, _not_json(line, expected))
-        if findings.problems.counts["bad_json"] > expected.max_rows:
+        if findings.problems.counts["bad_json"] > expected.max_records:
             raise expected.too_many_rows(number)
     return kept, records
 
@@ -90,7 +90,10 @@ def item_records(text: str, expected: Expectation) -> Iterator[Records]:
 
 
 def one_object(text: str, expected: Expectation) -> dict[str, Any]:
-    if sum(map(text.count, ",[{")) > _VALUES_PER_ROW * expected.max_rows + MIB:
+    if (
+        sum(map(text.count, ",[{"))
+        > _VALUES_PER_ROW * expected.max_rows * expected.values_per_row + MIB
+    ):
         raise expected.too_many_rows()
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -5,13 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from ..kinds.cells import Cells, cell_text
+from ..kinds.column_names import is_unnamed
 from ..kinds.rows import Ids, Labels, Mask, Positions, Rows
 from ..text import clean, counted, listed, quoted
-from .column_names import is_unnamed
 from .ids import counts_rows, natural_order, repeats, rounding_hint, typed_ids
 from .label_table import LabelTable, guess_id_column
 
+MAX_SLICES = 500
+
 _FEWEST_ROWS_FOR_A_PATTERN = 10
+_FEWEST_ROWS_IN_A_SLICE = 10
 
 
 def assemble(table: LabelTable, *, guess_ids: bool) -> Labels | None:
@@ -27,6 +30,11 @@ def assemble(table: LabelTable, *, guess_ids: bool) -> Labels | None:
     answers = table.parse(~unscored)
     if unscored.all():
         table.refuse("no_labels", np.arange(1), "Every row is marked as not scored.")
+    if rows.lengths is not None:
+        message = (
+            f"This {task.unit} has no tags. One that is not scored needs them too: any will do."
+        )
+        table.refuse("unknown_label", np.flatnonzero(rows.lengths == 0), message)
     if table.problems:
         return None
     order = natural_order(rows.ids)
@@ -56,6 +64,9 @@ def assemble(table: LabelTable, *, guess_ids: bool) -> Labels | None:
     if not (slices := _slices(table, order)) and task.tags:
         message = f"No row has a tag under {listed(task.tags, 'or')}, so there are no slices."
         warnings.add("no_tags", None, message)
+    _check_slices(table, {name: rows for name, rows in slices.items() if task.has_slice(name)})
+    if table.problems:
+        return None
     return Labels(
         rows.take(order),
         answers,
@@ -70,7 +81,7 @@ def arranged_rows(table: LabelTable, *, guess_ids: bool) -> Rows:
     """In the file's order."""
     task, warnings, lines = table.expected.task, table.findings[0].warnings, table.lines
     cells, name, numbers = table.ids, table.shards[0][1].id, np.arange(len(lines))
-    is_guessed = False
+    is_guessed, is_own_layout = False, table.shards[0][0].is_own_layout
     may_guess = guess_ids and table.expected.has_ids and not task.id_column
     # pandas' reset_index() writes a counter under this name, beside the real ids.
     is_bare = cells is not None and name == "index" and cells[0] == "0" and counts_rows(cells)
@@ -82,7 +93,7 @@ def arranged_rows(table: LabelTable, *, guess_ids: bool) -> Rows:
         message = f"The column {quoted(name)} was taken for the ids. Set id_column to be sure."
         warnings.add("ids_assumed", None, message)
         name = "original_index" if is_unnamed(str(name)) else clean(str(name))
-    elif cells is None and table.expected.has_ids and not task.sizes:
+    elif cells is None and table.expected.has_ids and not task.sizes and not is_own_layout:
         # A benchmark that knows its sizes was written for downloads that number rows this way.
         message = "No column is named index, idx or id, so the ids are row numbers from 0."
         warnings.add("by_position", None, message)
@@ -90,7 +101,10 @@ def arranged_rows(table: LabelTable, *, guess_ids: bool) -> Rows:
     groups = {group: typed_ids(table.column(*keys)) for group, keys in task.group_keys.items()}
     rows = task.arrange(ids, groups, table.refuse)
     id_name = None if name is None else str(name)
-    return replace(rows, id_name=id_name, row_numbers=numbers if is_guessed else None)
+    lengths = table.expected.parser.lengths(table.labels)
+    return replace(
+        rows, id_name=id_name, row_numbers=numbers if is_guessed else None, lengths=lengths
+    )
 
 
 def _checked_ids(table: LabelTable, cells: Cells) -> Ids:
@@ -134,6 +148,24 @@ def _held_out(table: LabelTable, usages: Ids, units: Ids | None) -> Mask | None:
             ),
         )
     return held_out if held_out.any() or not is_ignored.any() else None
+
+
+def _check_slices(table: LabelTable, slices: dict[str, Positions]) -> None:
+    task, findings = table.expected.task, table.findings[0]
+    if not task.has_slice_intervals:
+        return
+    if len(slices) > MAX_SLICES:
+        message = (
+            f"The tags make {len(slices):,} slices, and the limit is {MAX_SLICES}. "
+            "Use columns with fewer values."
+        )
+        findings.problems.add("too_large", None, message)
+    elif small := [name for name, rows in slices.items() if len(rows) < _FEWEST_ROWS_IN_A_SLICE]:
+        message = (
+            f"A slice with under {_FEWEST_ROWS_IN_A_SLICE} rows all but gives their labels away "
+            f"once its scores are shown: {listed(small, most=5)}. Merge such slices."
+        )
+        findings.warnings.add("small_slices", None, message)
 
 
 def _slices(table: LabelTable, order: Positions) -> dict[str, Positions]:

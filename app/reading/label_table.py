@@ -11,24 +11,25 @@ import pyarrow.compute as pc
 from ..errors import Problem
 from ..findings import Findings, Unreadable
 from ..kinds.cells import Cells
+from ..kinds.column_names import LABEL_KEYS, PREDICTION_KEYS, is_unnamed
 from ..kinds.keys import Column
 from ..kinds.rows import Answers, Mask, Positions, as_numpy
+from ..kinds.table import Table
 from ..text import column_key, quoted
-from .column_names import LABEL_KEYS, PREDICTION_KEYS, is_unnamed
 from .columns import (
     Columns,
     complete_rows,
+    gathered,
     named,
     only_answers,
     without_header,
-    without_number_header,
 )
 from .downloads import DataFile
 from .expectation import TaskExpectation
 from .formats import read_table
 from .ids import counts_rows
 from .naming import SHARD
-from .table import Table
+from .plain_lines import with_blank_lines
 
 
 @dataclass
@@ -64,7 +65,7 @@ class LabelTable:
         for (table, columns), findings in zip(self.shards, self.findings, strict=True):
             rows = np.flatnonzero(wanted[start : (start := start + len(table))])
             cells = table[columns.answer].take(rows)
-            parts.append(self.expected.parser.parse(cells, table.lines[rows], findings))
+            parts.append(self.expected.parser.answers(cells, table.lines[rows], findings))
         return pa.concat_arrays(parts)
 
     def refuse(self, code: str, rows: Positions, message: str | Callable[[int], str]) -> None:
@@ -95,12 +96,19 @@ def read_label_table(
                 )
                 raise Unreadable("missing_ids", message)
             if len(table := read_table(source, expected, findings)):
-                table = without_number_header(table, expected, findings)
+                table = gathered(table, expected, findings)
+                if expected.parser.takes_blank_lines and _may_lack_blank_lines(table):
+                    table = with_blank_lines(table)
                 columns = _columns(table, expected, findings, with_labels)
                 whole.shards.append((complete_rows(table, columns, expected, findings), columns))
             if len({columns.id is None for _, columns in whole.shards}) > 1:
                 raise Unreadable("missing_ids", "Only some shards have ids. Export them again.")
     return whole
+
+
+def _may_lack_blank_lines(table: Table) -> bool:
+    is_lone = len(table.names) == 1 and table.answers is None
+    return is_lone and bool(table.last_line) and not table.is_own_layout
 
 
 def _columns(
@@ -123,7 +131,9 @@ def _columns(
         )
     id_column = ids[0] if ids else None
     declared = task.download.label_column
-    if not table.has_header:
+    if table.answers is not None:
+        columns = Columns(id_column, table.answers)
+    elif not table.has_header:
         is_laid_out = isinstance(declared, int) and len(table.names) >= max(declared, 3)
         if (answer := table.find(task.label_column, declared if is_laid_out else None)) is None:
             columns = without_header(table, expected, holds_ids)
@@ -131,9 +141,10 @@ def _columns(
             columns = Columns(1 if answer != 1 and holds_ids(1) else None, answer)
         columns = columns._replace(id=id_column or columns.id)
     elif not with_labels:
-        columns = Columns(id_column, id_column or table.names[0])
+        columns = Columns(id_column, table.find("tokens", "words") or id_column or table.names[0])
     else:
-        keys = [declared if isinstance(declared, str) else None, *LABEL_KEYS, *task.answer_keys]
+        keys = [declared if isinstance(declared, str) else None, *LABEL_KEYS]
+        keys += [*task.label_keys, *task.answer_keys]
         keys = [
             key for key in [*keys, *PREDICTION_KEYS] if column_key(key) not in expected.ignored_keys
         ]
@@ -154,6 +165,8 @@ def _columns(
 def guess_id_column(whole: LabelTable, *, by_name_only: bool) -> str | None:
     """Where no column has a usual name: one that ends in id, or else the first."""
     expected, (table, columns) = whole.expected, whole.shards[0]
+    if table.is_own_layout:
+        return None
     taken = {*expected.wanted_keys, *expected.ignored_keys, column_key(columns.answer)}
     names = [
         name

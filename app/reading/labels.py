@@ -1,13 +1,14 @@
 """From files, folders and archives to each task's labels."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
 from ..errors import InvalidFiles, Problem
 from ..findings import about
+from ..kinds.contract import Task
 from ..kinds.rows import Labels
 from ..spec.benchmark import BenchmarkSpec
 from ..text import file_label, listed
@@ -16,6 +17,7 @@ from .downloads import DataFile, files_of_split, find_data_files, rank
 from .expectation import TaskExpectation
 from .files import NamedFile
 from .label_checks import assemble
+from .label_files import joined, reference_files
 from .label_table import LabelTable, read_label_table
 from .naming import NameMatch, standard_split
 
@@ -106,28 +108,33 @@ def _read_task(
     wanted = [split, None] if split else ["test", None, "dev"]
     wanted += [] if task.is_counted else [each for each in ("test", "dev") if each not in wanted]
     usable = [file for file in files if file.split in wanted]
-    for _, group in (each for s in wanted for each in groupby(files_of_split(usable, s), key=rank)):
+    for group in _best_first(task, usable, wanted, reading):
         tables = [(file, read_label_table(file, expected)) for file in group]
         reasons = [_why_unlabelled(file, table) for file, table in tables]
         unlabelled += [(file, why) for (file, _), why in zip(tables, reasons, strict=True) if why]
         if not (labelled := [each for each, why in zip(tables, reasons, strict=True) if not why]):
             continue
-        file, table = labelled[0]
+        file = labelled[0][0]
         sets = [
             assemble(each, guess_ids=spec.guess_ids) if _is_whole(each) else None
             for _, each in labelled
         ]
+        used = labelled if task.takes_several_label_files else labelled[:1]
         # Hugging Face has some tasks twice, as mnli and mnli_matched, with the same labels.
-        if len(sets) > 1 and not all(_are_alike(sets[0], each) for each in sets):
+        if len(used) < len(sets) and not all(_are_alike(sets[0], each) for each in sets):
             reading.problems.append(ambiguous_files([f.shards[0] for f, _ in labelled], task.name))
             return
-        if sets[0]:
-            reading.labels[task.name], reading.files[task.name] = sets[0], file
+        read = [(each.name, own) for (each, _), own in zip(used, sets, strict=False) if own]
+        if len(read) == len(used) and (
+            labels := joined(task, read, reading.problems, reading.warnings)
+        ):
+            reading.labels[task.name], reading.files[task.name] = labels, file
         message = f"{file_label(file.name)} was loaded in its place."
-        passed_over = [each.name for each in files if each.is_named and each is not file]
+        loaded = [each for each, _ in used]
+        passed_over = [each.name for each in files if each.is_named and each not in loaded]
         reading.warnings += [about(name, "passed_over", message) for name in passed_over]
-        reading.problems += table.problems
-        reading.warnings += table.warnings
+        reading.problems += [problem for _, each in used for problem in each.problems]
+        reading.warnings += [warning for _, each in used for warning in each.warnings]
         return
     for file, why in unlabelled[:1]:
         is_asked_for = file.is_named or (
@@ -139,6 +146,19 @@ def _read_task(
     if files and not unlabelled:
         message = f"This is the {files[0].split} split. It is loaded only with --split."
         reading.warnings.append(about(files[0].name, "passed_over", message))
+
+
+def _best_first(
+    task: Task, files: list[DataFile], splits: Sequence[str | None], reading: LabelReading
+) -> Iterator[list[DataFile]]:
+    """Groups of files with an equal claim. A task with several references takes a whole split."""
+    for split in splits:
+        if not task.takes_several_label_files:
+            yield from (list(group) for _, group in groupby(files_of_split(files, split), key=rank))
+        elif group := reference_files(
+            [each for each in files if each.split == split], reading.warnings
+        ):
+            yield group
 
 
 def _is_whole(table: LabelTable) -> bool:

@@ -3,13 +3,14 @@
 import csv
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..findings import Unreadable
 from ..kinds.cells import likely_cause
+from ..kinds.column_names import names_ids
 from ..numerals import parse_integer, parse_number
 from ..text import column_key
-from .column_names import names_ids
 from .expectation import Expectation
 
 LONE = "\x1f"
@@ -29,7 +30,7 @@ class Layout(NamedTuple):
 
 def find_layout(lines: list[str], expected: Expectation) -> Layout:
     """From a file's first lines that are not blank."""
-    layout = _under_known_header(lines, _DELIMITERS, expected)
+    layout = _under_known_header(lines, _DELIMITERS, expected) or _under_classes(lines, expected)
     if layout is None:
         delimiter = _find_delimiter(lines, expected)
         spaced = _parted_by_spaces(lines, expected) if delimiter == LONE else None
@@ -72,6 +73,21 @@ def _under_known_header(
     layout = max(found, key=lambda each: each[:2])[2]
     # Any line is a fair text answer, so nothing above a lone column of them can be a title.
     return None if expected.takes_any_text and layout.width == 1 < layout.skipped else layout
+
+
+def _under_classes(lines: list[str], expected: Expectation) -> Layout | None:
+    """A header of classes would pass for a row of answers, but for the numbers below it."""
+    for place, (line, below) in enumerate(pairwise(lines[: _MOST_TITLE_LINES + 2])):
+        for delimiter in (each for each in _DELIMITERS if each in line):
+            header, row = _cells(line, delimiter), _cells(below, delimiter)
+            heads_numbers = [
+                expected.heads_answers(name) and parse_number(name) is None
+                for name, cell in zip(header[:1000], row, strict=False)
+                if parse_number(cell) is not None or cell.lower() in ("true", "false")
+            ]
+            if sum(heads_numbers) > 1:
+                return Layout(delimiter, len(header), header, place + 1)
+    return None
 
 
 def _known_names(cells: list[str], expected: Expectation) -> int:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..kinds.keys import TaskKeys
 from ..text import folded
+from .files import DATA_EXTENSIONS
 
 _SPLITS = {
     "test": "test",
@@ -35,6 +36,10 @@ class Match(NamedTuple):
     tasks: list[TaskKeys]
     """More than one only when the name fits them equally well."""
 
+    @property
+    def has_own_layout(self) -> bool:
+        return any(task.has_own_layout for task in self.tasks)
+
 
 class Words:
     """A name's words, so that sst2, SST-2 and sst_2 are alike, and "rte" is not in "sorted"."""
@@ -58,6 +63,7 @@ class Words:
 class TaskNames:
     def __init__(self, tasks: Sequence[TaskKeys]) -> None:
         self._tasks = list(tasks)
+        self._has_own_layouts = any(task.has_own_layout for task in tasks)
         self._exact = {folded(task.name): task for task in tasks}
         self._names = [(name, task) for task in tasks for name in other_names(task)]
         self._suffixed = [
@@ -69,7 +75,11 @@ class TaskNames:
     def match(self, path: PurePosixPath) -> Match | None:
         if exact := self._exact.get(folded(path.stem)):
             return Match(NameMatch.EXACT, [exact])
-        stem = Words(path.stem)
+        # In hyp.de-en and ner_run1.0, what follows the last dot is a part of the name.
+        is_whole = self._has_own_layouts and path.suffix.lower() not in DATA_EXTENSIONS
+        if is_whole and (exact := self._exact.get(folded(path.name))):
+            return Match(NameMatch.EXACT, [exact])
+        stem = Words(path.name if is_whole else path.stem)
         for distance, place in enumerate([stem, *map(Words, path.parts[-2:-12:-1])]):
             found = [(len(name), task) for name, task in self._names if place.has(name)]
             found += [
@@ -97,7 +107,7 @@ def standard_split(split: str) -> str:
 
 def split_in(path: PurePosixPath, task: TaskKeys, also: str | None = None) -> str | None:
     """The split in the file's name, or in a folder named just that. `also` is one more to know."""
-    stem = Words(path.stem)
+    stem = Words(path.name if path.suffix.lower()[1:] in _SPLITS else path.stem)  # as in qrels.dev
     if also and also not in _SPLITS and stem.has(Words(also).joined):
         return also
     own = Words(task.name).words

@@ -22,7 +22,7 @@ def parquet_records(data: bytes, expected: Expectation) -> Iterator[Records]:
 
     try:
         facts = ParquetFile(pa.BufferReader(data)).metadata
-        if facts.num_rows > expected.max_rows:
+        if facts.num_rows > expected.max_records:
             raise expected.too_many_rows()
         groups = map(facts.row_group, range(facts.num_row_groups))
         parts = [group.column(at) for group in groups for at in range(facts.num_columns)]

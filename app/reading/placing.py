@@ -1,23 +1,23 @@
 """One task's predictions, each in its row's place, or every reason why not."""
 
 import numpy as np
-import pyarrow as pa
 
 from ..findings import Findings, Unreadable
 from ..kinds.cells import Cells
 from ..kinds.contract import Task
 from ..kinds.keys import Column
-from ..kinds.rows import Answers, Positions, Rows, placed
+from ..kinds.rows import Answers, Ids, Positions, Rows, placed
+from ..kinds.table import Table, column_label
 from ..settings import Limits
 from ..text import column_key, counted, listed, quoted
-from .columns import complete_rows, without_number_header
+from .columns import complete_rows, gathered
 from .expectation import TaskExpectation
 from .files import Source
 from .formats import read_table
 from .id_index import NOWHERE, Located, finder_for
 from .ids import NOT_AN_INTEGER, counts_rows, integer_ids, repeats, rounding_hint
+from .plain_lines import with_blank_lines
 from .prediction_columns import PredictionColumns
-from .table import Table, column_label
 
 _SAMPLE_IDS = 5
 
@@ -30,7 +30,7 @@ class TaskReader:
     def read(self, source: Source, findings: Findings) -> Answers | None:
         if not len(table := read_table(source, self.expected, findings)):
             return None
-        table = without_number_header(table, self.expected, findings)
+        table = gathered(table, self.expected, findings)
         chooser = PredictionColumns(table, self.expected, findings)
         columns = chooser.choose()
         if not len(whole := complete_rows(table, columns, self.expected, findings)):
@@ -46,13 +46,16 @@ class TaskReader:
             places = self._one_reading(whole, columns.id, located, findings)
             if not located.found == len(whole) == len(self.rows.ids):
                 self._check_ids(whole[columns.id], places, whole.lines, findings)
-        answers = self.expected.parser.parse(whole[columns.answer], whole.lines, findings)
+        answers = self.expected.parser.answers(whole[columns.answer], whole.lines, findings)
+        if not findings.lost_rows:
+            self.task.check_fit(answers, self.rows, places, whole.lines, findings)
         if places is None or findings.refused:
             return None
-        count = len(self.rows.ids)
-        if len(places) == count and (places[1:] > places[:-1]).all():
+        if not (is_asked := places != NOWHERE).all():
+            answers, places = answers.filter(is_asked), places[is_asked]
+        if len(places) == len(self.rows.ids) and (places[1:] > places[:-1]).all():
             return answers
-        return placed(answers, places, pa.repeat(self.task.sample_answer()[0], count))
+        return placed(answers, places, self.task.missing_answers(self.rows))
 
     def _one_reading(
         self, table: Table, name: Column, located: Located, findings: Findings
@@ -91,6 +94,9 @@ class TaskReader:
         is_missing = self.rows.required
         is_missing[places[known]] = False
         missing = self.rows.ids[is_missing]
+        if self.task.takes_other_ids and len(known):
+            self._warn_of_ids(cells.take(unknown), lines[unknown], missing, findings)
+            return
         hint = self._shift_hint(cells) or self._split_hint(len(cells))
         if len(unknown):
             shown = [cells[row] for row in unknown[: _SAMPLE_IDS + 1]]
@@ -99,7 +105,9 @@ class TaskReader:
                 f"{listed(map(quoted, shown), most=_SAMPLE_IDS)}. {self._own_ids()}"
                 f"{rounding_hint(shown[0]) or hint}"
             )
-            findings.problems.add("unknown_ids", lines[unknown[0]], message)
+            # Where other ids are taken, the start of a large file may have no other.
+            code = "missing_ids" if self.task.takes_other_ids else "unknown_ids"
+            findings.problems.add(code, lines[unknown[0]], message)
         if len(missing) and not findings.lost_rows:
             message = (
                 f"No prediction for {counted(len(missing), 'id')} of {len(self.rows.ids):,}: "
@@ -107,20 +115,41 @@ class TaskReader:
             )
             findings.problems.add("missing_ids", None, message)
 
+    def _warn_of_ids(
+        self, others: Cells, lines: Positions, missing: Ids, findings: Findings
+    ) -> None:
+        unit = self.task.unit
+        if len(others):
+            shown = listed(map(quoted, others.sample), most=_SAMPLE_IDS)
+            message = f"A {unit} without labels is skipped. Here {len(others):,}: {shown}."
+            findings.warnings.add("unknown_ids", lines[0], message)
+        if len(missing):
+            message = (
+                f"A {unit} without a prediction scores 0. Here {len(missing):,} of "
+                f"{len(self.rows.ids):,}: {listed(missing, most=_SAMPLE_IDS)}."
+            )
+            findings.warnings.add("missing_ids", None, message)
+
     def _by_position(self, table: Table, findings: Findings) -> tuple[Table, Positions | None]:
         fits, count = self.finder.fits, len(table)
         order = self.finder.in_order
         if table.is_in_id_order:
             order = self._order_of_ids(order)
         places = None
-        if self.expected.takes_any_text and len(table.names) == 1 and not fits(count):
+        parser, is_lone = self.expected.parser, len(table.names) == 1 and not table.is_own_layout
+        if (parser.takes_any_text or parser.takes_blank_lines) and is_lone and not fits(count):
             # Only the count can show a first line to be a header, or a blank one an empty answer.
-            if not table.header_line and table.last_line and fits(count - 1):
+            may_be_headed = not (table.header_line or parser.takes_blank_lines)
+            if may_be_headed and table.last_line and fits(count - 1):
                 message = f"{quoted(table.columns[0][0])} was taken for a header."
                 findings.warnings.add("header_assumed", table.lines[0], message)
                 table, count = table.take(np.arange(1, count)), count - 1
-            elif table.last_line and fits(table.last_line - table.header_line):
-                table = _with_blank_lines(table)
+            elif (
+                table.last_line
+                and table.answers is None
+                and fits(table.last_line - table.header_line)
+            ):
+                table = with_blank_lines(table)
                 count = len(table)
         if order is None:
             message = (
@@ -130,7 +159,7 @@ class TaskReader:
             findings.problems.add("missing_ids", None, message)
         elif fits(count):
             places = order if count == len(order) else order[self.rows.required[order]]
-            if self.expected.has_ids and not table.is_in_id_order:
+            if self.expected.has_ids and not (table.is_in_id_order or table.is_own_layout):
                 message = (
                     "No column is named index, idx or id, so rows were matched by their order."
                 )
@@ -155,6 +184,15 @@ class TaskReader:
             f"The file has {counted(count, 'row')} and no ids, and {self.task.name} has "
             f"{needed:,}. Write one row for each example, in order.{self._split_hint(count)}"
         )
+        if table.is_own_layout:
+            unit = "line" if table.last_line else self.task.unit
+            advice = (
+                "with no line break inside" if table.last_line else "with a blank line after it"
+            )
+            message = (
+                f"The file has {counted(count, unit)}, and {self.task.name} has {needed:,}. "
+                f"Write one {unit} for each example, in order and {advice}."
+            ) + self._split_hint(count)
         if table.header_line and count == needed - 1:
             message += f" Line {table.header_line} was taken for a header."
         elif table.last_line and not table.header_line and count == needed + 1:
@@ -186,10 +224,3 @@ class TaskReader:
                     "instead."
                 )
         return ""
-
-
-def _with_blank_lines(table: Table) -> Table:
-    lines = np.arange(table.header_line + 1, table.last_line + 1)
-    blank = pa.repeat("", len(lines))
-    texts = placed(table.columns[0].texts, table.lines - lines[0], blank)
-    return Table(table.names, [Cells(texts)], lines, table.header_line, table.last_line)

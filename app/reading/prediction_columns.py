@@ -5,15 +5,16 @@ from enum import IntEnum, auto
 import numpy as np
 
 from ..findings import Findings
-from ..kinds.keys import Column
-from ..text import column_key, quoted
-from .answer_column import named_answers
-from .column_names import (
+from ..kinds.column_names import (
     USUAL_ID_KEYS,
     is_unnamed,
     names_ids,
     names_ranks,
 )
+from ..kinds.keys import Column
+from ..kinds.table import Table
+from ..text import column_key, quoted
+from .answer_column import named_answers
 from .columns import (
     Columns,
     equally_fit,
@@ -24,7 +25,6 @@ from .columns import (
 from .expectation import TaskExpectation
 from .id_index import Located
 from .ids import counts_rows
-from .table import Table
 
 _MOSTLY = 0.8  # of a column's cells differ, if they are ids
 
@@ -53,7 +53,7 @@ class PredictionColumns:
 
     def choose(self) -> Columns:
         table, expected = self._table, self._expected
-        if not table.has_header:
+        if not table.has_header and table.answers is None:
             columns = without_header(table, expected, lambda name: self._share(name) == 1)
         elif (answer := named_answers(table, expected, self._findings)) is not None:
             columns = Columns(self._ids(answer), answer, answer_is_named=True)

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-import pyarrow.compute as pc
-
 from ..errors import InvalidFiles, Problem
 from ..findings import Findings
 from ..kinds.rows import Answers, Rows
@@ -74,7 +72,8 @@ def read_sources(
                     predictions[name] = answers
             problems += findings.problems.summary()
             warnings += findings.warnings.summary()
-    if choice.attempted and (missing := [name for name in readers if name not in choice.attempted]):
+    missing = [name for name in readers if name not in choice.attempted]
+    if choice.attempted and missing and spec.overall:
         warnings.append(_missing_tasks(spec, missing))
     if problems or len(predictions) < len(readers):
         (problems or warnings)[:0] = _other_benchmark(spec, others(), sources)
@@ -89,7 +88,7 @@ def _read_task(reader: TaskReader, source: Source, findings: Findings) -> Answer
         return None
     if correlations := [metric.name for metric in task.measures if metric.is_correlation]:
         required = answers.filter(rows.required)
-        if len(required) > 1 and pc.count_distinct(required).as_py() == 1:
+        if len(required) > 1 and task.is_constant(required):
             message = f"Every prediction is the same, which scores 0 on {listed(correlations)}."
             findings.warnings.add("constant_predictions", None, message)
     if rows.split == "dev" and task.has_twin_splits:

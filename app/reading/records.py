@@ -1,24 +1,26 @@
 """JSON values, in whichever shape a tool wrote them, to a table."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from ..findings import Findings, Unreadable
 from ..kinds.cells import ABSENT, Cells, cell_text
+from ..kinds.column_names import names_ids, names_predictions
 from ..kinds.contract import Misshapen, Record
+from ..kinds.table import Table
 from ..text import column_key, quoted
-from .column_names import names_ids, names_predictions
 from .expectation import Expectation
 from .harness import harness_rows, is_harness_sample
 from .json_text import Records
-from .table import Table
 
 IN_ID_ORDER = "answers_in_id_order"
 _BARE_VALUE = "label"
@@ -41,11 +43,11 @@ def records_table(blocks: Iterable[Records], expected: Expectation, findings: Fi
             numbers, rows = _flat(numbers, records, expected, findings)
             parts.append((len(rows), _columns(rows, expected)))
         else:
-            parts.append((len(records), {_BARE_VALUE: Cells.of(records)}))
+            parts.append((len(records), {_BARE_VALUE: _cells(records, expected)}))
         lines += numbers
-        if max(count, len(lines)) > expected.max_rows:
+        if max(count, len(lines)) > expected.max_records:
             raise expected.too_many_rows(lines[-1] if lines else None)
-    names = list(dict.fromkeys(name for _, columns in parts for name in columns))[:_MOST_KEYS]
+    names = _first_keys(dict.fromkeys(name for _, columns in parts for name in columns), expected)
     columns = [
         Cells.joined([own[name] if name in own else Cells.absent(size) for size, own in parts])
         for name in names
@@ -75,16 +77,36 @@ def _flat(
 def _columns(rows: list[Record], expected: Expectation) -> dict[str, Cells]:
     """Without rare keys that nobody asks for, which would make a table of mostly nothing."""
     uses = Counter(chain.from_iterable(rows))
-    keys = (k for k in uses if 4 * uses[k] >= len(rows) or column_key(k) in expected.wanted_keys)
+    keys = [
+        key
+        for key in uses
+        if 4 * uses[key] >= len(rows)
+        or column_key(key) in expected.wanted_keys
+        or expected.heads_answers(key)
+    ]
     return {
-        key: Cells.of(list(map(dict.get, rows, repeat(key), repeat(ABSENT))))
-        for key in list(keys)[:_MOST_KEYS]
+        key: _cells(list(map(dict.get, rows, repeat(key), repeat(ABSENT))), expected)
+        for key in _first_keys(keys, expected)
     }
+
+
+def _first_keys(keys: Iterable[str], expected: Expectation) -> list[str]:
+    return [key for at, key in enumerate(keys) if at < _MOST_KEYS or expected.heads_answers(key)]
+
+
+def _cells(values: list[Any], expected: Expectation) -> Cells:
+    if not (expected.parser and expected.parser.keeps_json):
+        return Cells.of(values)
+    texts = [json.dumps(None if each is ABSENT else each, default=str) for each in values]
+    return replace(Cells.of(values), parsed=pa.array(texts, pa.string()))
 
 
 def object_table(whole: Record, expected: Expectation, findings: Findings) -> Table:
     """Of a file that is one object. Its rows have no lines, so each counts as line 1."""
-    if len(whole) > expected.max_rows or len(rows := _rows_in(whole, expected)) > expected.max_rows:
+    if (
+        len(whole) > expected.max_records
+        or len(rows := _rows_in(whole, expected)) > expected.max_records
+    ):
         raise expected.too_many_rows()
     table = records_table([([1] * len(rows), rows)], expected, findings)
     return replace(table, is_one_object=True, is_in_id_order=list(whole) == [IN_ID_ORDER])
@@ -109,7 +131,7 @@ def _unwrapped_rows(whole: Record, expected: Expectation) -> list[Any]:
         ids = index if isinstance(index, list) and len(index) == len(rows) else range(len(rows))
         return [{"": id_} | row for id_, row in zip(ids, rows, strict=True)]
     if len(whole) > _MOST_KEYS or all(re.search(r"\d", key) for key in whole):
-        return _by_id(whole)
+        return _by_id(whole, expected)
     headers = [
         key
         for key in whole
@@ -127,12 +149,12 @@ def _unwrapped_rows(whole: Record, expected: Expectation) -> list[Any]:
     # Unlike an id, or a configuration's id2label, the key of the rows has no digit.
     is_alone = len(nested) == 1 and not re.search(r"\d", min(nested))
     if not holders and not is_alone and len(lists_of_rows) != 1:
-        return _by_id(whole)
+        return _by_id(whole, expected)
     inner = nested[(holders or lists_of_rows or list(nested))[0]]
     alike = {k: v for k, v in nested.items() if type(v) is type(inner) and len(v) == len(inner)}
     if holders and len(alike) > 1:
         return _transposed(alike)
-    return inner if isinstance(inner, list) else _by_id(inner)
+    return inner if isinstance(inner, list) else _by_id(inner, expected)
 
 
 def _transposed(columns: Record) -> list[Record]:
@@ -145,9 +167,13 @@ def _transposed(columns: Record) -> list[Record]:
     ]
 
 
-def _by_id(answers: Record) -> list[Record]:
+def _by_id(answers: Record, expected: Expectation) -> list[Record]:
     """An object may hold its own id too, as in pandas' orient="index"."""
-    if not all(isinstance(each, dict) for each in answers.values()):
+    are_rows = all(isinstance(each, dict) for each in answers.values())
+    if are_rows and expected.parser and expected.parser.takes_objects:
+        keys = {column_key(key) for each in islice(answers.values(), 50) for key in each}
+        are_rows = not keys.isdisjoint(expected.header_keys)
+    if not are_rows:
         return [{"id": id_, _BARE_VALUE: each} for id_, each in answers.items()]
     name = "" if any(names_ids(key) for key in next(iter(answers.values()), ())) else "id"
     return [{name: id_} | each for id_, each in answers.items()]

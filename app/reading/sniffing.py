@@ -4,6 +4,7 @@ import re
 from enum import IntEnum
 
 from ..findings import Findings, Unreadable
+from ..kinds.table import Table
 from ..numerals import parse_number
 from ..settings import MIB
 from .columns import could_be_answers
@@ -11,7 +12,6 @@ from .expectation import TaskExpectation
 from .files import Source
 from .formats import table_of
 from .prediction_columns import PredictionColumns
-from .table import Table
 
 _JUDGED_BYTES = 64 * 1024
 _MOST_BYTES_JUDGED_WHOLE = 32 * MIB
@@ -58,6 +58,9 @@ def sniff(source: Source, expected: TaskExpectation) -> Content:
 
 
 def _judge(table: Table, data: bytes, expected: TaskExpectation) -> Content:
+    table = expected.parser.gather(table, Findings("")) if table.answers is None else table
+    if table.answers is not None:
+        return Content.PREDICTIONS
     columns = PredictionColumns(table, expected, Findings("")).choose()
     # Far down a vocabulary, the word "label" is no header, and one object of any keys has none.
     is_named = columns.answer_is_named and table.header_line <= 1 and not table.is_one_object

@@ -46,7 +46,10 @@ def _as_tsv(sheet: Any, expected: Expectation) -> str:
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
         writer.writerow(row[:_MOST_COLUMNS] if any(cell is not None for cell in row) else ())
-        if number > expected.max_rows + 2**20 or text.tell() > expected.max_bytes // _COST_OF_XML:
+        if (
+            number > expected.max_records + 2**20
+            or text.tell() > expected.max_bytes // _COST_OF_XML
+        ):
             raise expected.too_many_rows(number)
     return text.getvalue()
 

@@ -97,6 +97,11 @@ class BenchmarkSpec(Section):
         for task in self.tasks:
             if task.trained_on and task.trained_on not in self.tasks_by_name:
                 raise ValueError(f'{task.name} is trained_on "{task.trained_on}", which is no task')
+            other = self.tasks_by_name.get(task.ids_from or "")
+            if task.ids_from and (other is None or other.ids_from):
+                raise ValueError(
+                    f'{task.name} has ids_from "{task.ids_from}". Name a task with ids of its own'
+                )
 
     @property
     def tasks_by_name(self) -> dict[str, Task]:

@@ -9,13 +9,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from ..kinds.contract import Task
 from ..kinds.rows import Answers, Rows
 from .benchmark import BenchmarkSpec
 
-_NEEDS_QUOTES = re.compile(r'"|^[\s,;]*$')
+_NEEDS_QUOTES = re.compile(r'["\t\n\r]|^[\s,;]*$')
 _LONE_HEADERS = ("prediction", "pred", "label", "predicted_label")
 
 
@@ -36,11 +35,8 @@ def write_submission(
 
 def sample_zip(spec: BenchmarkSpec, rows: Mapping[str, Rows]) -> bytes:
     """A valid submission that gives the same answer to every row of each open task."""
-    predictions = {
-        task.name: pa.repeat(task.sample_answer()[0], len(rows[task.name].ids))
-        for task in spec.tasks
-        if task.name in rows
-    }
+    tasks = (task for task in spec.tasks if task.name in rows)
+    predictions = {task.name: task.sample_answers(rows[task.name]) for task in tasks}
     return write_submission(spec, rows, predictions)
 
 
@@ -50,7 +46,7 @@ def first_lines(task: Task, rows: Rows | None = None, *, nested: bool = False) -
     if not nested:
         rows = replace(rows, questions=None, passages=None)
     shown = task.model_copy(update={"format": "jsonl"}) if nested else task
-    return _task_file(shown, rows, task.sample_answer()).rstrip("\n")
+    return _task_file(shown, rows, task.sample_answers(rows)).rstrip("\n")
 
 
 def _task_file(task: Task, rows: Rows, predictions: Answers) -> str:
@@ -76,6 +72,8 @@ def _table(task: Task, rows: Rows, values: list[Any]) -> Iterator[str]:
 
 
 def _cell(value: Any, is_alone: bool = False) -> str:
+    if isinstance(value, list | dict) or value is None:
+        value = json.dumps(value, ensure_ascii=False)
     if not isinstance(value, str):
         return repr(value)
     if _NEEDS_QUOTES.search(value) or (is_alone and re.search("[,;]", value)):

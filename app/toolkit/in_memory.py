@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from ..errors import InvalidFiles, Problem, Refusal
 from ..kinds.cells import cell_text
+from ..kinds.column_names import names_ids
 from ..kinds.keys import TaskKeys
 from ..reading.archives import check_upload_size
-from ..reading.column_names import names_ids
 from ..reading.files import NamedFile
 from ..reading.folders import collect_predictions
 from ..reading.records import IN_ID_ORDER

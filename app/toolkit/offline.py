@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ..errors import InvalidFiles, Problem, Refusal
 from ..kinds.rows import Answers, Labels
+from ..reading.decoys import with_decoys
 from ..reading.labels import read_labels
 from ..reading.predictions import Reading, read_predictions
 from ..scoring import comparison
@@ -94,6 +95,10 @@ class OwnLabels:
                 self._in_memory.add(task.name)
             self.labels |= read.labels
             self.warnings += [each for each in read.warnings if each.code not in _FOR_ORGANISERS]
+        for task in spec.tasks:
+            if task.name in self.labels and task.ids_from in self.labels:
+                rows = self.labels[task.ids_from].rows
+                self.labels[task.name] = with_decoys(task, self.labels[task.name], rows)
         self.keys = {
             name: AnswerKey(spec.tasks_by_name[name], labels, labels.scored, seed=0)
             for name, labels in self.labels.items()

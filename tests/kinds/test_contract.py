@@ -19,12 +19,20 @@ from goldboard.spec.writing import first_lines, sample_zip, write_submission
 from tests.reading.cast import read
 from tests.support import toy
 
+pytestmark = pytest.mark.usefixtures("plugins")
+
 ROWS = 60
 KEYS = {
     "classification": 'classes = ["no", "yes", "maybe"]\nmetrics = ["accuracy", "mcc"]',
     "regression": 'range = [0, 5]\nmetrics = ["pearson", "spearman"]',
     "multi_answer": 'metrics = ["f1a", "em"]',
     "text": 'metrics = ["token_f1", "em"]',
+    "sequence": 'classes = ["PER", "LOC"]\nmetrics = ["entity_f1", "token_accuracy"]',
+    "multi_label": 'classes = ["joy", "fear", "anger"]\nmetrics = ["f1_macro", "jaccard", "auc"]',
+    "probability": 'classes = ["no", "yes", "maybe"]\nmetrics = ["auc", "accuracy"]',
+    "generation": 'metrics = ["bleu", "chrf", "rougeL"]',
+    "ranking": 'metrics = ["map", "ndcg@5"]',
+    "custom": 'metrics = ["same"]',
 }
 
 
@@ -74,11 +82,10 @@ def test_what_is_written_is_read_back(kind, format):
     example = Example(kind, f'format = "{format}"')
     spec, task, rows = example.spec, example.task, {"it": example.rows}
     assert example.read("a.zip", write_submission(spec, rows, {"it": example.half})) == example.half
-    sample = task.sample_answer().to_pylist()
-    assert example.read("a.zip", sample_zip(spec, rows)).to_pylist() == sample * ROWS
+    assert example.read("a.zip", sample_zip(spec, rows)) == task.sample_answers(example.rows)
     for nested in (False, True):
         shown = first_lines(task, nested=nested)
-        assert example.read("it.txt", shown, task.made_up_rows(1)).to_pylist() == sample
+        assert example.read("it.txt", shown, task.made_up_rows(1)) == task.sample_answer()
 
 
 def test_what_is_stored_comes_back(example):
@@ -92,6 +99,19 @@ def test_a_row_that_is_not_scored_changes_nothing(example):
     key = example.key(labels)
     assert differ(example.half, example.perfect).any()
     assert key.grade(example.half) == key.grade(example.perfect)
+
+
+def test_a_slice_scores_as_its_rows_would_alone(example):
+    example = Example(example.task.kind, 'tags = ["language"]')
+    own = np.arange(ROWS) < 45
+    slices = {"language": np.arange(ROWS), "language/de": np.flatnonzero(own)}
+    result = example.key(replace(example.labels, slices=slices)).grade(example.half).result
+    alone = example.key(replace(example.labels, unscored=~own)).grade(example.half).result
+    assert list(result.slices) == ["language/de"] and result.slices["language/de"].rows == 45
+    for name, figure in result.slices["language/de"].metrics.items():
+        expected = alone.metrics[name]
+        assert figure.value == pytest.approx(expected.value)
+        assert figure.high - figure.low == pytest.approx(expected.high - expected.low, rel=0.3)
 
 
 def test_a_paired_test_tells_equal_from_better(example):
@@ -118,6 +138,9 @@ def test_a_kind_describes_itself(example):
     assert len(task.plain(gold)) == len(task.plain(example.half)) == ROWS
     assert task.likeliest_answer(gold).type == task.sample_answer().type
     assert not task.follows_the_order(gold)
+    assert not task.is_constant(example.half) and task.is_constant(
+        task.sample_answers(example.rows)
+    )
     assert task.scoring_keys <= type(task).model_fields.keys()
 
 

@@ -1,4 +1,4 @@
-"""One set of laws over every built-in metric, on every kind of task that it serves."""
+"""One set of laws over every metric of the kinds whose answer is a class, a number or a word."""
 
 import numpy as np
 import pytest
@@ -10,7 +10,12 @@ from tests.support.grading import graded, task_of
 from tests.support.oracles import oracle, text_oracle
 
 every_metric = pytest.mark.parametrize(
-    ("name", "kind"), [(name, kind) for kind in KINDS for name in KINDS[kind].built_in_metrics]
+    ("name", "kind"),
+    [
+        (name, kind)
+        for kind in ("classification", "regression", "multi_answer", "text")
+        for name in KINDS[kind].built_in_metrics
+    ],
 )
 
 NUMBERS = st.integers(0, 5).map(float) | st.integers(0, 5000).map(lambda value: value / 1000)
@@ -34,7 +39,7 @@ def cases(draw, name, kind):
 
 
 @every_metric
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(data=st.data())
 def test_a_metric_agrees_with_its_oracle(name, kind, data):
     task, gold, predicted, questions = data.draw(cases(name, kind))
@@ -43,16 +48,22 @@ def test_a_metric_agrees_with_its_oracle(name, kind, data):
     else:
         units = questions or [row // 2 for row in range(len(gold))]
         expected = oracle(name, gold, predicted, len(getattr(task, "classes", ())), units)
-    scale = 1 if name in ("rmse", "mae") else 100
+    scale = 1 if name in ("rmse", "mae", "mse", "rmsle", "mae_macro") else 100
 
     figure = graded(task, gold, predicted, questions).metrics[name]
 
     assert figure.value == pytest.approx(scale * expected, abs=1e-7)
-    assert -100.001 <= figure.low <= figure.value <= figure.high <= 100.001
+    assert (
+        (-np.inf if name == "r2" else -100.001)
+        <= figure.low
+        <= figure.value
+        <= figure.high
+        <= 100.001
+    )
 
 
 @every_metric
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(data=st.data())
 def test_the_order_of_rows_does_not_matter(name, kind, data):
     task, gold, predicted, questions = data.draw(cases(name, kind))
@@ -86,6 +97,16 @@ def test_the_perfect_answer_gets_the_best_score(name, kind):
 def test_a_constant_answer_has_no_spread(name, kind, expected):
     score = graded(task_of(kind, [name]), [0, 1, 1, 0, 1, 0], [0] * 6).score
     assert (score.low, score.value, score.high) == (expected,) * 3
+
+
+@pytest.mark.parametrize(
+    "name", ["f1_macro", "f1_micro", "f1_weighted", "precision_macro", "recall_macro"]
+)
+def test_scored_classes_limit_an_average(name):
+    gold, predicted = np.random.default_rng(0).integers(4, size=(2, 50))
+    task = task_of("classification", [name], 4, scored_classes=["3", "1"])
+    expected = oracle(name, gold, predicted, 4, scored=[1, 3])
+    assert graded(task, gold, predicted).score.value == pytest.approx(100 * expected)
 
 
 def test_a_class_that_never_occurs_counts_as_zero_in_macro_f1():

@@ -9,7 +9,7 @@ from tests.support.real_data import DATA, needs_real_data, table
 
 pytestmark = needs_real_data
 
-CASES = {row["case"]: row for row in table("cases/expected.tsv") if row["part"] == "reader"}
+CASES = {row["case"]: row for row in table("cases/expected.tsv")}
 REFUSED = {"class-scores-a", "rounded-ids-a", "wrapped-value-a"}
 
 

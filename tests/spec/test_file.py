@@ -13,6 +13,8 @@ from goldboard.spec.file import (
 )
 from tests.support import toy
 
+RANKING = '[[tasks]]\nname = "search"\nkind = "ranking"\n'
+BLEU = '[[tasks]]\nname = "de"\nkind = "generation"\nmetrics = ["bleu"]\n'
 RMSE = '[[tasks]]\nname = "price"\nkind = "regression"\nrange = [0, 9]\nmetrics = ["rmse"]\n'
 
 
@@ -36,7 +38,17 @@ def changed(old, new):
             "range: unknown key. It belongs under [[tasks]], for reg",
         ),
         (toy.source() + 'ids = "position"\nid_column = "a"', "id_column contradicts"),
-        (changed("accuracy", "bleu"), 'no metric is called "bleu"'),
+        (changed("accuracy", "meteor"), 'no metric is called "meteor"'),
+        (changed("accuracy", "bleu"), "bleu is for generation tasks"),
+        (changed("accuracy", "ndcg@10"), "ndcg@10 is for ranking tasks"),
+        (changed("accuracy", "precision"), "precision needs a class"),
+        (toy.source() + 'scored_classes = ["yes"]', "limits averages over the classes"),
+        (toy.source() + 'ids_from = "other"', 'has ids_from "other". Name a task'),
+        (toy.source() + "weight = 0", "weight: Input should be greater than 0"),
+        (toy.source(tasks=RANKING + 'metrics = ["ndcg"]'), "needs a cut-off, as in ndcg@10"),
+        (toy.source(tasks=RANKING + 'metrics = ["ndcg@k"]'), "needs a cut-off"),
+        (toy.source(tasks=BLEU + 'tokenizer = "moses"'), "tokenizer must be one of none, zh"),
+        (toy.source(tasks=RMSE.replace("rmse", "rmsle").replace("[0", "[-1")), "below 0"),
         (changed("accuracy", "pearson"), "pearson is for regression tasks"),
         (changed("accuracy", "f1"), "f1 needs a class"),
         (changed('"no", "yes"', '"yes", "Yes"'), 'the class "yes" appears twice'),

@@ -8,19 +8,22 @@ from goldboard.kinds.rows import Labels, Rows
 from goldboard.scoring.grading import AnswerKey
 
 
-def task_of(kind, metrics, classes=2):
+def task_of(kind, metrics, classes=2, **more):
     keys = {"name": "task", "kind": kind, "metrics": metrics}
-    if kind == "classification":
+    if kind in ("classification", "probability"):
         keys |= {"classes": list(map(str, range(classes))), "positive": "1"}
-        keys |= {"pairs": "gender_parity" in metrics}
+    if "gender_parity" in metrics:
+        keys["pairs"] = True
     if kind == "regression":
         keys["range"] = (0, 5)
-    return KINDS[kind].model_validate(keys)
+    return KINDS[kind].model_validate(keys | more)
 
 
 def as_answers(task, values):
+    if isinstance(values, pa.Array):
+        return values
     is_list = isinstance(values[0], tuple)
-    return pa.array(values, None if is_list else task.sample_answer().type)
+    return pa.array(values, pa.list_(pa.string()) if is_list else task.sample_answer().type)
 
 
 def key_of(task, gold, questions=None, seed=0):

@@ -4,24 +4,48 @@ import re
 import string
 import warnings
 from collections import Counter, defaultdict
+from functools import partial
 
+import krippendorff
 import numpy as np
 from scipy import stats
 from sklearn import metrics
 
 
-def oracle(metric, gold, predicted, classes=2, units=None):
+def oracle(metric, gold, predicted, classes=2, units=None, scored=None):
     """Classes are indices, and 1 is the positive one. An undefined value counts as 0."""
-    labels = list(range(classes))
+    labels = scored or list(range(classes))
+
+    def averaged(function, average, labels=labels):
+        return partial(function, labels=labels, average=average, zero_division=0)
+
+    def alpha(g, p):
+        level = "interval" if isinstance(g[0], float) else "nominal"
+        is_constant = len({*g, *p}) == 1
+        return 0 if is_constant else krippendorff.alpha([g, p], level_of_measurement=level)
+
+    def mae_macro(g, p):
+        return np.mean([np.mean(each) for each in _by_unit(np.abs(np.subtract(g, p)), g)])
+
     formulas = {
         "accuracy": metrics.accuracy_score,
         "balanced_accuracy": metrics.balanced_accuracy_score,
-        "f1": lambda g, p: metrics.f1_score(g, p, labels=[1], average="macro", zero_division=0),
+        "f1": averaged(metrics.f1_score, "macro", [1]),
+        "precision": averaged(metrics.precision_score, "macro", [1]),
+        "recall": averaged(metrics.recall_score, "macro", [1]),
+        "precision_macro": averaged(metrics.precision_score, "macro"),
+        "recall_macro": averaged(metrics.recall_score, "macro"),
+        "f1_micro": averaged(metrics.f1_score, "micro"),
+        "krippendorff_alpha": alpha,
+        "kendall": lambda g, p: stats.kendalltau(g, p).statistic if len(g) > 1 else 0,
+        "mse": metrics.mean_squared_error,
+        "rmsle": metrics.root_mean_squared_log_error,
+        # scikit-learn has none for one row, and rounding noise for the variance of a constant.
+        "r2": lambda g, p: metrics.r2_score(g, p) if len(set(g)) > 1 else list(g) == list(p),
+        "mae_macro": mae_macro,
         "f1a": lambda g, p: metrics.f1_score(g, p, zero_division=0),
-        "f1_macro": lambda g, p: metrics.f1_score(
-            g, p, labels=labels, average="macro", zero_division=0
-        ),
-        "f1_weighted": lambda g, p: metrics.f1_score(g, p, average="weighted", zero_division=0),
+        "f1_macro": averaged(metrics.f1_score, "macro"),
+        "f1_weighted": averaged(metrics.f1_score, "weighted"),
         "mcc": metrics.matthews_corrcoef,
         "kappa": lambda g, p: metrics.cohen_kappa_score(g, p, labels=labels),
         "kappa_quadratic": lambda g, p: metrics.cohen_kappa_score(

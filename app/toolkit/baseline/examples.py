@@ -1,7 +1,7 @@
 """A split's rows with their texts, in the file's order."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Inputs:
     """For each row, where the task has candidate_columns."""
     questions: Sequence[tuple[str, ...]]
     """For each row, its question and its passage, where rows are answers to questions."""
+    lengths: Positions | None = None
+    """For each row that is to be answered, its tokens, where each gets a tag."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ def read_unanswered(
     """Labels in the file are never read, so a dev split cannot leak into its own predictions."""
     table = _sound(read_label_table(file, TaskExpectation(task), with_labels=False))
     rows = arranged_rows(table, guess_ids=guess_ids)
-    return rows, _inputs(_sound(table), file, np.arange(len(rows.ids)), with_texts)
+    inputs = _inputs(_sound(table), file, np.arange(len(rows.ids)), with_texts)
+    return rows, replace(inputs, lengths=rows.lengths)
 
 
 def _sound(table: LabelTable) -> LabelTable:

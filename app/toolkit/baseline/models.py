@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...kinds.contract import Learning, Task
-from ...kinds.rows import Answers, as_numpy
+from ...kinds.rows import Answers, Rows, as_numpy
 from . import ranking
 from .examples import Advance, Inputs, Training
 
@@ -21,8 +21,10 @@ Predict = Callable[[Inputs, Advance], Answers]
 
 
 def majority(task: Task, training: Training) -> Predict:
-    constant = task.likeliest_answer(training.answers)[0]
-    return lambda inputs, _: pa.repeat(constant, inputs.count)
+    constant = task.likeliest_answer(training.answers)
+    return lambda inputs, _: task.repeated(
+        constant, Rows(np.arange(inputs.count), lengths=inputs.lengths)
+    )
 
 
 def tfidf(task: Task, training: Training, seed: int, advance: Advance) -> Predict:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...kinds.normalising import squad_tokens
 from ...kinds.tally import Values
-from ...kinds.text_overlap import tokenise
 from .examples import Inputs, Texts
 
 MENTIONS = 4
@@ -33,8 +33,8 @@ def right_candidates(inputs: Inputs, rows: Sequence[int], answers: NDArray[Any])
     is_right: list[bool] = []
     for row in rows:
         if answers.dtype == object:
-            accepted = set(map(tokenise, answers[row]))
-            is_right += [tokenise(each) in accepted for each in inputs.candidates[row]]
+            accepted = set(map(squad_tokens, answers[row]))
+            is_right += [squad_tokens(each) in accepted for each in inputs.candidates[row]]
         else:
             is_right += [place == answers[row] for place in range(len(inputs.candidates[row]))]
     return np.array(is_right, np.int16)

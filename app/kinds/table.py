@@ -1,12 +1,15 @@
 """Columns with line numbers: the one shape that every format takes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..kinds.cells import Cells
-from ..kinds.keys import Column
-from ..kinds.rows import Positions
 from ..text import column_key, quoted
+from .cells import Cells
+from .keys import Column
+from .rows import Positions
+
+GATHERED = "(answers)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,6 +24,10 @@ class Table:
     is_one_object: bool = False
     is_in_id_order: bool = False
     """The file says so, and has no ids."""
+    answers: Column | None = None
+    """Their column, where the task's kind has found or made it."""
+    is_own_layout: bool = False
+    """Its rows were told apart by the kind's own rules. Going by their order is then usual."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -51,6 +58,12 @@ class Table:
     def take(self, rows: Positions) -> "Table":
         columns = [column.take(rows) for column in self.columns]
         return replace(self, columns=columns, lines=self.lines[rows])
+
+    def with_answers(self, answers: Cells, in_place_of: Collection[Column]) -> "Table":
+        kept = [at for at, name in enumerate(self.names) if name not in in_place_of]
+        names = [*(self.names[at] for at in kept), GATHERED]
+        columns = [*(self.columns[at] for at in kept), answers]
+        return replace(self, names=names, columns=columns, answers=GATHERED)
 
 
 def column_label(name: Column) -> str:

@@ -2,8 +2,8 @@
 
 import re
 
-from ..kinds.keys import Column
 from ..text import column_key
+from .keys import Column
 
 # Column keys, each list in order of preference.
 PREDICTION_KEYS = ("prediction", "pred", "predictions", "preds", "predicted", "predictedlabel")

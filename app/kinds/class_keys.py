@@ -1,0 +1,85 @@
+"""The keys of the kinds that have classes."""
+
+import unicodedata
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import AfterValidator, Field
+
+from ..text import folded
+from .class_names import Names
+from .contract import Task
+from .keys import refuse_repeats
+from .rows import Mask
+
+MAX_CLASSES = 30_000  # an index is stored in 16 bits
+MOST_CLASSES_SHOWN = 12
+
+ClassName = Annotated[
+    str,
+    Field(min_length=1, coerce_numbers_to_str=True),
+    AfterValidator(lambda name: unicodedata.normalize("NFC", name.strip())),
+]
+
+
+class ClassKeys(Task):
+    scoring_keys: ClassVar = Task.scoring_keys | {"classes", "scored_classes"}
+
+    classes: Annotated[tuple[ClassName, ...], Field(max_length=MAX_CLASSES)] = ()
+    scored_classes: tuple[ClassName, ...] = ()
+    spellings: dict[ClassName, tuple[ClassName, ...]] = Field(default_factory=dict)
+    label_orders: dict[str, tuple[ClassName, ...]] = Field(default_factory=dict)
+
+    def check(self) -> None:
+        super().check()
+        others = [other for spellings in self.spellings.values() for other in spellings]
+        refuse_repeats("class", [*self.classes, *others])
+        self.require_classes(*self.spellings, *self.scored_classes)
+        for name, order in self.label_orders.items():
+            if not self.order_of(",".join(order)) and sorted(order) != sorted(self.classes):
+                raise ValueError(f"label_orders.{name} must list every class once")
+        if self.scored_classes and all(
+            "scored_classes" not in each.options and not each.is_plugin for each in self.measures
+        ):
+            raise ValueError(
+                f"scored_classes limits averages over the classes, and {self.metrics[0]} is none"
+            )
+
+    def require_classes(self, *names: str | None) -> None:
+        for name in names:
+            if name is not None and name not in self.classes:
+                raise ValueError(f'"{name}" is not one of the classes: {", ".join(self.classes)}')
+
+    @property
+    def is_scored_class(self) -> Mask:
+        return np.isin(np.array(self.classes, str), self.scored_classes or self.classes)
+
+    def takes_label_order(self, label_order: str) -> bool:
+        return self.order(label_order) is not None
+
+    @property
+    def label_order_names(self) -> list[str]:
+        return list(self.label_orders)
+
+    def order(self, label_order: str | None) -> Names | None:
+        """What the integers from 0 stand for."""
+        for name, order in self.label_orders.items():
+            if label_order and folded(name) == folded(label_order):
+                return order
+        return self.order_of(label_order) if label_order else None
+
+    def order_of(self, listing: str) -> Names | None:
+        # Other spellings do not count: an order meant for RTE would flip WNLI's own 0 and 1.
+        classes = {folded(name): name for name in self.classes}
+        named = [folded(name) for name in listing.split(",")]
+        return tuple(classes[name] for name in named) if sorted(named) == sorted(classes) else None
+
+    def has_classes_of(self, other: Task) -> bool:
+        return isinstance(other, ClassKeys) and set(other.classes) <= set(self.classes)
+
+
+def counts_by_class(counts: dict[str, int]) -> str:
+    shown = [f"{name}: {count:,}" for name, count in counts.items()]
+    if (more := len(shown) - MOST_CLASSES_SHOWN) > 0:
+        shown[MOST_CLASSES_SHOWN:] = [f"and {more:,} more classes"]
+    return ", ".join(shown)

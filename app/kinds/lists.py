@@ -1,0 +1,81 @@
+"""Answers that are lists: as files spell them, and as Arrow holds them."""
+
+import ast
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from .rows import Answers, Positions, as_numpy
+
+_STRING = r"""(?:"(?:[^"\\]|\\["'\\nrtxuU])*+"|'(?:[^'\\]|\\["'\\nrtxuU])*+')"""
+PRINTED_STRINGS = re.compile(rf"\[\s*+(?:{_STRING}[\s,]*+)*+\]")
+_NUMPY_NUMBERS = re.compile(r"\[[\d\s.eE+-]*\]")
+_LONGEST_LITERAL = 100_000  # Python's parser needs a hundred times the memory of its input
+
+
+def printed_strings(text: str) -> list[str] | None:
+    """A list of strings as JSON, Python or NumPy prints it into a table."""
+    if PRINTED_STRINGS.fullmatch(text):
+        with suppress(ValueError):
+            return list(json.loads(text))
+        with suppress(SyntaxError, ValueError):
+            return [ast.literal_eval(item) for item in re.findall(_STRING, text)]
+    return None
+
+
+def collection(value: Any) -> list[Any] | dict[Any, Any] | None:
+    """The list or the object that a cell holds or spells. A tuple or a set counts as a list."""
+    if isinstance(value, list | dict):
+        return value
+    if (text := value.strip()) == "set()":
+        return []
+    if not text.startswith(("[", "(", "{")):
+        return None
+    with suppress(ValueError, RecursionError):
+        return collection(json.loads(text))
+    if (strings := printed_strings(text)) is not None:
+        return strings
+    if _NUMPY_NUMBERS.fullmatch(text):
+        return list(text[1:-1].split())
+    with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        literal = ast.literal_eval(text[:_LONGEST_LITERAL])
+        if isinstance(literal, list | tuple | set | dict):
+            return collection(json.loads(json.dumps(literal, default=list)))
+    return None
+
+
+def as_lists(items: pa.Array, lengths: NDArray[Any]) -> Answers:
+    return pa.ListArray.from_arrays(np.append(0, np.cumsum(lengths)).astype(np.int32), items)
+
+
+def lengths_of(lists: Answers) -> Positions:
+    return np.diff(as_numpy(lists.offsets)).astype(np.intp)
+
+
+def rows_of_items(lists: Answers) -> Positions:
+    """For each item of `lists.flatten()`."""
+    return np.repeat(np.arange(len(lists)), lengths_of(lists))
+
+
+def places_of_items(lists: Answers) -> Positions:
+    """For each item of `lists.flatten()`, its place in its list."""
+    lengths = lengths_of(lists)
+    return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+
+
+def lines_of(text: bytes) -> pa.StringArray:
+    """Of UTF-8. Only a newline ends one."""
+    whole = pa.array([text.removesuffix(b"\n")], pa.binary()).view(pa.string())
+    return pc.split_pattern(whole, "\n").flatten()
+
+
+def as_objects(items: Iterable[Any], count: int) -> NDArray[Any]:
+    """One item for each row, even where they are sequences of one length."""
+    return np.fromiter(items, object, count)

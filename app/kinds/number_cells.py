@@ -1,0 +1,31 @@
+"""A column of cells as numbers."""
+
+import math
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..numerals import parse_number
+from .cells import Cells, unwrapped
+from .rows import as_numpy
+from .tally import Values
+
+_PLAIN_NUMBER = r"^-?[0-9]{1,99}(\.[0-9]{1,99})?([eE][+-]?[0-9]{1,2})?$"
+
+
+def numbers_in(cells: Cells) -> tuple[Values, dict[int, str]]:
+    """NaN where a cell holds none. Also the cells that are not written as a program would."""
+    is_plain = pc.match_substring_regex(cells.texts, _PLAIN_NUMBER)
+    numbers = as_numpy(pc.if_else(is_plain, cells.texts, "nan").cast(pa.float64())).copy()
+    rows = np.flatnonzero(np.isnan(numbers))
+    texts = cells.take(rows).strings()
+    numbers[rows] = list(map(number_in, texts))
+    return numbers, dict(zip(rows.tolist(), texts, strict=True))
+
+
+def number_in(text: str) -> float:
+    number = parse_number(text)
+    if number is None and "," not in (item := unwrapped(text)):
+        number = parse_number(item)
+    return math.nan if number is None else number

@@ -1,0 +1,86 @@
+"""Generated texts and their references in a file, exactly as they were written."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..findings import Findings
+from .cells import Cells, cell_text
+from .lists import printed_strings, rows_of_items
+from .parser import Parser
+from .rows import Answers, Positions, as_numpy
+from .text_cells import texts_in
+
+# Edit distance and the longest common subsequence take quadratic time.
+MAX_TOKENS_IN_A_TEXT = 20_000
+MAX_CHARACTERS_IN_A_TEXT = 150_000
+MAX_CHARACTERS_IN_A_FILE = 30_000_000
+
+
+class Outputs(Parser):
+    takes_any_text = is_verbatim = takes_blank_lines = True
+
+    def __init__(self, *, for_labels: bool) -> None:
+        self._for_labels = for_labels
+
+    def is_valid(self, text: str) -> bool:
+        return True
+
+    def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
+        if self._for_labels:
+            references = _references(cells, lines, findings)
+            _check_sizes(references.flatten(), lines[rows_of_items(references)], findings)
+            return references
+        if (size := pc.sum(pc.utf8_length(cells.texts)).as_py() or 0) > MAX_CHARACTERS_IN_A_FILE:
+            message = (
+                f"The outputs have {size:,} characters in all, and the limit is "
+                f"{MAX_CHARACTERS_IN_A_FILE:,}. Send the outputs without their prompts."
+            )
+            findings.problems.add("too_large", None, message)
+            return cells.texts
+        outputs = pa.array(texts_in(cells, lines, findings), pa.string())
+        _check_sizes(outputs, lines, findings)
+        empty = np.flatnonzero(cells.among(""))
+        findings.warnings.add_rows("empty_output", empty, lines, "This output is empty.")
+        return outputs
+
+
+def _references(cells: Cells, lines: Positions, findings: Findings) -> Answers:
+    values: list[Any] = cells.values()
+    # One reference may well be in brackets, but not all of them.
+    if cells.is_nested is None and all(printed_strings(each.strip()) for each in values):
+        values = [printed_strings(each.strip()) for each in values]
+    rows = [each if isinstance(each, list) else [each] for each in values]
+    faulty = [
+        at
+        for at, own in enumerate(rows)
+        if not own or any(isinstance(each, list | dict) for each in own)
+    ]
+    message = "This row has no reference. Give a string or a list of strings."
+    findings.problems.add_rows("unknown_label", faulty, lines, message)
+    # null stands for a reference that a row lacks.
+    texts = [[cell_text(each) for each in own if each is not None] or [""] for own in rows]
+    flat = Cells.of([each for own in texts for each in own]).texts
+    return pa.ListArray.from_arrays(np.cumsum([0, *map(len, texts)], dtype=np.int32), flat)
+
+
+def _check_sizes(texts: pa.StringArray, lines: Positions, findings: Findings) -> None:
+    characters = as_numpy(pc.utf8_length(texts))
+    tokens = np.zeros(len(texts), np.intp)
+    long = np.flatnonzero(characters > MAX_TOKENS_IN_A_TEXT)
+    starts = pc.utf8_slice_codeunits(texts.take(long), 0, MAX_CHARACTERS_IN_A_TEXT)
+    tokens[long] = [len(each.split()) for each in starts.to_pylist()]
+
+    def too_long(at: int) -> str:
+        size = f"{tokens[at]:,} tokens, and the limit is {MAX_TOKENS_IN_A_TEXT:,}"
+        if characters[at] > MAX_CHARACTERS_IN_A_TEXT:
+            size = (
+                f"{characters[at]:,} characters, and the limit is {MAX_CHARACTERS_IN_A_TEXT:,}, "
+                f"or {MAX_TOKENS_IN_A_TEXT:,} tokens"
+            )
+        return f"This text has {size}. Cut it short."
+
+    is_long = (characters > MAX_CHARACTERS_IN_A_TEXT) | (tokens > MAX_TOKENS_IN_A_TEXT)
+    findings.problems.add_rows("too_large", np.flatnonzero(is_long), lines, too_long)

@@ -1,0 +1,173 @@
+"""Probabilities in a file: a number, a list or an object in a cell, or a column for each class."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..findings import Findings, Unreadable
+from ..text import column_key, listed, quoted
+from .cells import Cells, cell_text, is_printed, likely_cause
+from .class_columns import ClassColumns, scores_by_name, scores_in
+from .class_keys import ClassKeys
+from .class_names import Names
+from .column_names import PREDICTION_KEYS, names_gold, names_ids, names_predictions
+from .keys import Column
+from .lists import as_lists, collection
+from .number_cells import number_in, numbers_in
+from .parser import Parser
+from .rows import Answers, Positions
+from .table import Table, column_label
+from .tally import Values
+
+SUM_TOLERANCE = 0.02
+_TOLERANCE_PER_CLASS = 0.0005  # what rounding to three decimals can add
+_ROUNDING_ERROR = 1e-6  # a float32 softmax may give 1.0000001
+_CONFIDENCE_KEYS = ("score", "confidence", "conf", "prob", "probability", "proba")
+
+
+class Probabilities(Parser):
+    takes_objects = True
+
+    def __init__(self, task: ClassKeys, positive: int | None, order: Names | None) -> None:
+        """With `positive`, one number is enough."""
+        self._task, self._positive, self._order = task, positive, order
+        self._columns = ClassColumns(task.classes, task.spellings)
+        self.vocabulary = task.classes
+
+    def heads_answers(self, name: str) -> bool:
+        return self._columns.place(name) is not None
+
+    def is_valid(self, text: str) -> bool:
+        return 0 <= number_in(text) <= 1 or bool(collection(text))
+
+    def is_attempt(self, text: str) -> bool:
+        return not math.isnan(number_in(text)) or self.is_valid(text) or is_printed(text)
+
+    def gather(self, table: Table, findings: Findings) -> Table:
+        found = self._columns.found_in(table)
+        if not table.has_header:
+            self._columns.refuse_unnamed(table)
+        elif len(found) > 1:
+            names = self._columns.all_of(found, table)
+            scores = self._checked(scores_in(table, names, findings), table.lines, findings)
+            return table.with_answers(Cells.of_answers(scores), names)
+        elif found and len(self.vocabulary) == 2 and len(names := found[min(found)]) == 1:
+            given = scores_in(table, names, findings)[:, 0]
+            scores = self._checked(_with_the_rest(given, min(found)), table.lines, findings)
+            return table.with_answers(Cells.of_answers(scores), names)
+        elif (name := self._only_fractions(table)) is not None:
+            self._refuse_confidences(table, name)
+            return table.with_answers(table[name], [name])
+        return table
+
+    def _only_fractions(self, table: Table) -> Column | None:
+        """Beside the class that they pick, probabilities may have any name."""
+        names = [
+            name
+            for name, cells in zip(table.names, table.columns, strict=True)
+            if not names_ids(name) and not names_gold(name)
+            if any(0 < number_in(text) < 1 or text.startswith(("[", "{")) for text in cells.sample)
+            if all(map(self.is_attempt, filter(None, cells.sample[:5])))
+        ]
+        own = {*PREDICTION_KEYS, *self._task.answer_keys, *_CONFIDENCE_KEYS, "value", "label", "p"}
+        likely = [name for name in names if column_key(name) in own or names_predictions(name)]
+        named = [name for name in likely if column_key(name) in PREDICTION_KEYS]
+        if len(likely := named or likely) > 1:
+            both = listed(map(column_label, likely[:2]))
+            message = f"Both {both} could be the probabilities. Name the right one prediction."
+            raise Unreadable("ambiguous_column", message)
+        return likely[0] if likely else None
+
+    def _refuse_confidences(self, table: Table, name: Column) -> None:
+        """A pipeline's score is that of its label, whichever class that is, so never below 0.5."""
+        label = table.find("label", *PREDICTION_KEYS)
+        if label in (None, name) or column_key(name) not in _CONFIDENCE_KEYS:
+            return
+        assert label is not None
+        if (numbers_in(table[name])[0] >= 0.5).all() and len(table[label].texts.unique()) > 1:
+            message = (
+                f"{quoted(name)} is never below 0.5, so it seems to be the confidence in "
+                f"{quoted(label)}. {self._advice}"
+            )
+            raise Unreadable("ambiguous_column", message)
+
+    def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
+        numbers, unusual = numbers_in(cells)
+        scores = np.full((len(cells), len(self.vocabulary)), math.nan)
+        if self._positive is not None:
+            scores = _with_the_rest(numbers, self._positive)
+        in_order = []
+        for row, text in unusual.items():
+            if (items := collection(text)) and (own := self._by_class(items)) is not None:
+                scores[row] = own
+                in_order += [row] if scores_by_name(items) is None else []
+        if in_order and not self._order:
+            message = f"Lists were taken to be in the order {listed(self.vocabulary)}."
+            findings.warnings.add("order_assumed", lines[in_order[0]], message)
+
+        def no_probability(row: int) -> str:
+            found = quoted(cells[row]) if cells[row].strip() else "An empty value"
+            what = "a probability" if self._positive is not None else "a probability for each class"
+            cause = likely_cause(cells[row]) if is_printed(cells[row]) else ""
+            return f"{found} is not {what}. {self._advice}{cause}"
+
+        faulty = np.flatnonzero(~np.isfinite(scores).all(axis=1))
+        findings.problems.add_rows("not_a_number", faulty, lines, no_probability)
+        if len(scores) > 1 and np.isin(scores, (0, 1)).all():
+            message = "Every probability is 0 or 1. The model's own would score differently."
+            findings.warnings.add("no_scores", None, message)
+        return self._checked(scores, lines, findings)
+
+    def _by_class(self, items: Any) -> Values | None:
+        while isinstance(items, list) and len(items) == 1 and isinstance(items[0], list):
+            items = items[0]
+        named = scores_by_name(items)
+        if named is None:
+            if not isinstance(items, list) or len(items) != len(self.vocabulary):
+                return None
+            named = list(zip(self._order or self.vocabulary, items, strict=True))
+        places = [self._columns.place_in(self._order, name) for name, _ in named]
+        if None in places or len(set(places)) < len(places):
+            return None
+        given = np.array([number_in(cell_text(score)) for _, score in named])
+        if len(self.vocabulary) == 2 and len(places) == 1:
+            return np.asarray(_with_the_rest(given, places[0] or 0)[0])
+        scores = np.zeros(len(self.vocabulary))
+        scores[np.array(places, np.intp)] = given
+        return scores
+
+    def _checked(self, scores: Values, lines: Positions, findings: Findings) -> Answers:
+        is_outside = (scores < -_ROUNDING_ERROR) | (scores > 1 + _ROUNDING_ERROR)
+        sums, count = scores.sum(axis=1), scores.shape[1]
+
+        def outside(row: int) -> str:
+            at = self._positive if self._positive and is_outside[row, self._positive] else None
+            value = scores[row, is_outside[row].argmax() if at is None else at]
+            return (
+                f"{value:g} is no probability, which lies from 0 to 1. If these are logits, apply "
+                f"a {'sigmoid or a ' if count == 2 else ''}softmax first."
+            )
+
+        def off(row: int) -> str:
+            return (
+                f"The probabilities sum to {sums[row]:.4g}, not to 1. If these are logits or "
+                "scores, apply a softmax or divide them by their sum."
+            )
+
+        is_off = np.abs(sums - 1) > SUM_TOLERANCE + min(_TOLERANCE_PER_CLASS * count, 0.1)
+        is_outside_row = is_outside.any(axis=1)
+        findings.problems.add_rows("out_of_range", np.flatnonzero(is_outside_row), lines, outside)
+        findings.problems.add_rows("bad_sum", np.flatnonzero(is_off & ~is_outside_row), lines, off)
+        return as_lists(pa.array(scores.clip(0, 1).ravel()), np.full(len(scores), count))
+
+    @property
+    def _advice(self) -> str:
+        if self._positive is not None:
+            return f"Write the probability of {quoted(self.vocabulary[self._positive])}."
+        return f"Give a column for each class, named {listed(self.vocabulary)}."
+
+
+def _with_the_rest(given: Values, place: int) -> Values:
+    return np.stack([1 - given, given] if place else [given, 1 - given], axis=1)
