@@ -59,7 +59,7 @@ class Probabilities(Parser):
             return table.with_answers(Cells.of_answers(scores), names)
         elif (name := self._only_fractions(table)) is not None:
             self._refuse_confidences(table, name)
-            return table.with_answers(table[name], [name])
+            return table.with_answers(table[name], [name, table.find("label", *PREDICTION_KEYS)])
         return table
 
     def _only_fractions(self, table: Table) -> Column | None:

@@ -65,6 +65,9 @@ class Runs(Parser):
         return column_key(name) in _HEADERS
 
     def is_valid(self, text: str) -> bool:
+        return collection(text) is not None
+
+    def is_attempt(self, text: str) -> bool:
         return bool(text.strip())
 
     def unscored(self, cells: Cells) -> Mask:
@@ -129,7 +132,7 @@ class Runs(Parser):
             firsts = replace(
                 firsts, names=["qid" if each == query else each for each in table.names]
             )
-        return firsts.with_answers(Cells.of_answers(answers), [document, value or document])
+        return firsts.with_answers(Cells.of_answers(answers), [document, value])
 
     def _long_columns(
         self, table: Table

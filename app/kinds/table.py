@@ -59,7 +59,7 @@ class Table:
         columns = [column.take(rows) for column in self.columns]
         return replace(self, columns=columns, lines=self.lines[rows])
 
-    def with_answers(self, answers: Cells, in_place_of: Collection[Column]) -> "Table":
+    def with_answers(self, answers: Cells, in_place_of: Collection[Column | None]) -> "Table":
         kept = [at for at, name in enumerate(self.names) if name not in in_place_of]
         names = [*(self.names[at] for at in kept), GATHERED]
         columns = [*(self.columns[at] for at in kept), answers]

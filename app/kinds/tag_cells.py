@@ -25,6 +25,7 @@ from .tags import OUTSIDE, TagSet
 MAX_TOKENS_IN_A_SENTENCE = 100_000
 
 _JUDGED_BYTES = 20_000
+_MOST_TITLE_LINES = 5
 _HEADERS = {*LABEL_KEYS, *PREDICTION_KEYS, "tag", "tags", "ner", "nertag", "nertags", "pos", "bio"}
 _BLANK = r"^[\s,;]*$"
 # CoNLL-2003's documents, and CoNLL-U's tokens that span several words.
@@ -53,8 +54,11 @@ class Sentences(Parser):
         last_other = np.maximum.accumulate(np.where(is_comment, -1, numbers))
         is_comment &= (last_other < 0) | is_blank[last_other]
         is_token = ~(is_blank | is_comment | _match(lines, _NO_TOKEN))
-        first = is_token.argmax()
-        is_token[first] &= is_tag[first] or column_key(tags[first]) not in _HEADERS
+        # Before the first tag there may be a header, and a title, which is in no columns.
+        first = int((is_token & is_tag).argmax())
+        for at in range(first if first <= _MOST_TITLE_LINES else 0):
+            is_title = len(lines[at].as_py().split()) > len(lines[first].as_py().split())
+            is_token[at] &= not is_title and column_key(tags[at]) not in _HEADERS
         tokens = np.flatnonzero(is_token)
         starts = np.flatnonzero(np.diff(np.cumsum(is_blank)[tokens], prepend=-1))
         lengths = np.diff(starts, append=len(tokens))

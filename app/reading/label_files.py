@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,8 @@ from ..kinds.contract import Task
 from ..kinds.rows import Labels
 from ..text import file_label, listed
 from .downloads import DataFile
+from .expectation import TaskExpectation
+from .label_table import LabelTable, read_label_table
 
 _NO_REFERENCE = re.compile(
     r"(?<![a-z])(src|sources?|inputs?|hyps?|hypothes[ie]s|preds?|predictions?|outputs?|sample"
@@ -29,6 +32,17 @@ def reference_files(files: Sequence[DataFile], warnings: list[Problem]) -> list[
             message = "By its name this is no reference. If it is one, give its own path."
             warnings.append(about(file.name, "passed_over", message))
     return kept
+
+
+def read_side_by_side(files: Sequence[DataFile], expected: TaskExpectation) -> list[LabelTable]:
+    """Where only some rows have a second reference, its file may end in blank lines that count."""
+    tables = [read_label_table(file, expected) for file in files]
+    counts = {len(table) for each in tables for table, _ in each.shards if table.is_own_layout}
+    if len(counts) < 2 or not expected.task.takes_several_label_files:
+        return tables
+    expected = copy(expected)
+    expected.row_counts = (max(counts),)
+    return [read_label_table(file, expected) for file in files]
 
 
 def joined(

@@ -17,8 +17,8 @@ from .downloads import DataFile, files_of_split, find_data_files, rank
 from .expectation import TaskExpectation
 from .files import NamedFile
 from .label_checks import assemble
-from .label_files import joined, reference_files
-from .label_table import LabelTable, read_label_table
+from .label_files import joined, read_side_by_side, reference_files
+from .label_table import LabelTable
 from .naming import NameMatch, standard_split
 
 _HIDDEN = (
@@ -109,7 +109,7 @@ def _read_task(
     wanted += [] if task.is_counted else [each for each in ("test", "dev") if each not in wanted]
     usable = [file for file in files if file.split in wanted]
     for group in _best_first(task, usable, wanted, reading):
-        tables = [(file, read_label_table(file, expected)) for file in group]
+        tables = list(zip(group, read_side_by_side(group, expected), strict=True))
         reasons = [_why_unlabelled(file, table) for file, table in tables]
         unlabelled += [(file, why) for (file, _), why in zip(tables, reasons, strict=True) if why]
         if not (labelled := [each for each, why in zip(tables, reasons, strict=True) if not why]):

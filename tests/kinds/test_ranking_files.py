@@ -1,0 +1,94 @@
+import json
+
+import pytest
+
+from tests.kinds.files import OneTask, load_refusal
+from tests.support.files import json_lines
+
+KEYS = 'metrics = ["map"]'
+GRADES = {"q1": {"a": 2, "b": 0}, "q2": {"10": 1}}
+JUDGED = [(query, doc, grade) for query, own in GRADES.items() for doc, grade in own.items()]
+RESULTS = [("q1", "b", 1, 2.5), ("q1", "c", 2, 0.5), ("q1", "a", 3, -1.0), ("q2", "10", 1, 9.5)]
+RANKED = {"q1": ("b", "c", "a"), "q2": ("10",)}
+
+
+def lines(line, rows=RESULTS):
+    return "".join(line.format(*row) + "\n" for row in rows)
+
+
+@pytest.fixture
+def example(tmp_path):
+    return OneTask(tmp_path, "ranking", KEYS, {"qrels": lines("{} 0 {} {}", JUDGED)})
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("qrels.test", "# judged twice\n" + lines("{}\tQ0  {} {} ", JUDGED[::-1])),
+        ("beir.tsv", "query-id\tcorpus-id\tscore\n" + lines("{}\t{}\t{}", JUDGED)),
+        ("sheet.csv", "Topic;Doc ID;Relevance\n" + lines("{};{};{}", JUDGED)),
+        ("bare.csv", lines("{},0,{},{}", JUDGED)),
+        ("by-id.json", json.dumps(GRADES)),
+        ("rows.jsonl", json_lines(*({"qid": q, "docid": d, "rel": g} for q, d, g in JUDGED))),
+    ],
+)
+def test_judgements_read_the_same_however_they_are_written(tmp_path, name, content):
+    example = OneTask(tmp_path, "ranking", KEYS, {name: content})
+    assert dict(zip(example.labels.rows.ids, example.gold, strict=True)) == GRADES
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("run.trec", lines("{} Q0 {} {} {} mine", RESULTS[::-1])),
+        ("wrong-ranks", lines("{0}\tQ0\t{1}\t1\t  {3}\tmine\r")),
+        (
+            "titled.txt",
+            "BM25, second try\nqid Q0 docid rank score run\n" + lines("{} Q0 {} {} {} x"),
+        ),
+        ("marco.tsv", lines("{}\t{}\t{}")),
+        ("scores.tsv", lines("{0}\t{1}\t{3}", RESULTS[::-1])),
+        ("ranks.csv", "query_id,doc_id,rank\n" + lines("{},{},{}", RESULTS[::-1])),
+        ("bare.csv", lines("{},Q0,{},{},{},mine")),
+        ("cells.csv", "id,prediction\nq1,b c a\nq2,10\n"),
+        ("lists.json", json.dumps(RANKED)),
+        ("scores.json", json.dumps({"q1": {"a": -1, "c": 0.5, "b": 2}, "q2": {"10": 0}})),
+        ("rows.jsonl", json_lines(*({"qid": q, "documents": own} for q, own in RANKED.items()))),
+        ("hits.jsonl", json_lines(*({"qid": q, "docid": d, "score": s} for q, d, _, s in RESULTS))),
+    ],
+)
+def test_runs_read_the_same_however_they_are_written(example, name, content):
+    assert example.read(name, content) == list(RANKED.values())
+
+
+def test_a_query_that_one_side_lacks_gets_a_warning(example):
+    content = "q1 Q0 a 1 1.5 x\nq9 Q0 a 1 1.5 x\n"
+    assert example.read("run", content) == [("a",), ()]
+    assert [each.message for each in example.reading("run", content).warnings] == [
+        'A query without labels is skipped. Here 1: "q9".',
+        "A query without a prediction scores 0. Here 1 of 2: q2.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lines("{} Q0 {} {} {} x") + "q1 Q0 b 9 0.1 x\n", 'run:5: "b" comes twice for this query'),
+        (lines("{} Q0 {} {} {} x") + "q1 Q0 d 9 nan x\n", 'run:5: "d" has no valid score'),
+        (
+            lines("{} Q0 {} {} {} x") + "q1 Q0 d 9\n",
+            "run:5: This line has 4 columns, and the others",
+        ),
+        (lines("{} 0 {} {}", JUDGED), "The lines have 4 columns, as in judgements"),
+        (lines("x{} Q0 {} {} {} x"), "it does not have 2 ids of this file"),
+        ("q1 a 3\nq1 b 2\nq1 c 1\n", "could be ranks or scores"),
+        (lines("q1 Q0 d{0} 1 {0} x", zip(range(10_001))), "10,001 documents, and the limit is"),
+    ],
+)
+def test_a_fault_in_a_run_is_named(example, content, message):
+    assert message in example.refusal("run", content)
+
+
+def test_a_grade_is_a_whole_number(tmp_path):
+    files = {"qrels": "q1 0 a 1\nq1 0 b 0.5\n"}
+    assert 'qrels:2: "b" has no valid grade' in load_refusal(tmp_path, "ranking", KEYS, files)

@@ -1,0 +1,106 @@
+import json
+
+import pytest
+
+from tests.kinds.files import OneTask, load_refusal
+from tests.support.files import json_lines
+
+KEYS = 'classes = ["PER", "group"]\nmetrics = ["entity_f1"]\n'
+TOKENS = [["Ann", "Lee", "sings"], ["#", "group", ",", '"'], ["O"]]
+TAGS = [("B-PER", "I-PER", "O"), ("O", "B-group", "O", "O"), ("O",)]
+
+
+def conll(line="{}\t{}\n", gap="\n", tags=TAGS):
+    pairs = map(zip, TOKENS, tags)
+    return gap.join("".join(line.format(*pair) for pair in sentence) for sentence in pairs)
+
+
+def rows(line):
+    return "".join(line(at, list(tags)) + "\n" for at, tags in enumerate(TAGS))
+
+
+FILES = {
+    "tabs.conll": conll(),
+    "spaces.txt": conll("{}  {} \r\n", " \r\n\r\n"),
+    "conlleval": conll("{} NN O {}\n"),
+    "tags-only.txt": conll("{1}\n"),
+    "lower-case.tsv": conll().lower(),
+    "documents.txt": "-DOCSTART- -X- -X- O\n\n" + conll("{} _ _ {}\n"),
+    "comments.conll": "# id 7a\tdomain=en\n" + conll(gap="\n# text = it is O\n"),
+    "header.tsv": "token\ttag\n" + conll(gap="\t\n"),
+    "title.tsv": "My best run\n\ntoken\ttag\n" + conll(),
+    "sheet.csv": "word,label\n" + conll("w,{1}\n", ",\n"),
+    "bracket.conll": conll().replace("Ann", "["),
+    "brace.conll": conll().replace("Ann", "{"),
+    "lines.txt": rows(lambda at, tags: " ".join(tags)),
+    "cells.tsv": "id\tprediction\n" + rows(lambda at, tags: f"{at}\t{' '.join(tags)}"),
+    "bare.tsv": rows(lambda at, tags: f"{at}\t{' '.join(tags)}"),
+    "pandas.csv": ",tags\n" + rows(lambda at, tags: f'{at},"{tags}"'),
+    "lists.json": json.dumps(TAGS),
+    "lists.jsonl": json_lines(*TAGS),
+    "by-id.json": json.dumps(dict(enumerate(TAGS))),
+    "rows.jsonl": rows(lambda at, tags: json.dumps({"id": at, "tokens": [], "ner_tags": tags})),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_tags_read_the_same_however_they_are_laid_out(tmp_path, name):
+    example = OneTask(tmp_path, "sequence", KEYS, {name: FILES[name]})
+    assert example.gold == example.read(name, FILES[name]) == TAGS
+
+
+@pytest.fixture
+def example(tmp_path):
+    return OneTask(tmp_path, "sequence", KEYS, {"test.conll": conll()})
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (conll().replace(",\tO\n", ""), "out:5: Sentence 2 has 3 tags and 4 tokens."),
+        (conll().replace("\n\n", "\n", 1), "Sentence 1 has 7 tags and 3 tokens, and is the first"),
+        (conll(gap=""), "has 1 sentence, and it has 3. Write one sentence for each example"),
+        (conll().replace("I-PER", "I-LOC"), 'out:2: "I-LOC" is not a tag of it. Use PER or group'),
+        (conll().replace("sings\tO", "sings"), 'out:3: "sings" is not a tag'),
+        (json_lines([1, 2, 0], [0, 3, 0, 0], [0]), "Tools number the tags differently"),
+        (json_lines(["O", -100, "O"], *TAGS[1:]), "It marks padding and subwords"),
+    ],
+)
+def test_a_fault_is_named_in_sentences_and_tags(example, content, message):
+    assert message in example.refusal("out", content)
+
+
+def test_numbers_are_read_by_a_label_order(example):
+    content = json_lines([1, 2, 0], [0, 3, 0, 0], [0])
+    assert example.read("a.jsonl", content, label_order="O,B-PER,I-PER,B-group,I-group") == TAGS
+
+
+@pytest.mark.parametrize(
+    ("classes", "tags"),
+    [
+        (["O", "B-PER", "I-PER", "B-group"], TAGS),
+        (["B", "I", "O"], [("B", "I", "O"), ("O", "B", "O", "O"), ("O",)]),
+        (["NOUN", "INTJ", ","], [("NOUN", "NOUN", "INTJ"), ("INTJ", "NOUN", ",", ","), (",",)]),
+    ],
+)
+def test_classes_may_be_the_tags_themselves(tmp_path, classes, tags):
+    keys = f'classes = {json.dumps(classes)}\nmetrics = ["token_accuracy"]'
+    example = OneTask(tmp_path, "sequence", keys, {"it.txt": conll(tags=tags)})
+    assert example.gold == example.read("it.txt", conll(tags=tags)) == tags
+
+
+def test_conll_u_is_read_by_the_number_of_its_column(tmp_path):
+    content = "# sent_id = 1\n1-2\tdu" + "\t_" * 8 + "\n" + conll("1\t{}\t_\t{}" + "\t_" * 6 + "\n")
+    example = OneTask(tmp_path, "sequence", KEYS + "label_column = 4", {"it.conllu": content})
+    assert example.gold == example.read("it.conllu", content) == example.read("a", conll()) == TAGS
+
+
+def test_a_sentence_that_is_not_scored_still_shows_its_length(tmp_path):
+    records = [{"id": 0, "tags": ["B-PER"]}, {"id": 1, "tags": ["O"] * 3, "usage": "ignored"}]
+    example = OneTask(tmp_path, "sequence", KEYS, {"it.jsonl": json_lines(*records)})
+    assert example.labels.rows.lengths.tolist() == [1, 3]
+    records[1]["tags"] = []
+    files = {"it.jsonl": json_lines(*records)}
+    assert "it.jsonl:2: This sentence has no tags" in load_refusal(
+        tmp_path, "sequence", KEYS, files
+    )

@@ -1,0 +1,147 @@
+"""Generated texts, short answers and any JSON value."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from tests.kinds.files import OneTask, load_refusal
+from tests.support.files import json_lines
+
+BY_ORDER, BY_ID = 'metrics = ["bleu"]\nids = "position"\n', 'metrics = ["bleu"]\n'
+TEXTS = ['"Go," she said.', "", "[1]; b'x', 2\u2028cafe\u0301 ", '"Quoted."', "12 km, then left"]
+IDS = ["utt-3", "utt-10", "utt-11", "utt-20", "utt-21"]
+PAIRS = list(zip(IDS, TEXTS, strict=True))
+
+
+def lines(texts, end="\n"):
+    return "".join(text + end for text in texts)
+
+
+def table(rows, **dialect):
+    csv.writer(file := io.StringIO(), **dialect).writerows(rows)
+    return file.getvalue()
+
+
+@pytest.fixture
+def by_order(tmp_path):
+    return OneTask(tmp_path, "generation", BY_ORDER, {"ref.en": lines(TEXTS)})
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("hyp.en", lines(TEXTS)),
+        ("hyp.tsv", "\ufeff" + lines(TEXTS, "\r\n") + "\r\n\r\n"),
+        ("hyp.txt", lines(TEXTS).rstrip("\n")),
+        ("numbered.tsv", lines(f"{at}\t{text}" for at, text in enumerate(TEXTS))),
+        ("pandas.csv", table([("", "translation"), *enumerate(TEXTS)])),
+        ("column.csv", table([["prediction"], *([text] for text in TEXTS)])),
+        ("bare.csv", table([text] for text in TEXTS)),
+        ("list.json", json.dumps(TEXTS)),
+        ("pipeline.jsonl", json_lines(*({"generated_text": text} for text in TEXTS))),
+    ],
+)
+def test_texts_in_order_are_read_byte_for_byte(by_order, name, content):
+    assert by_order.gold == [(text,) for text in TEXTS]
+    assert by_order.read(name, content) == TEXTS
+
+
+@pytest.mark.parametrize(
+    "first",
+    ["Summary", "Label, text", "0", "[]", '{"a": 1}', "a\tb", "```", "one\rtwo", "# x", "-"],
+)
+def test_an_odd_first_line_is_a_text_like_any_other(by_order, first):
+    assert by_order.read("hyp.txt", lines([first, *TEXTS[1:]])) == [first, *TEXTS[1:]]
+
+
+def test_texts_that_are_all_json_or_all_start_with_a_number_stay_whole(by_order):
+    for texts in ([f'{{"city": {at}}}' for at in range(5)], [f"{at} km" for at in range(5)]):
+        assert by_order.read("hyp.txt", lines(texts)) == texts
+    assert by_order.read("hyp.txt", "a\nb\nc\nd\n\n") == ["a", "b", "c", "d", ""]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("bare.tsv", lines(f"{id_}\t{text}" for id_, text in PAIRS)),
+        ("headed.txt", "Run 2\nid\tlabel\n" + lines(f"{id_}\t{text}" for id_, text in PAIRS)),
+        ("quoted.tsv", table([("id", "label"), *PAIRS], delimiter="\t")),
+        ("bare.csv", table(PAIRS)),
+        ("sheet.csv", table([("ID", "Label"), *PAIRS], delimiter=";")),
+        ("kaldi", lines(f"{id_} {text}" for id_, text in PAIRS)),
+        ("by-id.json", json.dumps(dict(PAIRS))),
+    ],
+)
+def test_texts_with_ids_keep_their_quotes(tmp_path, name, content):
+    example = OneTask(tmp_path, "generation", BY_ID, {name: content})
+    assert example.labels.rows.ids.tolist() == IDS
+    assert [own for (own,) in example.gold] == example.read(name, content) == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lines(["a", *TEXTS]), "has 6 lines, and it has 5. Write one line for each example"),
+        (lines(["prediction", *"abcd"]), "Line 1 was taken for a header"),
+        (lines([*"abcd", "a " * 20_001]), "hyp:5: This text has 20,001 tokens, and the limit is"),
+        (lines([*"abcd", "a" * 150_001]), "150,001 characters, and the limit is 150,000"),
+    ],
+)
+def test_a_fault_in_texts_is_named(by_order, content, message):
+    assert message in by_order.refusal("hyp", content)
+
+
+def test_several_files_are_several_references_but_the_source_is_none(tmp_path):
+    files = {"it.txt": "a\nb\n", "it.B.en": "c\n\n", "it.src.de": "x\ny\n", "README": "z\nz\n"}
+    example = OneTask(tmp_path, "generation", BY_ORDER, files)
+    assert list(map(sorted, example.gold)) == [["a", "c"], ["", "b"]]
+    rates = BY_ORDER.replace("bleu", "wer")
+    assert "wer takes one reference" in load_refusal(tmp_path, "generation", rates, {})
+    longer = {"it.C.en": "a\nb\nc\n"}
+    assert "must have the same rows" in load_refusal(tmp_path, "generation", BY_ORDER, longer)
+
+
+@pytest.mark.parametrize(
+    ("kind", "keys", "label", "advice"),
+    [
+        ("generation", 'metrics = ["bleu"]', "北方大学很大", 'Set tokenizer = "zh"'),
+        ("generation", 'metrics = ["rouge1"]\ntokenizer = "zh"', "สวัสดีครับ", 'tokenizer = "char"'),
+        ("generation", 'metrics = ["rougeL"]', "три слова тут", 'set tokenizer = "intl"'),
+        ("generation", 'metrics = ["wer"]', "東京へ行きます", "Use cer"),
+        ("generation", 'metrics = ["bleu"]', "три слова тут", None),
+        ("generation", 'metrics = ["bleu"]\ntokenizer = "zh"', "北方大学很大", None),
+        ("text", 'metrics = ["em"]', "A", 'Set normalise = "none"'),
+        ("text", 'metrics = ["em"]', "-5", 'Set normalise = "number"'),
+        ("text", 'metrics = ["em"]', "北方大学", 'Set normalise = "multilingual"'),
+        ("text", 'metrics = ["em"]\nnormalise = "squad"', "A", None),
+        ("text", 'metrics = ["em"]', "A house", None),
+    ],
+)
+def test_a_load_warns_of_keys_that_spoil_its_labels(tmp_path, kind, keys, label, advice):
+    example = OneTask(tmp_path, kind, keys, {"it.jsonl": json_lines({"id": 0, "label": label})})
+    assert [advice in each for each in example.warnings] == ([True] if advice else [])
+
+
+def test_squad_2s_own_layout_has_rows_without_an_answer(tmp_path):
+    questions = [
+        {"id": "q1", "answers": [{"text": "Rome"}], "is_impossible": False},
+        {"id": "q2", "answers": [], "plausible_answers": [{"text": "Oslo"}], "is_impossible": True},
+    ]
+    files = {"dev.json": json.dumps({"data": [{"paragraphs": [{"qas": questions}]}]})}
+    keys = 'metrics = ["em"]\n'
+    assert "or set unanswerable = true" in load_refusal(tmp_path, "text", keys, files)
+    assert OneTask(tmp_path, "text", keys + "unanswerable = true", files).gold == [("Rome",), ()]
+
+
+def test_a_custom_answer_keeps_its_type(tmp_path, plugins):
+    values = [1, "1", None, True, {"head": [0, 2]}, [], "two\nlines"]
+    files = {"it.jsonl": json_lines(*({"id": at, "label": own} for at, own in enumerate(values)))}
+    example = OneTask(tmp_path, "custom", 'metrics = ["same"]', files)
+    cells = table([("id", "prediction"), *enumerate(map(json.dumps, values))])
+    assert repr(example.gold) == repr(example.read("a.csv", cells)) == repr(values)
+    objects = {at: {"head": at} for at in range(7)}
+    assert example.read("a.json", json.dumps(objects)) == list(objects.values())
+    faulty = files["it.jsonl"].replace("null", '"nonsense"')
+    assert example.refusal("a.jsonl", faulty) == "a.jsonl:3: Give a span."
