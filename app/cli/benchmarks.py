@@ -17,7 +17,7 @@ from .context import (
     reading,
     writing,
 )
-from .output import confirm, print_table, progress_bar, say
+from .output import confirm, print_table, progress_bar, say, warn
 
 if TYPE_CHECKING:
     from ..benchmarks.model import Phase
@@ -32,15 +32,33 @@ def new(
     source: Annotated[
         str | None, typer.Option("--from", metavar="SPEC", help="Start from a preset or a file.")
     ] = None,
+    labels: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--from-labels", metavar="PATH", help="Draft the tasks from these labels. Repeatable."
+        ),
+    ] = None,
 ) -> None:
     """Write a commented benchmark file to edit."""
     from ..spec.file import starting_point
 
-    text = starting_point(source, file.stem)
+    if source and labels:
+        raise Refusal("Give --from or --from-labels, not both.")
     if file.exists():
         raise Refusal(f"{file} exists already. Choose another name, or delete it first.")
+    text = _drafted(labels, file.stem) if labels else starting_point(source, file.stem)
     file.write_text(text, encoding="utf-8")
     print(f"Wrote {file}. Edit it, then run: goldboard benchmark add {file}")
+
+
+def _drafted(labels: list[Path], file_stem: str) -> str:
+    from ..reading.drafting import draft_benchmark
+
+    draft = draft_benchmark(labels, file_stem)
+    warn(draft.notes)
+    print_table(["Task", "Kind"], draft.tasks.items())
+    print("\nThe kinds, columns and metrics are guesses. Check them in the file.")
+    return draft.source
 
 
 @benchmark.command()

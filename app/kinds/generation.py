@@ -160,23 +160,18 @@ class Generation(Task):
         rows = labels.to_pylist()
         if empty := sum(not "".join(own).strip() for own in rows):
             yield f"The reference is empty in {counted(empty, 'row')}."
-        text = " ".join(each[:2000] for own in rows[:_JUDGED_ROWS] for each in own)
-        letters = re.findall(r"[^\W\d_]", text)
-        least = _SHARE_TO_WARN_OF * len(letters)
-        unspaced = re.findall(f"[{UNSPACED}{_SOUTH_EAST_ASIAN}]", text)
+        fitting = fitting_tokenizer([each for own in rows[:_JUDGED_ROWS] for each in own])
         has_rouge = not ROUGES.isdisjoint(self.metrics)
-        if len(unspaced) > 5 * least:
-            is_chinese = sum(each >= "\u3400" for each in unspaced) > 0.9 * len(unspaced)
-            fitting = ("zh", "char") if is_chinese else ("char",)
-            cannot_split = self.tokenizer in {"13a", "intl", "none", "zh"} - set(fitting)
+        if fitting in ("zh", "char"):
+            cannot_split = self.tokenizer in {"13a", "intl", "none", "zh"} - {fitting}
             if cannot_split and (has_rouge or "bleu" in self.metrics):
                 yield (
                     f"The references are written without spaces, which the tokenizer "
-                    f'{self.tokenizer} cannot split. Set tokenizer = "{fitting[0]}".'
+                    f'{self.tokenizer} cannot split. Set tokenizer = "{fitting}".'
                 )
             if "wer" in self.metrics:
                 yield "The references are written without spaces, so wer misleads. Use cer."
-        elif has_rouge and self.tokenizer == "13a" and sum(x > "z" for x in letters) > least:
+        elif fitting == "intl" and has_rouge and self.tokenizer == "13a":
             yield (
                 "With the tokenizer 13a, ROUGE drops every letter but a to z, as rouge-score does. "
                 'To keep those of these references, set tokenizer = "intl".'
@@ -191,3 +186,15 @@ class Generation(Task):
 
     def as_labels(self, predictions: Answers) -> Answers:
         return as_lists(predictions, np.ones(len(predictions), np.intp))
+
+
+def fitting_tokenizer(texts: Sequence[str]) -> str:
+    """The plainest one that splits their script and, for ROUGE, keeps their letters."""
+    text = " ".join(each[:2000] for each in texts[:_JUDGED_ROWS])
+    letters = re.findall(r"[^\W\d_]", text)
+    unspaced = re.findall(f"[{UNSPACED}{_SOUTH_EAST_ASIAN}]", text)
+    if 10 * len(unspaced) > len(letters):
+        return "zh" if sum(each >= "\u3400" for each in unspaced) > 0.9 * len(unspaced) else "char"
+    return (
+        "intl" if sum(each > "z" for each in letters) > _SHARE_TO_WARN_OF * len(letters) else "13a"
+    )

@@ -25,18 +25,17 @@ from .text_overlap import Overlap, best_overlap
 
 _OPTIONS = ("normalise", "articles", "unanswerable", "answer_after")
 _SHARE_TO_WARN_OF = 0.01
-_SPOILED_BY_THE_DEFAULT = (
-    (r"\(?[Aa][.)]?", 'the letter A, which is dropped as an article. Set normalise = "none"'),
-    (
-        r"[$€£]?[-−][$€£]?\.?\d[\d.,]*|[$€£]?[\d,]*\.\d+",
-        'a number whose sign or point is dropped: -5 is 5, and 1.5 is 15. Set normalise = "number"',
-    ),
-    (
+_SPOILED_BY_THE_DEFAULT: dict[Rule, tuple[str, str]] = {
+    "multilingual": (
         f".*[{UNSPACED}]{{2}}.*",
-        "text without spaces, which counts as one word and keeps its punctuation. "
-        'Set normalise = "multilingual"',
+        "text without spaces, which counts as one word and keeps its punctuation",
     ),
-)
+    "number": (
+        r"[$€£]?[-−][$€£]?\.?\d[\d.,]*|[$€£]?[\d,]*\.\d+",
+        "a number whose sign or point is dropped, so that -5 is 5 and 1.5 is 15",
+    ),
+    "none": (r"\(?[Aa][.)]?", "the letter A, which is dropped as an article"),
+}
 Word = Annotated[str, AfterValidator(clean), Field(min_length=1)]
 
 
@@ -140,13 +139,11 @@ class Text(Task):
         yield "unanswerable", lengths_of(labels) == 0
 
     def label_warnings(self, labels: Answers) -> Iterator[str]:
-        if "normalise" in self.model_fields_set:
-            return
-        answers = labels.flatten().to_pylist()
-        for pattern, advice in _SPOILED_BY_THE_DEFAULT:
-            count = sum(map(bool, map(re.compile(pattern).fullmatch, answers)))
-            if count > _SHARE_TO_WARN_OF * len(answers):
-                yield f"{counted(count, 'answer is', 'answers are')} {advice}."
+        if "normalise" not in self.model_fields_set:
+            for rule, count in _spoiled(labels.flatten().to_pylist()).items():
+                what = _SPOILED_BY_THE_DEFAULT[rule][1]
+                some = counted(count, "answer is", "answers are")
+                yield f'{some} {what}. Set normalise = "{rule}".'
 
     def misfit(self, labels: Answers) -> str | None:
         if not self.unanswerable and (without := np.count_nonzero(lengths_of(labels) == 0)):
@@ -166,6 +163,21 @@ class Text(Task):
 
     def as_labels(self, predictions: Answers) -> Answers:
         return pa.ListArray.from_arrays(np.arange(len(predictions) + 1), predictions)
+
+
+def fitting_rule(answers: Sequence[str]) -> Rule:
+    if 2 * sum(bool(re.fullmatch(r"[-−$€£\d.,]+", each)) for each in answers) > len(answers):
+        return "number"
+    return next((rule for rule in _spoiled(answers) if rule != "number"), "squad")
+
+
+def _spoiled(answers: Sequence[str]) -> dict[Rule, int]:
+    """How many the default would erase or merge, by the rule that keeps them."""
+    counts = {
+        rule: sum(map(bool, map(re.compile(pattern).fullmatch, answers)))
+        for rule, (pattern, _) in _SPOILED_BY_THE_DEFAULT.items()
+    }
+    return {rule: n for rule, n in counts.items() if n > _SHARE_TO_WARN_OF * len(answers)}
 
 
 def _passage(record: Record) -> Record:

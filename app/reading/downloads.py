@@ -38,7 +38,7 @@ def find_data_files(
     names = TaskNames(tasks)
     found: dict[str, dict[tuple[str, str], DataFile]] = {task.name: {} for task in tasks}
     for path in dict.fromkeys(paths):
-        for source, is_named in _sources(path):
+        for source, is_named in sources_in(path):
             match = names.match(source.path)
             if not match:
                 continue
@@ -68,7 +68,8 @@ def rank(file: DataFile) -> tuple[bool, bool, NameMatch, int]:
     return not file.is_plain, may_be_a_copy, file.name_match, len(source.path.parts)
 
 
-def _sources(path: Path | NamedFile) -> Iterator[tuple[Source, bool]]:
+def sources_in(path: Path | NamedFile) -> Iterator[tuple[Source, bool]]:
+    """Each with whether it was given by its own path."""
     unpacker = Unpacker()
     if isinstance(path, NamedFile):
         yield in_memory(path), True

@@ -24,7 +24,7 @@ class Expectation:
     noun = "row"
     good_line = ""
     parser: Parser | None = None
-    for_labels = is_limited = False
+    for_labels = is_limited = keeps_json = False
     has_ids = True
     max_rows = max_row_bytes = max_bytes = max_columns = sys.maxsize // 1024
     max_json_depth = 200
@@ -115,7 +115,7 @@ class TaskExpectation(Expectation):
             self.is_limited = True
             self.max_row_bytes, self.max_bytes = limits.max_row_bytes, limits.max_inflated_bytes
             self.max_json_depth, self.max_columns = limits.max_json_depth, limits.max_columns
-        self.values_per_row = task.values_per_row
+        self.values_per_row, self.keeps_json = task.values_per_row, self.parser.keeps_json
         if rows:
             self.row_counts = len(rows.ids), int(rows.required.sum())
             # Enough to count another split, or a file written twice, and say so.

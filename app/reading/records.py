@@ -95,7 +95,7 @@ def _first_keys(keys: Iterable[str], expected: Expectation) -> list[str]:
 
 
 def _cells(values: list[Any], expected: Expectation) -> Cells:
-    if not (expected.parser and expected.parser.keeps_json):
+    if not expected.keeps_json:
         return Cells.of(values)
     texts = [json.dumps(None if each is ABSENT else each, default=str) for each in values]
     return replace(Cells.of(values), parsed=pa.array(texts, pa.string()))

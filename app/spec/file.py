@@ -1,6 +1,7 @@
 """From a preset's name or a TOML file to a BenchmarkSpec, with errors that name the key."""
 
 import difflib
+import json
 import re
 import tomllib
 from functools import lru_cache
@@ -13,7 +14,7 @@ from pydantic_core import ErrorDetails
 from ..errors import Refusal
 from ..kinds.keys import STORED, Download, Section, TaskKeys
 from ..kinds.registry import KINDS, kinds_with_key
-from ..text import listed
+from ..text import clean, listed
 from .benchmark import ZONE_ADVICE, BenchmarkSpec, PhaseSpec, Rules
 
 PRESET_FOLDER = Path(__file__).parent / "presets"
@@ -96,6 +97,13 @@ def starting_point(preset_or_path: str | None, file_stem: str) -> str:
     spec = parse_spec(source, preset_or_path or "")
     slug = re.sub(r"[^a-z0-9_]+", "-", file_stem.lower()).strip("-_")[:64]
     return with_slug(source, slug or spec.slug)
+
+
+def without_tasks(file_stem: str) -> str:
+    """The blank file's top level, rules and phases, with the file's name for a title."""
+    top = starting_point(None, file_stem).partition("# A task is one")[0]
+    title = json.dumps(clean(file_stem)[:200] or "My benchmark", ensure_ascii=False)
+    return top.replace('"My benchmark"', title)
 
 
 def with_slug(source: str, slug: str) -> str:
