@@ -1,4 +1,4 @@
-"""Fills an empty site with the presets, generated labels and entries scored the real way."""
+"""Fills an empty site with benchmarks, generated labels and entries scored the real way."""
 
 import secrets
 from dataclasses import dataclass
@@ -66,8 +66,9 @@ def fill(database: Database, settings: Settings, zip_folder: Path) -> Demo:
         letter: _add_team(database, letter) for letter in sorted({each[0] for each in _ENTRIES})
     }
     zips = {}
-    for slug in PRESETS:
-        spec, truths = _add_preset(database, slug, random)
+    for origin in (*PRESETS, str(Path(__file__).with_name("shared-task.toml"))):
+        spec, truths = _add_benchmark(database, origin, random)
+        slug = spec.slug
         for number, (team, skill, parameters, days_ago) in enumerate(_ENTRIES, start=1):
             options = UploadOptions.model_validate(
                 {
@@ -92,13 +93,14 @@ def _add_team(database: Database, letter: str) -> Caller:
     return caller
 
 
-def _add_preset(
-    database: Database, slug: str, random: np.random.Generator
+def _add_benchmark(
+    database: Database, origin: str, random: np.random.Generator
 ) -> tuple[BenchmarkSpec, dict[str, Answers]]:
     with database.write() as session:
-        spec = add_benchmark(session, read_source(slug))
-        import_references(session, slug, read_references(slug))
-        benchmark = find_benchmark(session, slug)
+        spec = add_benchmark(session, read_source(origin))
+        if origin in PRESETS:
+            import_references(session, spec.slug, read_references(origin))
+        benchmark = find_benchmark(session, spec.slug)
     truths = {task.name: generate_truth(task, random) for task in spec.tasks}
     labels = {task.name: generate_labels(task, truths[task.name], random) for task in spec.tasks}
     LabelLoad(database, benchmark, benchmark.phase(), labels, "Generated for the demo").commit()

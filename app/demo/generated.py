@@ -1,4 +1,4 @@
-"""Random labels at a preset's official sizes, and predictions of a chosen quality."""
+"""Random labels at a benchmark's own sizes, and predictions of a chosen quality."""
 
 from dataclasses import replace
 

@@ -102,7 +102,7 @@ class Ranking(Task):
         _mean("precision@k", "Precision@{k}"),
         _mean("recall@k", "Recall@{k}"),
     )
-    id_keys: ClassVar = (*QUERY_KEYS, *Task.id_keys)
+    id_keys: ClassVar = (*QUERY_KEYS[:2], *Task.id_keys, *QUERY_KEYS[2:])
     answer_keys: ClassVar = ("ranking", "documents", "docs", "docids", "results", "hits")
     label_keys: ClassVar = ("relevant", "qrels", "judgements", "judgments", "positives")
     has_own_layout: ClassVar = True

@@ -111,7 +111,7 @@ def _id_column(table: Table) -> Column | None:
     def could_be(name: Column) -> bool:
         cells = table[name]
         are_words = all(len(text.split()) == 1 for text in cells.sample)
-        return are_words and len(cells.texts.unique()) == len(cells)
+        return are_words and cells.is_nested is None and len(cells.texts.unique()) == len(cells)
 
     named = [name for name in table.names if isinstance(name, str) and names_ids(name)]
     usual = [name for name in named if column_key(name) in USUAL_ID_KEYS]

@@ -4,7 +4,7 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -51,7 +51,7 @@ def first_lines(task: Task, rows: Rows | None = None, *, nested: bool = False) -
 
 def _task_file(task: Task, rows: Rows, predictions: Answers) -> str:
     write = _table if task.format == "tsv" else _json_lines
-    return "".join(f"{line}\n" for line in write(task, rows, task.to_cells(predictions)))
+    return "\n".join(write(task, rows, task.to_cells(predictions))) + "\n"
 
 
 def _id_name(rows: Rows, usual: str) -> str:
@@ -67,15 +67,18 @@ def _table(task: Task, rows: Rows, values: list[Any]) -> Iterator[str]:
         yield from (_cell(value, is_alone=True) for value in values)
     else:
         yield f"{_cell(_id_name(rows, 'index'))}\tprediction"
-        for id_, value in zip(rows.ids.tolist(), values, strict=True):
-            yield f"{_cell(id_)}\t{_cell(value)}"
+        yield from map("{}\t{}".format, _cells(rows.ids.tolist()), _cells(values))
+
+
+def _cells(values: list[Any]) -> Iterable[Any]:
+    return values if set(map(type, values)) <= {int, float} else map(_cell, values)
 
 
 def _cell(value: Any, is_alone: bool = False) -> str:
-    if isinstance(value, list | dict) or value is None:
-        value = json.dumps(value, ensure_ascii=False)
-    if not isinstance(value, str):
+    if type(value) in (int, float):
         return repr(value)
+    if type(value) is not str:
+        value = json.dumps(value, ensure_ascii=False)
     if _NEEDS_QUOTES.search(value) or (is_alone and re.search("[,;]", value)):
         return '"' + value.replace('"', '""') + '"'
     return value

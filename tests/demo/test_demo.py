@@ -33,6 +33,7 @@ def test_the_demo_runs_twice_at_once_and_never_touches_the_real_site(new_site):
             assert (board["total"], board["split"]) == (entries, "generated")
             assert "Human baseline" in [each["name"] for each in board["references"]]
             assert visitor.get(f"/benchmarks/{slug}")["tasks"][task]["rows"] == rows
+        assert visitor.board("shared-task", task="translation", entries="all")["total"] == 12
         assert "Its labels and entries are generated" in first.client.get("/").text
 
     assert first.process.returncode == 0
