@@ -12,6 +12,7 @@ from ..http.lanes import in_lane
 from ..http.page_cache import cache_for_visitors
 from ..http.site import CurrentSite, Site
 from ..http.spool import streamed
+from ..leaderboard.boards import boards_for, standings_of
 from ..leaderboard.latex import bibtex, standings_latex
 from ..leaderboard.shown_json import shown_json
 from ..leaderboard.spreadsheet import shown_csv, standings_csv
@@ -20,6 +21,7 @@ from ..leaderboard.views import BoardView, Standings
 from ..leaderboard.visibility import Viewer
 from ..submissions.check import sample
 from ..submissions.overview import BenchmarkOverview, overview
+from .first_client import with_stand_in_kinds
 from .schema import download, errors
 
 router = APIRouter(prefix="/benchmarks", tags=["Benchmarks"], responses=errors(401, 404, 422, 503))
@@ -28,11 +30,14 @@ View = Annotated[BoardView, Query()]
 
 
 @router.get("")
-def list_benchmarks(site: CurrentSite, viewer: TokenViewer) -> list[BenchmarkOverview]:
+def list_benchmarks(
+    site: CurrentSite, viewer: TokenViewer, request: Request
+) -> list[BenchmarkOverview]:
     """Every benchmark on this site."""
     with site.database.read() as session:
         benchmarks = all_benchmarks(session)
-        return [overview(session, viewer.caller, each, each.phase()) for each in benchmarks]
+        found = [overview(session, viewer.caller, each, each.phase()) for each in benchmarks]
+    return with_stand_in_kinds(request, found)
 
 
 @router.get("/{slug}")
@@ -65,10 +70,10 @@ def read_leaderboard(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
 ) -> Standings | Response:
     """Each team's best public entry, or all of them, a page at a time."""
-    with _board(request, site, viewer, slug, view) as board:
+    with _boards(request, site, viewer, slug, view) as boards:
         if view.as_shown:
-            return streamed(shown_json(board, _is_paged(request)), "application/json")
-        return board.standings()
+            return streamed(shown_json(boards, _is_paged(request)), "application/json")
+        return standings_of(boards)
 
 
 @router.get("/{slug}/leaderboard.csv", response_class=Response, responses=download("text/csv"))
@@ -78,8 +83,8 @@ def download_leaderboard_csv(
 ) -> Response:
     """The board as CSV: every row, unless `limit` or `offset` is given."""
     write = shown_csv if view.as_shown else standings_csv
-    with _board(request, site, viewer, slug, view) as board:
-        return streamed(write(board, _is_paged(request)), "text/csv", _saved_as(f"{slug}.csv"))
+    with _boards(request, site, viewer, slug, view) as boards:
+        return streamed(write(boards, _is_paged(request)), "text/csv", _saved_as(f"{slug}.csv"))
 
 
 @router.get("/{slug}/leaderboard.tex", response_class=Response, responses=download("text/x-tex"))
@@ -88,8 +93,8 @@ def download_leaderboard_latex(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
 ) -> Response:
     """The board as LaTeX: every row, unless `limit` or `offset` is given."""
-    with _board(request, site, viewer, slug, view) as board:
-        tables = standings_latex(board, _is_paged(request))
+    with _boards(request, site, viewer, slug, view) as boards:
+        tables = standings_latex(boards, _is_paged(request))
         return streamed(tables, "text/x-tex", _saved_as(f"{slug}.tex"))
 
 
@@ -106,13 +111,13 @@ def _is_paged(request: Request) -> bool:
 
 
 @contextmanager
-def _board(
+def _boards(
     request: Request, site: Site, viewer: Viewer, slug: str, view: BoardView
-) -> Iterator[Board]:
+) -> Iterator[list[Board]]:
     with site.database.read() as session:
         benchmark = find_benchmark(session, slug)
         cache_for_visitors(request, [benchmark])
-        yield Board(session, viewer, benchmark, view)
+        yield boards_for(session, viewer, benchmark, view)
 
 
 def _attachment(content: str | bytes, media_type: str, file_name: str) -> Response:

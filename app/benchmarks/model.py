@@ -1,11 +1,13 @@
 """A hosted benchmark and its phases, as of one transaction."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from ..db.base import now
+from ..db.tables import OVERALL
 from ..errors import NotFound, Unavailable
 from ..kinds.contract import Task
 from ..spec.benchmark import BenchmarkSpec, PhaseSpec, Rules
@@ -13,6 +15,11 @@ from ..spec.benchmark import BenchmarkSpec, PhaseSpec, Rules
 PhaseState = Literal["upcoming", "open", "closed", "revealed"]
 
 _ALWAYS = datetime.min.replace(tzinfo=UTC)
+
+
+def contests_of(spec: BenchmarkSpec) -> list[str]:
+    """What has finals and standings of its own, as `Score.task` names it."""
+    return [OVERALL] if spec.overall else [task.name for task in spec.counted_tasks]
 
 
 @dataclass(frozen=True)
@@ -122,6 +129,30 @@ class Benchmark:
     def task(self, name: str) -> Task:
         return self.spec.task(name)
 
+    @cached_property
+    def contests(self) -> list[str]:
+        return contests_of(self.spec)
+
+    @property
+    def has_many_boards(self) -> bool:
+        """Whether no one board stands for it, so that it opens with each task's leader."""
+        return len(self.contests) > 1
+
+    @cached_property
+    def decimals_of(self) -> Callable[..., int]:
+        """The file's, remembered: a board asks for every cell."""
+        return cache(self.spec.decimals_of)
+
+    def signatures(self, task: str, versions: Mapping[str, str]) -> dict[str, str]:
+        key = task, *versions.items()
+        if key not in self._signatures:
+            self._signatures[key] = self.spec.tasks_by_name[task].signatures(versions)
+        return self._signatures[key]
+
+    @cached_property
+    def _signatures(self) -> dict[object, dict[str, str]]:
+        return {}
+
     def require_not_closed(self) -> None:
         """Without a metric, nothing can be scored, and no one knows which way to rank."""
         if reason := self.spec.closed_reason:
@@ -134,12 +165,16 @@ class Benchmark:
     def open_tasks(self, phase: Phase) -> list[Task]:
         return [task for task in self.spec.tasks if task.name in phase.revisions]
 
+    def tasks_with_withheld_slices(self, phase: Phase) -> list[str]:
+        tasks = [] if phase.is_revealed else self.spec.tasks
+        return [task.name for task in tasks if task.tags and not task.shows_slices_at_once]
+
     def not_open_notice(self, phase: Phase) -> str | None:
         closed = [task for task in self.spec.tasks if task.name not in phase.revisions]
         if not closed:
             return None
         notice = f"Not open yet, for want of labels: {', '.join(task.name for task in closed)}."
-        if counted := [task.name for task in closed if task.is_counted]:
+        if self.spec.overall and (counted := [task.name for task in closed if task.is_counted]):
             which = counted[0] if len(counted) == 1 else f"{len(counted)} of these"
             which = "them" if len(counted) == len(closed) > 1 else which
             notice += f" Nobody can have an overall score without {which}."

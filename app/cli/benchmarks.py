@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import Refusal
-from ..text import counted
+from ..text import counted, listed
 from .context import (
     Slug,
     Spec,
@@ -20,7 +20,7 @@ from .context import (
 from .output import confirm, print_table, progress_bar, say, warn
 
 if TYPE_CHECKING:
-    from ..benchmarks.model import Phase
+    from ..benchmarks.model import Benchmark, Phase
 
 app = typer.Typer()
 benchmark = group(app, "benchmark", "Write, add, show, change and remove benchmarks.")
@@ -133,7 +133,7 @@ def show(
     if reason := found.spec.closed_reason:
         print(reason)
     for each in found.phases:
-        print(f'\nPhase "{each.name}": {"; ".join(_facts(each))}')
+        print(f'\nPhase "{each.name}": {"; ".join(_facts(found, each))}')
         rows = []
         for task in found.spec.tasks:
             labels = each.revisions.get(task.name)
@@ -141,25 +141,29 @@ def show(
                 (f"{labels.row_count:,}", labels.split, labels.number) if labels else ("not open",)
             )
             kind = f"{task.kind} (diagnostic)" if task.diagnostic else task.kind
-            rows.append((task.name, kind, ", ".join(task.metrics), *state))
+            ranked_by = f" (ranked by {listed(task.ranked_by)})" if task.ranked_by else ""
+            rows.append((task.name, kind, ", ".join(task.metrics) + ranked_by, *state))
         print_table(["Task", "Kind", "Metrics", "Rows", "Split", "Revision"], rows, ["Rows"])
         if notice := found.not_open_notice(each):
             print(notice)
 
 
-def _facts(phase: "Phase") -> list[str]:
+def _facts(benchmark: "Benchmark", phase: "Phase") -> list[str]:
     from ..submissions.admission import in_utc
     from ..submissions.quota import describe_limits
 
     spec, rules = phase.spec, phase.rules
+    sliced = benchmark.tasks_with_withheld_slices(phase)
     held_out = f"about {100 * spec.holdout_share:g}% of the" if spec.holdout_share else "some"
     facts = [
         phase.state(),
         spec.opens and f"starts {in_utc(spec.opens)}",
         spec.closes and f"deadline {in_utc(spec.closes)}",
         f"quota {describe_limits(rules) or 'unlimited'}",
+        not benchmark.spec.overall and "each task has its own quota, finals and standings",
         phase.holds_out and f"{held_out} rows held out",
         spec.blind and "blind",
+        bool(sliced) and f"the slices of {listed(sliced)} wait for `goldboard phase reveal`",
         spec.late_entries and "takes late entries",
         rules.review and "entries are reviewed",
     ]

@@ -51,7 +51,7 @@ def compare(
                 database, *entries, "holdout" if holdout else "live", permutations
             )
         benchmark, names, result = stored.spec, stored.names, stored.result
-        decimals = benchmark.decimals
+        extra_decimals = 0
     elif spec and a and b and labels and not (entries or holdout):
         from ..toolkit.offline import OwnLabels
 
@@ -65,33 +65,34 @@ def compare(
             warn(reading.warnings)
             sides.append(reading)
         result = gold.compare(sides[0], sides[1], permutations)
-        decimals = benchmark.decimals + EXTRA_DECIMALS
+        extra_decimals = EXTRA_DECIMALS
     else:
         raise typer.BadParameter(_USAGE)
     if as_json:
         print_json(result.model_dump())
     else:
         print(f"A: {names[0]}\nB: {names[1]}\n")
-        _print_comparison(benchmark, result, decimals)
+        _print_comparison(benchmark, result, extra_decimals)
 
 
-def _print_comparison(spec: "BenchmarkSpec", result: "Comparison", decimals: int) -> None:
-    def row(name: str, each: "Difference", higher_is_better: bool) -> list[str]:
+def _print_comparison(spec: "BenchmarkSpec", result: "Comparison", extra_decimals: int) -> None:
+    def row(task: str | None, each: "Difference") -> list[str]:
+        decimals = spec.decimals_of(task) + extra_decimals
+        higher_is_better = (spec.task(task) if task else spec).higher_is_better
         # With rounded scores the difference can be 0 where p is small. The interval has its side.
         figure = each.difference
         lead = figure.value or (figure.low or 0) + (figure.high or 0)
         better = "A" if (lead > 0) == higher_is_better else "B"
         return [
-            name,
+            task or "Overall",
             *(number(value, decimals) for value in (each.a, each.b)),
             *figure_cells(figure, decimals, sign="+"),
             f"{each.p_value:.4f}" if each.p_value >= 1e-4 else f"{each.p_value:.0e}",
             better if lead and each.p_value < SIGNIFICANCE_LEVEL else "",
         ]
 
-    tasks = spec.tasks_by_name
-    rows = [row(name, each, tasks[name].higher_is_better) for name, each in result.tasks.items()]
+    rows = [row(name, each) for name, each in result.tasks.items()]
     if result.overall:
-        rows.append(row("Overall", result.overall, spec.higher_is_better))
+        rows.append(row(None, result.overall))
     numeric = ["A", "B", "A - B", "95% interval", "p"]
     print_table(["Task", *numeric, f"Better at p < {SIGNIFICANCE_LEVEL}"], rows, numeric)

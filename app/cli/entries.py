@@ -10,8 +10,11 @@ import typer
 
 from .context import ORGANISER_PANEL, Slug, group, reading, writing
 from .output import print_table, say
+from .research import figure_cells, in_short
 
 if TYPE_CHECKING:
+    from ..benchmarks.model import Benchmark
+    from ..leaderboard.views import Entry
     from ..organising.moderation import Decision
 
 app = typer.Typer()
@@ -26,21 +29,32 @@ def list_entries(
     """List every team's entries, newest first."""
     from sqlalchemy import true
 
+    from ..benchmarks.store import all_benchmarks
     from ..leaderboard.entries import entries_where
     from ..leaderboard.visibility import IN_REVIEW, ORGANISER
 
     with reading() as session:
+        benchmarks = {
+            each.slug: each for each in all_benchmarks(session) if (slug or each.slug) == each.slug
+        }
+        score = "Overall" if all(each.spec.overall for each in benchmarks.values()) else "Score"
         wanted = IN_REVIEW if waiting else true()
         rows = (
             (
                 *(each.id, each.benchmark, each.phase, each.team, each.name),
                 "withdrawn" if each.withdrawn else "hidden" if each.hidden else each.visibility,
-                each.overall and each.overall.value,
+                _score(benchmarks[each.benchmark], each),
             )
             for each in entries_where(session, ORGANISER, wanted, slug)
         )
-        headers = ["Id", "Benchmark", "Phase", "Team", "Name", "Status", "Overall"]
-        print_table(headers, rows, ["Overall"])
+        headers = ["Id", "Benchmark", "Phase", "Team", "Name", "Status", score]
+        print_table(headers, rows, [score])
+
+
+def _score(benchmark: "Benchmark", entry: "Entry") -> str:
+    if benchmark.spec.overall:
+        return figure_cells(entry.overall, benchmark.decimals_of())[0]
+    return in_short(entry, None, benchmark.decimals_of)
 
 
 @entry.command()
@@ -83,6 +97,7 @@ def export(
         Path | None, typer.Option(metavar="FILE.zip", help="Also write the uploaded files.")
     ] = None,
     phase: Annotated[str | None, typer.Option(help="By default, every phase.")] = None,
+    task: Annotated[str | None, typer.Option(help="Only this task, and its entries.")] = None,
 ) -> None:
     """Write every entry as CSV, with its scores and its members' external ids."""
     from ..benchmarks.store import find_benchmark
@@ -91,12 +106,13 @@ def export(
     with reading() as session:
         benchmark = find_benchmark(session, slug)
         phases = [benchmark.phase(phase)] if phase else benchmark.phases
+        task = benchmark.task(task).name if task else None
         if uploads:
             with _private_file(uploads) as file:
-                write_uploads(session, phases, file)
+                write_uploads(session, phases, task, file)
             say(f"Wrote {uploads}.")
         with _private_file(output) if output else nullcontext(sys.stdout.buffer) as file:
-            file.writelines(map(str.encode, entries_csv(session, benchmark, phases)))
+            file.writelines(map(str.encode, entries_csv(session, benchmark, phases, task)))
     if output:
         say(f"Wrote {output}.")
 

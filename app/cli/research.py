@@ -1,7 +1,7 @@
 """What the researcher's commands share: parameters, the connection and tables of scores."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,10 +12,13 @@ from .context import load_settings
 from .output import print_table, say
 
 if TYPE_CHECKING:
-    from ..scoring.results import Figure, Scores
+    from ..scoring.results import Figure, Scores, TaskResult
+    from ..spec.benchmark import BenchmarkSpec
     from ..toolkit.connection import Connection
+    from ..toolkit.replies import Benchmark
 
 RESEARCHER_PANEL = "For researchers"
+_MOST_IN_A_CELL = 3
 
 Predictions = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="Prediction files, folders or zips.")
@@ -49,15 +52,52 @@ def figure_cells(figure: "Figure | None", decimals: int, sign: str = "") -> list
     return [number(figure.value, decimals, sign), " to ".join(ends)]
 
 
-def print_scores(scores: "Scores", decimals: int, diagnostics: Collection[str]) -> None:
-    rows = [
-        [
-            f"{name} (diagnostic)" if name in diagnostics else name,
-            *figure_cells(result.score, decimals),
-            ", ".join(f"{m} {number(each.value, decimals)}" for m, each in result.metrics.items()),
-        ]
-        for name, result in scores.tasks.items()
+def in_short(live: "Scores", holdout: "Scores | None", decimals_of: Callable[[str], int]) -> str:
+    """An entry's scores in one cell, where tasks are ranked apart."""
+    held_out = holdout.tasks if holdout else {}
+    scores = [
+        f"{task} {number(result.score.value, decimals_of(task))}"
+        + (" (held out)" if task in held_out else "")
+        for task, result in (live.tasks | held_out).items()
     ]
+    more = len(scores) - _MOST_IN_A_CELL
+    return ", ".join(scores[:_MOST_IN_A_CELL]) + (f" and {more} more" if more > 0 else "")
+
+
+def print_scores(
+    scores: "Scores", benchmark: "BenchmarkSpec | Benchmark", extra_decimals: int = 0
+) -> None:
+    def decimals_of(*what: str) -> int:
+        return benchmark.decimals_of(*what) + extra_decimals
+
+    keys = {task.name: (task.diagnostic, task.ranked_by) for task in benchmark.tasks}
+    rows = []
+    for name, result in scores.tasks.items():
+        is_diagnostic, ranked_by = keys.get(name, (False, None))
+        values = {
+            metric: f"{metric} {number(each.value, decimals_of(name, metric))}"
+            for metric, each in result.metrics.items()
+        }
+        others = [values.pop(each) for each in list(values) if ranked_by and each not in ranked_by]
+        rows.append(
+            [
+                f"{name} (diagnostic)" if is_diagnostic else name,
+                *figure_cells(result.score, decimals_of(name)),
+                ", ".join(values.values()) + (f" (also {', '.join(others)})" if others else ""),
+            ]
+        )
     if scores.overall:
-        rows.append(["Overall", *figure_cells(scores.overall, decimals), ""])
+        rows.append(["Overall", *figure_cells(scores.overall, decimals_of()), ""])
     print_table(["Task", "Score", "95% interval", "Metrics"], rows, ["Score", "95% interval"])
+
+
+def print_slices(task: str, result: "TaskResult", decimals: Mapping[str, int]) -> None:
+    def cell(figure: "Figure", metric: str) -> str:
+        value, interval = figure_cells(figure, decimals[metric])
+        return f"{value} ({interval})" if interval else value
+
+    rows = (
+        [name, f"{part.rows:,}", *(cell(each, metric) for metric, each in part.metrics.items())]
+        for name, part in result.slices.items()
+    )
+    print_table([f"Slice of {task}", "Rows", *result.metrics], rows, ["Rows", *result.metrics])

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ..text import counted
+from ..text import counted, listed
 from .context import (
     PhaseName,
     Slug,
@@ -28,7 +28,7 @@ def reveal(slug: Slug, phase: PhaseName = None, yes: Yes = False) -> None:
 
     with opened_database() as database:
         with database.read() as session:
-            closed = reveal.revealable(session, slug, phase)[1]
+            benchmark, closed = reveal.revealable(session, slug, phase)
             name, waiting = closed.name, reveal.count_waiting(session, closed)
         if waiting:
             say(
@@ -36,7 +36,11 @@ def reveal(slug: Slug, phase: PhaseName = None, yes: Yes = False) -> None:
                 "nameless in the standings until approved. See `goldboard entry list --waiting`."
             )
         if not yes:
-            say(f'This publishes the held-out and blind scores of "{name}". It cannot be undone.')
+            what = "the held-out and blind scores"
+            if sliced := benchmark.tasks_with_withheld_slices(closed):
+                scores = what if closed.holds_out or closed.spec.blind else "the final standings"
+                what = f"the slices of {listed(sliced)} with {scores}"
+            say(f'This publishes {what} of "{name}". It cannot be undone.')
         confirm(yes, "Reveal them?")
         teams = reveal.reveal(database, slug, name)
     address = f"{load_settings().url}/benchmarks/{slug}?phase={name}"

@@ -8,18 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .context import LabelOrder, Spec, Split
-from .output import print_table, say, warn
+from .output import say, warn
 from .research import (
     RESEARCHER_PANEL,
     AsJson,
     Predictions,
-    number,
     print_json,
     print_scores,
+    print_slices,
 )
 
 if TYPE_CHECKING:
-    from ..scoring.results import TaskResult
     from ..toolkit.mistakes import Mistake
 
 EXTRA_DECIMALS = 1  # beyond the site's: offline, a score gives nothing away
@@ -72,20 +71,12 @@ def score(
     diagnostics = [task.name for task in benchmark.tasks if task.diagnostic]
     if splits := {gold.labels[name].rows.split for name in scores.tasks if name not in diagnostics}:
         say(f"Scored on the {' and '.join(sorted(splits))} labels.")
-    decimals = benchmark.decimals + EXTRA_DECIMALS
-    print_scores(scores, decimals, diagnostics)
+    print_scores(scores, benchmark, EXTRA_DECIMALS)
     for name, result in scores.tasks.items():
         if result.slices:
             print()
-            _print_slices(name, result, decimals)
-
-
-def _print_slices(task: str, result: "TaskResult", decimals: int) -> None:
-    rows = (
-        [name, f"{part.rows:,}", *(number(each.value, decimals) for each in part.metrics.values())]
-        for name, part in result.slices.items()
-    )
-    print_table([f"Slice of {task}", "Rows", *result.metrics], rows, ["Rows", *result.metrics])
+            decimals = {m: benchmark.decimals_of(name, m) + EXTRA_DECIMALS for m in result.metrics}
+            print_slices(name, result, decimals)
 
 
 def _print_mistakes(mistakes: list["Mistake"]) -> None:

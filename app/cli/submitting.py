@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import Refusal
-from ..text import counted
+from ..text import counted, listed
 from .context import LabelOrder, PhaseName, Slug, load_settings
 from .output import progress_bar, say, warn
 from .research import (
@@ -71,7 +71,7 @@ def submit(
         for file in files:
             say(f"  {file.name} ({counted(len(file.content), 'byte')})")
 
-        if check or not partial:
+        if check or benchmark.needs_every_task(partial):
             with progress_bar("Checking (KiB)") as progress:
                 report = benchmark.check(files, fields, progress, partial=partial)
             if check:
@@ -92,13 +92,12 @@ def submit(
         # The entry is stored by now, so a failure here must not look like a refusal.
         with suppress(Refusal):
             if quota := benchmark.current_quota():
-                (say if as_json else print)(_quota_left(quota))
+                (say if as_json else print)(_quota_left(quota, entry.value))
 
 
 def _print_entry(entry: "Entry", benchmark: "Benchmark") -> None:
     if entry.tasks:
-        diagnostics = [task.name for task in benchmark.tasks if task.diagnostic]
-        print_scores(entry, benchmark.decimals, diagnostics)
+        print_scores(entry, benchmark)
         print()
     else:
         print("This phase is blind: scores are shown after the reveal.")
@@ -107,9 +106,17 @@ def _print_entry(entry: "Entry", benchmark: "Benchmark") -> None:
     print(f"Entry {entry.id} {state}.{late}\n{entry.page_url}")
 
 
-def _quota_left(quota: "Quota") -> str:
+def _quota_left(quota: "Quota", entry: "Entry") -> str:
+    """Where each task has its own, of those that the entry answers."""
     from ..toolkit.hosted import next_slot
 
-    if quota.remaining is None:
-        return "Quota left: no limit."
-    return f"Quota left: {counted(quota.remaining, 'submission')}. {next_slot(quota)}".rstrip()
+    def in_words(quota: "Quota") -> str:
+        if quota.remaining is None:
+            return "no limit."
+        return f"{counted(quota.remaining, 'submission')}. {next_slot(quota)}".rstrip()
+
+    alike: dict[str, list[str]] = {}
+    for task in filter(quota.tasks.__contains__, entry.answered):
+        alike.setdefault(in_words(quota.tasks[task]), []).append(task)
+    lines = (f"Quota left on {listed(tasks, most=100)}: {left}" for left, tasks in alike.items())
+    return "\n".join(lines) or f"Quota left: {in_words(quota)}"

@@ -178,13 +178,16 @@ def grant(
     team: str,
     slots: Annotated[int, typer.Option(min=1, max=10_000, help="How many.")] = 1,
     phase: PhaseName = None,
+    task: Annotated[
+        str | None, typer.Option(help="Where tasks are ranked apart. By default, on each.")
+    ] = None,
 ) -> None:
     """Give a team submissions beyond its quota."""
     from ..organising import people
 
     with writing() as session:
-        phase = people.grant_slots(session, slug, phase, team, slots)
-    print(f'Gave {team} {counted(slots, "extra submission")} in the phase "{phase}".')
+        where = people.grant_slots(session, slug, phase, team, task, slots)
+    print(f"Gave {team} {counted(slots, 'extra submission')} {where}.")
 
 
 @token.command()

@@ -13,6 +13,7 @@ Part = Literal["live", "holdout"]
 LinkPurpose = Literal["sign_up", "password", "used_password", "team"]
 
 OVERALL = ""  # Score.task of an overall score
+EVERY_TASK = ""  # QuotaGrant.task of a grant that names none
 
 
 def owned_by(target: str, *, primary_key: bool = False, index: bool = True) -> MappedColumn[Any]:
@@ -183,11 +184,28 @@ class Score(Base):
     slices: Mapped[str | None]
 
 
+class TaskFinal(Base):
+    """Where tasks are ranked apart, the reveal fixes the tasks of which an entry is a final."""
+
+    __tablename__ = "task_finals"
+    submission_id: Mapped[str] = owned_by("submissions.id", primary_key=True)
+    task: Mapped[str] = mapped_column(primary_key=True)
+
+
 class QuotaGrant(Base):
     __tablename__ = "quota_grants"
     team_id: Mapped[int] = owned_by("teams.id", primary_key=True)
     phase_id: Mapped[int] = owned_by("phases.id", primary_key=True)
+    task: Mapped[str] = mapped_column(primary_key=True)
     slots: Mapped[int]
+
+
+class UsedGrant(Base):
+    """Where tasks are ranked apart, a task that an entry answered on an extra slot."""
+
+    __tablename__ = "used_grants"
+    submission_id: Mapped[str] = owned_by("submissions.id", primary_key=True)
+    task: Mapped[str] = mapped_column(primary_key=True)
 
 
 class ReferenceRecord(Base):

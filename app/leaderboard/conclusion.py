@@ -17,15 +17,21 @@ def are_apart(one: Figure, other: Figure) -> bool:
 
 def conclusion(spec: BenchmarkSpec, entries: Sequence[Named]) -> list[str]:
     """In sentences."""
-    sentences = _overall(spec, entries)
-    if len(spec.tasks) == 1:
+    sentences = _overall(spec, entries) if spec.overall else []
+    if len(spec.tasks) == 1 and spec.overall:
         return sentences
     leads: dict[str, list[str]] = {}
     for task in spec.tasks:
         order = _best_first(entries, task.name, task.higher_is_better)
         if len(order) > 1 and all(are_apart(order[0][1], each) for _, each in order[1:]):
             leads.setdefault(order[0][0], []).append(task.name)
-    sentences += [f"{name} is clearly ahead on {listed(tasks)}." for name, tasks in leads.items()]
+    if not spec.overall and not any(
+        len(_best_first(entries, t.name, True)) > 1 for t in spec.tasks
+    ):
+        return ["No two of these entries answer the same task."]
+    sentences += [
+        f"{name} is clearly ahead on {listed(tasks, most=100)}." for name, tasks in leads.items()
+    ]
     return sentences if leads else [*sentences, "No entry is clearly ahead on any single task."]
 
 

@@ -15,7 +15,7 @@ from ..db.text import printable
 from ..errors import NotFound, Problem
 from ..scoring.results import Figure, Scores, SliceResult, TaskResult
 from .deadlines import is_late
-from .finals import finals_of, partial_final_warning
+from .finals import finals_of, fixed_finals, partial_final_warning
 from .views import Entry
 from .visibility import Viewer, visibility_of
 
@@ -79,31 +79,40 @@ def entries_by_id(
     ids: Sequence[str],
     *,
     with_slices: bool = False,
+    only_task: str | None = None,
 ) -> list[Entry]:
     entries = {}
     for batch in batches(ids):
-        scores = _scores(session, benchmark, batch, with_slices)
+        scores = _scores(session, benchmark, batch, with_slices, only_task)
         query = select(Submission, Team.name).join(Team).where(Submission.id.in_(batch))
         rows = session.execute(query).all()
-        chosen = _chosen_finals(session, benchmark, [each for each, _ in rows if viewer.caller])
+        finals = _own_finals(session, viewer, benchmark, [each for each, _ in rows])
         for submission, team in rows:
             entries[submission.id] = _entry(
-                viewer, benchmark, submission, team, scores[submission.id], submission.id in chosen
+                viewer, benchmark, submission, team, scores[submission.id], finals[submission.id]
             )
     return [entries[each] for each in ids]
 
 
-def _chosen_finals(
-    session: Session, benchmark: Benchmark, submissions: Sequence[Submission]
-) -> set[str]:
-    """Of those that their teams chose, the ones that count."""
-    teams = defaultdict(set)
-    for submission in submissions:
-        if submission.chosen_as_final:
-            teams[submission.phase_id].add(submission.team_id)
-    phases = [each for each in benchmark.phases if each.id in teams and not each.is_revealed]
-    finals = (finals_of(session, benchmark, phase, teams[phase.id]) for phase in phases)
-    return {entry_id for each in finals for entry_id, is_chosen in each.items() if is_chosen}
+def _own_finals(
+    session: Session, viewer: Viewer, benchmark: Benchmark, submissions: Sequence[Submission]
+) -> dict[str, set[str]]:
+    """The contests in which an entry is a chosen final that counts or, once revealed, a final."""
+    fixed, teams = [], defaultdict(set)
+    for each in submissions if viewer.caller else ():
+        phase = benchmark.phase_by_id(each.phase_id)
+        if each.final_of_team is None and (phase.is_revealed or not each.chosen_as_final):
+            continue
+        if visibility_of(viewer.caller, each, phase).inside:
+            if phase.is_revealed:
+                fixed.append(each.id)
+            else:
+                teams[phase.id].add(each.team_id)
+    contests = defaultdict(set, fixed_finals(session, fixed) if fixed else {})
+    for phase_id, team_ids in teams.items():
+        finals = finals_of(session, benchmark, benchmark.phase_by_id(phase_id), team_ids)
+        contests.update({id: final.contests for id, final in finals.items() if final.is_chosen})
+    return contests
 
 
 def _entry(
@@ -112,10 +121,11 @@ def _entry(
     submission: Submission,
     team: str,
     scores: dict[Part, Scores],
-    is_chosen: bool,
+    final_in: set[str],
 ) -> Entry:
     phase = benchmark.phase_by_id(submission.phase_id)
     sees = visibility_of(viewer.caller, submission, phase)
+    live = scores["live"]
     entry = Entry(benchmark=benchmark.slug, phase=phase.name)
     if sees.entry:
         entry = Entry(
@@ -131,32 +141,46 @@ def _entry(
             parameter_count=submission.parameter_count,
             anonymous=submission.anonymous,
             late=is_late(submission, phase),
-            is_partial="live" not in scores or scores["live"].overall is None,
+            answered=list(live.tasks),
+            is_partial=benchmark.spec.overall and live.overall is None,
         )
     if sees.team:
         entry.team = team
-    if sees.scores and "live" in scores:
-        entry.overall, entry.tasks = scores["live"].overall, scores["live"].tasks
+    if sees.scores:
+        entry.overall, entry.tasks = live.overall, live.tasks
+    if not sees.all_slices:
+        for task, result in entry.tasks.items():
+            if result.slices and not benchmark.spec.tasks_by_name[task].shows_slices_at_once:
+                result.slices = {}
     if sees.holdout:
         entry.holdout = scores.get("holdout")
     if sees.inside:
         entry.editable = True
         entry.hidden, entry.withdrawn = submission.hidden, submission.withdrawn
-        entry.final = sees.holdout if phase.is_revealed else is_chosen
+        entry.final_tasks = [task for task in live.tasks if task in final_in]
+        entry.final = bool(final_in if benchmark.spec.overall else entry.final_tasks)
         entry.warnings = [Problem(**warning) for warning in submission.warnings]
-        if is_chosen and entry.is_partial:
+        if not benchmark.spec.overall:  # it may have been sent while there was one
+            entry.warnings = [each for each in entry.warnings if each.code != "missing_tasks"]
+        if entry.final and entry.is_partial and not phase.is_revealed:
             warning = Problem("partial_final", None, None, partial_final_warning(phase))
             entry.warnings.insert(0, warning)
     return entry
 
 
 def _scores(
-    session: Session, benchmark: Benchmark, ids: Collection[str], with_slices: bool
+    session: Session,
+    benchmark: Benchmark,
+    ids: Collection[str],
+    with_slices: bool,
+    only_task: str | None,
 ) -> dict[str, dict[Part, Scores]]:
     query = select(
         *(Score.submission_id, Score.part, Score.task, Score.value, Score.low, Score.high),
         *(Score.result, Score.slices if with_slices else null()),
     ).where(Score.submission_id.in_(ids))
+    if only_task:
+        query = query.where(Score.task == only_task)
     order = {task.name: position for position, task in enumerate(benchmark.spec.tasks)}
     rows = sorted(session.connection().execute(query), key=lambda row: order.get(row[2], -1))
     scores: dict[str, dict[Part, Scores]] = defaultdict(lambda: defaultdict(Scores))
@@ -165,7 +189,8 @@ def _scores(
         if task == OVERALL:
             target.overall = Figure(value=value, low=low, high=high)
         elif result:
-            target.tasks[task] = TaskResult.model_validate_json(result)
+            target.tasks[task] = found = TaskResult.model_validate_json(result)
+            found.signatures = benchmark.signatures(task, found.metric_versions)
             if slices:
-                target.tasks[task].slices = _slices.validate_json(slices)
+                found.slices = _slices.validate_json(slices)
     return scores

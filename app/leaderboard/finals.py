@@ -2,29 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
-from ..db.tables import OVERALL, Score, Submission, User
+from ..db.tables import OVERALL, Score, Submission, TaskFinal, User
 from .deadlines import on_time
+
+
+class Final(NamedTuple):
+    is_chosen: bool
+    contests: set[str]
+    """Those in which it is a final: the overall score's, or some tasks'."""
 
 
 def finals_of(
     session: Session, benchmark: Benchmark, phase: Phase, team_ids: Collection[int] | None = None
-) -> dict[str, bool]:
-    """Each final's id, and whether its team chose it.
+) -> dict[str, Final]:
+    """By id, as they would be fixed now.
 
-    A team's choice is filled up with its best scores or, if blind, its latest. After a merge it may
-    have chosen too many, and the same order says which of them count.
+    In each contest, a team's choice is filled up with its best scores or, if blind, its latest.
+    After a merge it may have chosen too many, and the same order says which of them count.
     """
-    overall = (Score.submission_id == Submission.id) & (Score.part == "live")
+    live = (Score.submission_id == Submission.id) & (Score.part == "live")
     query = (
         select(Submission.id, Submission.team_id, Submission.chosen_as_final)
         .add_columns(Submission.submitted_at, Score.value)
-        .outerjoin(Score, overall & (Score.task == OVERALL))
+        .add_columns(func.coalesce(Score.task, OVERALL).label("contest"))
+        # A partial entry can be a final, though it has no overall score.
+        .join(Score, live & Score.task.in_(benchmark.contests), isouter=benchmark.spec.overall)
         .where(
             Submission.phase_id == phase.id,
             ~Submission.withdrawn,
@@ -37,19 +45,33 @@ def finals_of(
     query = query.where(~admins | Submission.chosen_as_final | (Submission.visibility != "private"))
     if team_ids is not None:
         query = query.where(Submission.team_id.in_(team_ids))
-    sign = -1 if benchmark.spec.higher_is_better else 1
+    signs = {each: -1 if benchmark.higher_is_better(each) else 1 for each in benchmark.contests}
 
     def preference(entry: Any) -> tuple[Any, ...]:
-        age, value = entry.submitted_at.timestamp(), entry.value
+        age, value, sign = entry.submitted_at.timestamp(), entry.value, signs[entry.contest]
         merit = (0, -age) if value is None or phase.spec.blind else (sign * value, age)
         return not entry.chosen_as_final, value is None, *merit, entry.id
 
-    finals: dict[str, bool] = {}
-    taken: dict[int, int] = defaultdict(int)
+    finals: dict[str, Final] = {}
+    taken: dict[tuple[int, str], int] = defaultdict(int)
     for entry in sorted(session.connection().execute(query), key=preference):
-        if taken[entry.team_id] < phase.spec.finals:
-            taken[entry.team_id] += 1
-            finals[entry.id] = entry.chosen_as_final
+        if taken[entry.team_id, entry.contest] < phase.spec.finals:
+            taken[entry.team_id, entry.contest] += 1
+            final = finals.setdefault(entry.id, Final(entry.chosen_as_final, set()))
+            final.contests.add(entry.contest)
+    return finals
+
+
+def fixed_finals(session: Session, ids: Collection[str]) -> dict[str, set[str]]:
+    """Of these entries, those that a reveal made finals, each with its contests."""
+    query = (
+        select(Submission.id, func.coalesce(TaskFinal.task, OVERALL))
+        .outerjoin(TaskFinal)
+        .where(Submission.id.in_(ids), Submission.final_of_team.is_not(None))
+    )
+    finals: dict[str, set[str]] = {}
+    for entry_id, contest in session.execute(query):
+        finals.setdefault(entry_id, set()).add(contest)
     return finals
 
 

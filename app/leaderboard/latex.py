@@ -1,12 +1,14 @@
 """A board as a LaTeX table, and its datasets as BibTeX."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+from ..benchmarks.model import Benchmark
 from ..kinds.contract import Task
-from ..scoring.results import Scores
+from ..scoring.results import Figure, Scores
 from ..spec.benchmark import BenchmarkSpec
+from ..text import listed
 from .standings import Board
 from .views import Row
 
@@ -26,30 +28,51 @@ _ESCAPES = str.maketrans(
 )
 
 
-def standings_latex(board: Board, paged: bool) -> Iterator[str]:
+def standings_latex(boards: Sequence[Board], paged: bool) -> Iterator[str]:
+    yield "% Needs \\usepackage{booktabs,graphicx}\n"
+    for at, table in enumerate(table for board in boards for table in _tables(board, paged)):
+        yield ("\\clearpage\n" if at else "") + table
+
+
+def _tables(board: Board, paged: bool) -> Iterator[str]:
     """A long board is several tables, since LaTeX drops the rows that pass a page's end."""
-    spec, standings = board.benchmark.spec, board.heading()
-    tasks = [spec.task(board.task)] if board.task else list(spec.tasks)
-    caption = f"{_text(spec.title)}: {standings.standings} standings"
+    benchmark, standings = board.benchmark, board.heading()
+    tasks = [benchmark.task(board.task)] if board.task else list(benchmark.spec.tasks)
+    title = benchmark.spec.title + (f", {board.task}" if board.is_apart else "")
+    caption = f"{_text(title)}: {standings.standings} standings"
     caption += f" on the {_text(standings.split)} split." if standings.split else "."
+    caption += _text(_ranked_by(tasks))
+    main = "Score" if board.is_apart else "Overall"
 
     def entry_line(row: Row) -> str:
         names = [_text(row.name or "Private entry"), _text(row.team or "Anonymous")]
-        return _line([str(row.rank or "--"), *names, *_scores(spec, tasks, board.scores_of(row))])
+        return _line(
+            [str(row.rank or "--"), *names, *_scores(benchmark, tasks, board.scores_of(row))]
+        )
 
     references = [
         ("" if at else "\\midrule\n")
-        + _line(["--", _text(each.name) + _DAGGER, "", *_scores(spec, tasks, each)])
+        + _line(["--", _text(each.name) + _DAGGER, "", *_scores(benchmark, tasks, each)])
         for at, each in enumerate(standings.references)
     ]
     lines = chain(map(entry_line, board.rows(paged=paged)), references)
-    yield "% Needs \\usepackage{booktabs,graphicx}\n"
-    yield _table(tasks, list(islice(lines, _ROWS_ON_A_PAGE)), caption)
+    yield _table(main, tasks, list(islice(lines, _ROWS_ON_A_PAGE)), caption)
     while more := list(islice(lines, _ROWS_ON_A_PAGE)):
-        yield "\\clearpage\n" + _table(tasks, more, f"{caption} Continued.")
+        yield _table(main, tasks, more, f"{caption} Continued.")
 
 
-def _table(tasks: list[Task], rows: list[str], caption: str) -> str:
+def _ranked_by(tasks: list[Task]) -> str:
+    names: dict[tuple[str, ...], list[str]] = {}
+    for task in tasks:
+        if set(task.ranking_metrics) != set(task.metrics):
+            names.setdefault(task.ranking_metrics, []).append(task.name)
+    return "".join(
+        f" The score of {listed(each, most=100)} counts only {listed(metrics)}."
+        for metrics, each in names.items()
+    )
+
+
+def _table(main: str, tasks: list[Task], rows: list[str], caption: str) -> str:
     if any(_DAGGER in row for row in rows):
         caption += f" {_DAGGER}Reported on the official test set, not scored here."
     lines = [
@@ -58,7 +81,7 @@ def _table(tasks: list[Task], rows: list[str], caption: str) -> str:
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{rll{'c' * (1 + len(tasks))}}}",
         r"\toprule",
-        _line(["Rank", "Entry", "Team", "Overall", *(_text(task.name) for task in tasks)]),
+        _line(["Rank", "Entry", "Team", main, *(_text(task.name) for task in tasks)]),
         _line(["", "", "", "", *(_text("/".join(task.metrics)) for task in tasks)]),
         r"\midrule",
         *rows,
@@ -76,15 +99,18 @@ def bibtex(spec: BenchmarkSpec) -> str:
     return "".join(f"{entry}\n\n" for entry in dict.fromkeys(entries) if entry)
 
 
-def _scores(spec: BenchmarkSpec, tasks: list[Task], scores: Scores) -> list[str]:
-    def number(value: float) -> str:
-        return f"{value:.{spec.decimals}f}".replace("-", "$-$")
+def _scores(benchmark: Benchmark, tasks: list[Task], scores: Scores) -> list[str]:
+    def number(figure: Figure | None, *of: str | None) -> str:
+        if figure is None:
+            return "--"
+        return f"{figure.value:.{benchmark.decimals_of(*of)}f}".replace("-", "$-$")
 
-    cells = [number(scores.overall.value) if scores.overall else "--"]
+    main = None if benchmark.spec.overall else tasks[0].name
+    cells = [number(scores.figure(main), main)]
     for task in tasks:
-        result = scores.tasks.get(task.name)
-        figures = result.metrics.values() if result else ()
-        cells.append("/".join(number(figure.value) for figure in figures) or "--")
+        figures = scores.tasks[task.name].metrics if task.name in scores.tasks else {}
+        values = (number(figures.get(metric), task.name, metric) for metric in task.metrics)
+        cells.append("/".join(values) if figures else "--")
     return cells
 
 

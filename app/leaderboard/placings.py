@@ -1,7 +1,8 @@
 """Where single entries stand, for the pages that are not the board itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal
 
 from sqlalchemy import select
@@ -9,9 +10,9 @@ from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
 from ..db.recent import Recent
-from ..db.tables import Site, Submission
+from ..db.tables import OVERALL, Site, Submission
 from ..scoring.results import Scores
-from .finals import finals_of
+from .finals import Final, finals_of
 from .standings import Board
 from .views import BoardView, Entry
 from .visibility import Viewer
@@ -20,7 +21,9 @@ WhyUnranked = Literal[
     "withdrawn", "hidden", "late", "not_final", "private", "pending", "partial", "blind", "not_best"
 ]
 
-_ranks: Recent[dict[str, tuple[int, int, int]]] = Recent(8)
+_Ranks = dict[str, tuple[int, int, int]]
+
+_ranks: Recent[dict[str | None, _Ranks]] = Recent(8)
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Placing:
     rank: int | None = None
     rank_range: tuple[int, int] | None = None
     ranked_count: int = 0
+    tasks: dict[str, "Placing"] = field(default_factory=dict)
+    """Where tasks are ranked apart, the entry has no rank but on the counted ones of these."""
 
     @property
     def scores(self) -> Scores:
@@ -55,50 +60,75 @@ def placings_of(
 ) -> list[Placing]:
     """On the board that the phase opens with, or with `live` on its live board."""
     is_final = phase.is_revealed and not live
-    ranks = {}
     may_rank = is_final or any(each.visibility == "public" for each in entries)
-    if may_rank and not benchmark.spec.closed_reason:
-        view = BoardView(phase=phase.name, standings="final" if is_final else "live")
-        ranks = _ranks_on(Board(session, viewer, benchmark, view))
+    is_closed = bool(benchmark.spec.closed_reason)
     finals = _own_finals(session, benchmark, phase, entries)
 
-    def placing(entry: Entry) -> Placing:
+    @cache
+    def ranks_in(contest: str) -> _Ranks:
+        if is_closed or not may_rank:
+            return {}
+        view = BoardView(phase=phase.name, task=contest, standings="final" if is_final else "live")
+        return _ranks_on(Board(session, viewer, benchmark, view))
+
+    def placing_in(contest: str, entry: Entry) -> Placing:
         final: Literal["chosen", "default"] | None = None
-        if entry.final or entry.id in finals:
-            final = "chosen" if entry.final else "default"
+        if entry.final and contest in (OVERALL, *entry.final_tasks):
+            final = "chosen"
+        elif entry.id in finals and contest in finals[entry.id].contests:
+            final = "default"
+        ranks = ranks_in(contest)
         if entry.id not in ranks:
-            reason = None if benchmark.spec.closed_reason else _why_unranked(entry, is_final)
+            reason = None if is_closed else _why_unranked(entry, contest, is_final)
             return Placing(entry, is_final, final, reason)
         rank, best, worst = ranks[entry.id]
         return Placing(entry, is_final, final, None, rank, (best, worst), len(ranks))
 
+    def placing(entry: Entry) -> Placing:
+        if benchmark.spec.overall:
+            return placing_in(OVERALL, entry)
+        answered = (task for task in entry.answered if task in benchmark.contests)
+        tasks = {task: placing_in(task, entry) for task in answered}
+        final = min((each.final for each in tasks.values() if each.final), default=None)
+        reasons = {each.why_unranked for each in tasks.values()}
+        shared_reason = reasons.pop() if len(reasons) == 1 else None
+        return Placing(entry, is_final, final, shared_reason, tasks=tasks)
+
     return list(map(placing, entries))
 
 
-def _ranks_on(board: Board) -> dict[str, tuple[int, int, int]]:
+def _ranks_on(board: Board) -> _Ranks:
     """Kept until the next write, or a walk through every entry would rank the board for each."""
     key = board.session.get_bind().engine.url, board.phase.id, board.is_final, board.scores_withheld
     version = board.benchmark.stamp, board.session.scalar(select(Site.revision))
-    return _ranks.get(key, board.ranks_by_id, version)
+    by_task = _ranks.get(key, dict, version)
+    if board.task not in by_task:
+        by_task[board.task] = board.ranks_by_id()
+    return by_task[board.task]
 
 
 def _own_finals(
     session: Session, benchmark: Benchmark, phase: Phase, entries: Sequence[Entry]
-) -> set[str]:
+) -> dict[str, Final]:
     own = [each.id for each in entries if each.id and each.editable]
     if not own or phase.is_revealed or not phase.has_finals:
-        return set()
+        return {}
     teams = set(session.scalars(select(Submission.team_id).where(Submission.id.in_(own))))
-    return set(finals_of(session, benchmark, phase, teams)).intersection(own)
+    finals = finals_of(session, benchmark, phase, teams)
+    return {each: finals[each] for each in own if each in finals}
 
 
-def _why_unranked(entry: Entry, is_final: bool) -> WhyUnranked:
+def _why_unranked(entry: Entry, contest: str, is_final: bool) -> WhyUnranked:
+    held_out = entry.holdout.tasks if entry.holdout else {}
+    is_a_final = (
+        contest in (*entry.final_tasks, *held_out) if contest else entry.final or entry.holdout
+    )
     reasons: dict[WhyUnranked, bool] = {
         "withdrawn": entry.withdrawn,
         "hidden": entry.hidden,
         "late": entry.late,
         "partial": entry.is_partial,
-        "not_final": is_final and not (entry.final or entry.holdout),
+        "not_final": is_final and not is_a_final,
         "private": not is_final and entry.visibility == "private",
         "pending": not is_final and entry.visibility == "pending",
         "blind": not entry.tasks,

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Executable, case, false, select
+from sqlalchemy import ColumnElement, Executable, case, false, select, true
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
 from ..db.batches import in_batches
-from ..db.tables import OVERALL, Part, Score, Submission
+from ..db.tables import OVERALL, Part, Prediction, Score, Submission, TaskFinal
 from ..kinds.rows import Mask, Positions
 from .deadlines import on_time
 from .ranks import Floats
@@ -71,9 +71,15 @@ def load_ranked_entries(
     # To outsiders, a team's anonymous entries are a separate, nameless team.
     team: Any = case((Submission.anonymous, -Submission.team_id), else_=Submission.team_id)
     is_ranked = ~Submission.after_reveal if final else on_time(phase)
-    if final:
-        member = Submission.final_of_team.is_not(None) & ~Submission.hidden
-        team = Submission.final_of_team
+    is_final = Submission.final_of_team.is_not(None) & ~Submission.hidden
+    if benchmark.spec.overall:
+        if final:
+            member, team = is_final, Submission.final_of_team
+    elif final and task in benchmark.contests:
+        member, team = is_final & _has(TaskFinal, task), Submission.final_of_team
+    else:
+        # A diagnostic task has no finals. Its final board lists the public ones of other tasks.
+        member &= _has(Prediction, task) & (is_final if final else true())
     score = (
         (Score.submission_id == Submission.id)
         & (Score.part == part)
@@ -93,6 +99,11 @@ def load_ranked_entries(
     return RankedEntries(
         pa.concat_arrays(ids), np.hstack(teams), np.hstack(is_on_time), values, lows, highs
     )
+
+
+def _has(table: type[Prediction | TaskFinal], task: str | None) -> ColumnElement[bool]:
+    rows = select(table.task).where(table.submission_id == Submission.id, table.task == task)
+    return rows.exists()
 
 
 def _columns(rows: Sequence[Any]) -> tuple[pa.StringArray, NDArray[np.int64], Mask, Floats]:

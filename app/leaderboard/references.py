@@ -9,7 +9,6 @@ from sqlalchemy.orm import Session
 from ..benchmarks.model import Benchmark
 from ..db.tables import ReferenceRecord
 from ..scoring.results import Figure, TaskResult
-from ..spec.benchmark import BenchmarkSpec
 from .views import Reference
 
 _HUMAN = re.compile(r"\bhumans?\b", re.IGNORECASE)
@@ -20,7 +19,7 @@ def references_of(
 ) -> list[Reference]:
     """Best first. With a task, only those that report it."""
     query = select(ReferenceRecord).where(ReferenceRecord.benchmark_id == benchmark.id)
-    references = [_reference(benchmark.spec, record) for record in session.scalars(query)]
+    references = [_reference(benchmark, record) for record in session.scalars(query)]
     sign = -1 if benchmark.higher_is_better(task) else 1
 
     def order(reference: Reference) -> tuple[bool, float, str]:
@@ -34,22 +33,25 @@ def human_baseline(references: list[Reference]) -> Reference | None:
     return next((each for each in references if each.is_human_baseline), None)
 
 
-def _reference(spec: BenchmarkSpec, record: ReferenceRecord) -> Reference:
+def _reference(benchmark: Benchmark, record: ReferenceRecord) -> Reference:
     tasks = {}
-    for task in spec.tasks:
+    for task in benchmark.spec.tasks:
         values = record.values.get(task.name, {})
         # A later change to the task's metrics can leave a reported result incomplete.
-        if all(metric in values for metric in task.metrics):
-            score = Figure(value=fmean(values[metric] for metric in task.metrics))
+        if all(metric in values for metric in task.ranking_metrics):
+            score = Figure(value=fmean(values[metric] for metric in task.ranking_metrics))
             tasks[task.name] = TaskResult(
-                score=score.rounded(spec.decimals),
-                metrics={metric: Figure(value=values[metric]) for metric in task.metrics},
+                score=score.rounded(benchmark.decimals_of(task.name)),
+                metrics={
+                    name: Figure(value=values[name]) for name in task.metrics if name in values
+                },
             )
+    overall = record.overall if benchmark.spec.overall else None
     return Reference(
         name=record.name,
         source=record.source,
         date=record.reported_on,
         is_human_baseline=bool(_HUMAN.search(record.name)),
-        overall=None if record.overall is None else Figure(value=record.overall),
+        overall=None if overall is None else Figure(value=overall),
         tasks=tasks,
     )

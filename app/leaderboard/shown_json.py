@@ -1,8 +1,9 @@
 """A board as JSON, with the scores that its page shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..scoring.results import Scores
+from .boards import heading_of
 from .standings import Board
 from .views import Row
 
@@ -12,10 +13,10 @@ class ShownRow(Row):
     """Where `overall` and `tasks` are the held-out scores."""
 
 
-def shown_json(board: Board, paged: bool) -> Iterator[str]:
-    yield board.heading().model_dump_json(exclude={"rows"}).removesuffix("}") + ',"rows":['
-    for at, row in enumerate(board.rows(paged=paged)):
-        deciding = board.scores_of(row)
+def shown_json(boards: Sequence[Board], paged: bool) -> Iterator[str]:
+    yield heading_of(boards).model_dump_json(exclude={"rows"}).removesuffix("}") + ',"rows":['
+    for at, row in enumerate(row for board in boards for row in board.rows(paged=paged)):
+        deciding = boards[0].scores_of(row)
         shown = ShownRow.model_construct(**dict(row))
         if deciding is not row and row.tasks:
             shown.live = Scores(overall=row.overall, tasks=row.tasks)

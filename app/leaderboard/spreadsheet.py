@@ -3,11 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from ..scoring.results import Figure, Scores
-from ..spec.benchmark import BenchmarkSpec
+from .score_columns import Column, cells, columns_of_any_task, headers, score_columns, with_interval
 from .standings import Board
 from .views import Row
 
@@ -18,71 +17,61 @@ _DETAILS = ("name", "team", "id", "submitted_at", "late", "parameter_count", "mo
 _FIRST_HEADERS = ("rank", "rank_best", "rank_worst", *_DETAILS)
 
 
-def csv_line(cells: Iterable[object]) -> str:
+def csv_line(values: Iterable[object]) -> str:
     text = io.StringIO()
-    csv.writer(text).writerow(map(_cell, cells))
+    csv.writer(text).writerow(map(_cell, values))
     return text.getvalue()
 
 
-def score_headers(spec: BenchmarkSpec, prefix: str = "") -> list[str]:
-    headers = ["overall", "overall_low", "overall_high"]
-    for task in spec.tasks:
-        headers += [task.name, *(f"{task.name}/{metric}" for metric in task.metrics)]
-    return [prefix + header for header in headers]
-
-
-def score_cells(spec: BenchmarkSpec, scores: Scores | None) -> list[float | None]:
-    scores = scores or Scores()
-    overall = scores.overall
-    cells: list[float | None] = (
-        [overall.value, overall.low, overall.high] if overall else [None, None, None]
-    )
-    for task in spec.tasks:
-        figures: list[Figure | None] = [None] * (1 + len(task.metrics))
-        if result := scores.tasks.get(task.name):
-            figures = [result.score, *(result.metrics[metric] for metric in task.metrics)]
-        cells += [figure.value if figure else None for figure in figures]
-    return cells
-
-
-def standings_csv(board: Board, paged: bool) -> Iterator[str]:
+def standings_csv(boards: Sequence[Board], paged: bool) -> Iterator[str]:
     """Entries only: a reference was not scored here, and would pass for an entry in a CSV."""
-    spec, has_holdout = board.benchmark.spec, board.shows_holdout(paged=paged)
-    header = [*_FIRST_HEADERS, *score_headers(spec)]
+    first, columns = _first_headers(boards), _score_columns(boards)
+    has_holdout = any(board.shows_holdout(paged=paged) for board in boards)
+    header = [*first, *headers(columns)]
     if has_holdout:
-        header += ["rank_change", *score_headers(spec, "holdout_")]
+        header += ["rank_change", *headers(columns, "holdout_")]
     yield csv_line(header)
-    for row in board.rows(paged=paged):
-        line = [*_ranks_and_details(row), *score_cells(spec, row)]
+    for row in (row for board in boards for row in board.rows(paged=paged)):
+        line = [*_first_cells(row, first), *cells(columns, row)]
         if has_holdout:
-            line += [row.rank_change, *score_cells(spec, row.holdout)]
+            line += [row.rank_change, *cells(columns, row.holdout)]
         yield csv_line(line)
 
 
-def shown_csv(board: Board, paged: bool) -> Iterator[str]:
+def shown_csv(boards: Sequence[Board], paged: bool) -> Iterator[str]:
     """For people: the score that the rows are ranked by comes first, and live scores last."""
-    spec, task = board.benchmark.spec, board.task
+    board, first, columns = boards[0], _first_headers(boards), _score_columns(boards)
     has_live = board.is_final and board.phase.holds_out
-    first = [task, f"{task}_low", f"{task}_high"] if task else []
-    others = [at for at, name in enumerate(score_headers(spec)) if name != task]
-    header = [*_FIRST_HEADERS, *first]
-    header += [name for name in score_headers(spec) if name != task]
+    deciding = columns
+    if board.task and not board.is_apart:
+        others = (each for each in columns if each.header != board.task)
+        deciding = [*with_interval(board.task, board.task), *others]
+    header = [*first, *headers(deciding)]
     if has_live:
-        header += ["rank_change", *score_headers(spec, "live_")]
+        header += ["rank_change", *headers(columns, "live_")]
     yield _BYTE_ORDER_MARK + csv_line(header)
-    for row in board.rows(paged=paged):
-        line, scores = _ranks_and_details(row), board.scores_of(row)
-        if task:
-            figure = scores.figure(task)
-            line += [figure.value, figure.low, figure.high] if figure else [None] * 3
-        line += map(score_cells(spec, scores).__getitem__, others)
+    for row in (row for each in boards for row in each.rows(paged=paged)):
+        line = [*_first_cells(row, first), *cells(deciding, board.scores_of(row))]
         if has_live:
-            line += [row.rank_change, *score_cells(spec, row)]
+            line += [row.rank_change, *cells(columns, row)]
         yield csv_line(line)
 
 
-def _ranks_and_details(row: Row) -> list[object]:
-    return [row.rank, *(row.rank_range or (None, None)), *(getattr(row, each) for each in _DETAILS)]
+def _score_columns(boards: Sequence[Board]) -> list[Column]:
+    board = boards[0]
+    if len(boards) > 1:
+        return columns_of_any_task(board.benchmark.spec)
+    return score_columns(board.benchmark.spec, board.task if board.is_apart else None)
+
+
+def _first_headers(boards: Sequence[Board]) -> tuple[str, ...]:
+    return ("task", *_FIRST_HEADERS) if len(boards) > 1 else _FIRST_HEADERS
+
+
+def _first_cells(row: Row, first_headers: Sequence[str]) -> list[object]:
+    task = [row.task] if "task" in first_headers else []
+    ranks = row.rank, *(row.rank_range or (None, None))
+    return [*task, *ranks, *(getattr(row, each) for each in _DETAILS)]
 
 
 def _cell(value: object) -> object:

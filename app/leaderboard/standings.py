@@ -31,6 +31,8 @@ class Board:
         benchmark.require_not_closed()
         self.phase = benchmark.phase(view.phase)
         self.task = benchmark.task(view.task).name if view.task else None
+        self.is_apart = not benchmark.spec.overall
+        """If so, it has a task, and tells nothing of the others: that could name a private row."""
         self.is_final = view.standings == "final" if view.standings else self.phase.is_revealed
         if self.is_final and not self.phase.is_revealed:
             raise NotFound(f'The final standings of "{self.phase.name}" are not published yet.')
@@ -44,10 +46,14 @@ class Board:
     def entries(self) -> RankedEntries:
         return self._load(self.task, self._deciding_part(self.task))
 
+    @property
+    def total(self) -> int:
+        return len(self._found)
+
     def heading(self) -> Standings:
         """All but the rows."""
         return Standings(
-            total=len(self._found),
+            total=self.total,
             rows=[],
             references=references_of(self.session, self.benchmark, self.task),
             phase=self.phase.name,
@@ -57,14 +63,16 @@ class Board:
             scores_withheld=self.scores_withheld,
         )
 
-    def standings(self) -> Standings:
-        standings, positions = self.heading(), self._positions(paged=True)
-        standings.rows = list(map(self._with_others, self.rows(paged=True), positions))
-        return standings
+    def page(self) -> list[Row]:
+        return list(map(self._with_others, self.rows(paged=True), self._positions(paged=True)))
 
     def scores_of(self, entry: Entry) -> Scores:
         """Those that it is ranked on here."""
         return entry.deciding if self.is_final else entry
+
+    def count_leaders(self) -> int:
+        """How many rows share the first place."""
+        return int(np.count_nonzero(self._placings()[:, 0] == 1))
 
     def ranks_by_id(self) -> dict[str, tuple[int, int, int]]:
         """Each ranked entry's rank, and the best and worst that the intervals allow."""
@@ -78,7 +86,8 @@ class Board:
         placings, positions = self._placings(), self._positions(paged)
         for start in range(0, len(positions), ENTRIES_IN_MEMORY):
             batch = positions[start : start + ENTRIES_IN_MEMORY]
-            yield from map(_row, self._details(batch), placings[batch].tolist())
+            for entry, placing in zip(self._details(batch), placings[batch].tolist(), strict=True):
+                yield _row(entry, self.task, placing)
 
     def shows_holdout(self, *, paged: bool) -> bool:
         """Whether any of these rows has held-out scores."""
@@ -97,7 +106,7 @@ class Board:
     @cached_property
     def _best_first(self) -> Positions:
         order = self.entries.best_first()
-        if self.is_final and self.task:
+        if self.is_final and self.task and not self.is_apart:
             # The same entry on every board: a team's other final may be an anonymous one.
             overall = self._load(None, self._deciding_part(None))
             order = order[np.isin(order, overall.first_of_each_team(overall.best_first()))]
@@ -193,7 +202,12 @@ class Board:
         ids = self.entries.ids_at(positions)
         with_slices = self.view.as_shown and bool(self.task and self.benchmark.task(self.task).tags)
         return entries_by_id(
-            self.session, self.viewer, self.benchmark, ids, with_slices=with_slices
+            self.session,
+            self.viewer,
+            self.benchmark,
+            ids,
+            with_slices=with_slices,
+            only_task=self.task if self.is_apart else None,
         )
 
     def _hides_private_scores(self, task: str | None) -> bool:
@@ -216,8 +230,8 @@ class Board:
         )
 
 
-def _row(entry: Entry, placing: list[int]) -> Row:
-    row = Row.model_construct(**dict(entry), others=[])
+def _row(entry: Entry, task: str | None, placing: list[int]) -> Row:
+    row = Row.model_construct(**dict(entry), task=task, others=[])
     rank, best, worst, live_rank = placing
     if rank:
         row.rank, row.rank_range = rank, (best, worst)

@@ -19,7 +19,11 @@ class BoardView(BaseModel):
     """Which part of a leaderboard to show."""
 
     phase: Name = Field(default=None, description="By default, the phase that opened last.")
-    task: Name = Field(default=None, description="Rank by this task, not the overall score.")
+    task: Name = Field(
+        default=None,
+        description="Rank by this task, not the overall score. Where tasks are ranked apart, "
+        "without it you get the board of each in turn, and `limit` and `offset` apply to each.",
+    )
     standings: Literal["live", "final"] | None = Field(
         default=None, description="By default live, and final after the reveal."
     )
@@ -57,6 +61,13 @@ class Entry(Scores):
     hidden: bool = False
     withdrawn: bool = False
     final: bool | None = Field(default=None, description="Chosen as a final. Null to outsiders.")
+    final_tasks: list[str] = Field(
+        default_factory=list,
+        description="Where tasks are ranked apart, those for which `final` holds.",
+    )
+    answered: list[str] = Field(
+        default_factory=list, description="The tasks that it answers. Known in a blind phase too."
+    )
     editable: bool = False
     holdout: Scores | None = None
     warnings: list[Problem] = Field(default_factory=list)
@@ -72,6 +83,9 @@ class Entry(Scores):
 
 
 class Row(Entry):
+    """Where tasks are ranked apart, it tells only of the task whose board it is on."""
+
+    task: str | None = Field(default=None, description="What it is ranked by, if a task.")
     rank: int | None = None
     rank_range: tuple[int, int] | None = None
     rank_change: int | None = Field(
@@ -101,3 +115,6 @@ class Standings(BaseModel):
     task: str | None
     split: str | None
     scores_withheld: bool
+    totals: dict[str, int] = Field(
+        default_factory=dict, description="Each task's share of `total`, where several are given."
+    )

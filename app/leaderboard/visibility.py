@@ -29,6 +29,8 @@ class Visibility:
     team: bool
     scores: bool
     holdout: bool
+    all_slices: bool
+    """Otherwise only those of the tasks that show theirs at once."""
     inside: bool
     """What is the team's own business, such as warnings and its choice of finals; and editing."""
 
@@ -44,9 +46,14 @@ def visibility_of(caller: Caller | None, submission: Submission, phase: Phase) -
         team=inside or (listed and not submission.anonymous),
         scores=(inside or listed or is_ranked_on_live_rows) and sees_scores(caller, phase),
         holdout=in_final_standings,
+        all_slices=_is_unsealed(caller, phase),
         inside=inside,
     )
 
 
 def sees_scores(caller: Caller | None, phase: Phase) -> bool:
-    return not phase.spec.blind or phase.is_revealed or (caller is not None and caller.is_admin)
+    return not phase.spec.blind or _is_unsealed(caller, phase)
+
+
+def _is_unsealed(caller: Caller | None, phase: Phase) -> bool:
+    return phase.is_revealed or (caller is not None and caller.is_admin)

@@ -13,9 +13,10 @@ from sqlalchemy.orm import Session
 from ..benchmarks.model import Benchmark, Phase
 from ..db.batches import in_batches
 from ..db.stored_files import unpack_file
-from ..db.tables import Submission, UploadedFile, User
+from ..db.tables import Prediction, Submission, UploadedFile, User
 from ..leaderboard.entries import ENTRIES_IN_MEMORY, entries_by_id
-from ..leaderboard.spreadsheet import csv_line, score_cells, score_headers
+from ..leaderboard.score_columns import cells, headers, score_columns
+from ..leaderboard.spreadsheet import csv_line
 from ..leaderboard.visibility import ORGANISER
 from ..scoring.results import Scores
 from ..vault.grades import stored_grades
@@ -27,18 +28,22 @@ _FIELDS = (
 )
 
 
-def entries_csv(session: Session, benchmark: Benchmark, phases: Sequence[Phase]) -> Iterator[str]:
-    spec = benchmark.spec
+def entries_csv(
+    session: Session, benchmark: Benchmark, phases: Sequence[Phase], task: str | None = None
+) -> Iterator[str]:
+    """With a task, only the entries that answer it, and no other task's scores."""
+    spec, columns = benchmark.spec, score_columns(benchmark.spec, task)
+    only_task = None if spec.overall else task
     header = [*_FIELDS, "label_order", "submitted_by", "members", "external_ids"]
-    header += score_headers(spec)
+    header += [*([] if spec.overall else ["final_tasks"]), *headers(columns)]
     has_holdout = any(phase.is_revealed and phase.holds_out for phase in phases)
     if has_holdout:
-        header += score_headers(spec, "holdout_")
+        header += headers(columns, "holdout_")
     yield csv_line(header)
     for phase in phases:
-        for batch in _submissions(session, [phase]):
+        for batch in _submissions(session, [phase], task):
             ids = [each.id for each in batch]
-            entries = entries_by_id(session, ORGANISER, benchmark, ids)
+            entries = entries_by_id(session, ORGANISER, benchmark, ids, only_task=only_task)
             held_out = _held_out(session, benchmark, phase, ids)
             teams = _members_by_team(session, {each.team_id for each in batch})
             for submission, entry in zip(batch, entries, strict=True):
@@ -50,16 +55,19 @@ def entries_csv(session: Session, benchmark: Benchmark, phases: Sequence[Phase])
                         submission.sender,
                         "; ".join(member.name for member in members),
                         "; ".join(member.external_id or "" for member in members),
-                        *score_cells(spec, entry),
-                        *(score_cells(spec, held_out.get(submission.id)) if has_holdout else ()),
+                        *([] if spec.overall else ["; ".join(entry.final_tasks)]),
+                        *cells(columns, entry),
+                        *(cells(columns, held_out.get(submission.id)) if has_holdout else ()),
                     ]
                 )
 
 
-def write_uploads(session: Session, phases: Sequence[Phase], target: BinaryIO) -> None:
+def write_uploads(
+    session: Session, phases: Sequence[Phase], task: str | None, target: BinaryIO
+) -> None:
     """A zip with a folder for each entry, holding its files byte for byte."""
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for submission in chain.from_iterable(_submissions(session, phases)):
+        for submission in chain.from_iterable(_submissions(session, phases, task)):
             columns = select(UploadedFile.position, UploadedFile.name, UploadedFile.content)
             files = session.execute(
                 columns.where(UploadedFile.submission_id == submission.id)
@@ -71,13 +79,17 @@ def write_uploads(session: Session, phases: Sequence[Phase], target: BinaryIO) -
                 archive.writestr(f"{folder}/{name}", unpack_file(content))
 
 
-def _submissions(session: Session, phases: Sequence[Phase]) -> Iterator[Sequence[Any]]:
+def _submissions(
+    session: Session, phases: Sequence[Phase], task: str | None
+) -> Iterator[Sequence[Any]]:
     query = (
         select(Submission.id, Submission.team_id, Submission.label_order, User.name.label("sender"))
         .outerjoin(User, User.id == Submission.user_id)
         .where(Submission.phase_id.in_([phase.id for phase in phases]))
         .order_by(Submission.submitted_at, Submission.id)
     )
+    if task:
+        query = query.join(Prediction).where(Prediction.task == task)
     return in_batches(session, query, ENTRIES_IN_MEMORY)
 
 

@@ -11,7 +11,7 @@ from ..accounts.users import create_user, find_user
 from ..benchmarks.store import find_benchmark
 from ..db import audit
 from ..db.engine import Database
-from ..db.tables import Submission, Team
+from ..db.tables import EVERY_TASK, Submission, Team
 from ..errors import Conflict
 from ..submissions.quota import add_slots
 from .stamps import lock_benchmarks
@@ -90,8 +90,16 @@ def remove_member(session: Session, name: str) -> str:
     return new.name
 
 
-def grant_slots(session: Session, slug: str, phase_name: str | None, team: str, slots: int) -> str:
-    phase, found = find_benchmark(session, slug).phase(phase_name), find_team(session, team)
-    add_slots(session, found.id, phase.id, slots)
-    audit.record(session, "grant quota", f"{slug}, {phase.name}: {slots} to {found.name}")
-    return phase.name
+def grant_slots(
+    session: Session, slug: str, phase_name: str | None, team: str, task: str | None, slots: int
+) -> str:
+    """Returns where they can be used, in words."""
+    benchmark, found = find_benchmark(session, slug), find_team(session, team)
+    phase = benchmark.phase(phase_name)
+    if task and benchmark.spec.overall:
+        raise Conflict(f"The tasks of {slug} share one quota. Leave --task out.")
+    task = benchmark.task(task).name if task else EVERY_TASK
+    add_slots(session, found.id, phase.id, task, slots)
+    on_task = "" if benchmark.spec.overall else f" on {task or 'each task'}"
+    audit.record(session, "grant quota", f"{slug}, {phase.name}: {slots} to {found.name}{on_task}")
+    return f'in the phase "{phase.name}"{on_task}'

@@ -63,9 +63,12 @@ def import_references(session: Session, slug: str, sheet: Sheet) -> Imported:
     if problems:
         raise InvalidFiles(problems)
     for record in records.values():
-        scores = {task: fmean(values.values()) for task, values in record.values.items()}
+        scores = {
+            task: fmean(values[metric] for metric in benchmark.task(task).ranking_metrics)
+            for task, values in record.values.items()
+        }
         if record.overall is None and (mean := overall_value(benchmark.spec, scores)) is not None:
-            record.overall = round(mean, benchmark.spec.decimals)
+            record.overall = round(mean, benchmark.decimals_of())
         session.merge(record)
     audit.record(session, "import references", f"{slug}: {', '.join(records)}")
     return Imported(list(records), [_doubt(sheet.file, fractions)] if fractions else [])
@@ -93,9 +96,11 @@ def _add_row(
     if row["date"]:
         record.reported_on = parse_date(row["date"])
     if row["task"].casefold() == "overall":
+        if not benchmark.spec.overall:
+            raise Refusal(f"{benchmark.spec.title} ranks each task alone. Name one of its tasks.")
         if record.overall is not None:
             raise Refusal(f"{record.name} has an overall score on an earlier line.")
-        metrics = [each for task in benchmark.spec.counted_tasks for each in task.measures]
+        metrics = [each for task in benchmark.spec.counted_tasks for each in task.ranking_measures]
         _require_possible("The overall score", value, metrics)
         record.overall = value
         return value, metrics
@@ -108,7 +113,7 @@ def _add_row(
         )
     if metric in record.values.setdefault(task.name, {}):
         raise Refusal(f"{record.name} has {metric} on {task.name} on an earlier line.")
-    metrics = [task.measures[task.metrics.index(metric)]]
+    metrics = [task.metric(metric)]
     _require_possible(f"{metrics[0].title} on {task.name}", value, metrics)
     record.values[task.name][metric] = value
     return value, metrics
@@ -141,8 +146,8 @@ def _doubt(file: str, fractions: Sequence[tuple[int, float]]) -> Problem:
 
 def _gaps(benchmark: Benchmark, record: ReferenceRecord) -> list[str]:
     return [
-        f"{record.name} has no {metric} for {task}. Give all of a task's metrics, or none."
+        f"{record.name} has no {metric} for {task}. Give all the metrics that rank a task, or none."
         for task, values in record.values.items()
-        for metric in benchmark.task(task).metrics
+        for metric in benchmark.task(task).ranking_metrics
         if metric not in values
     ]

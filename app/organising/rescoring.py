@@ -12,10 +12,11 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from ..benchmarks.model import Benchmark, Phase
+from ..benchmarks.model import Benchmark, Phase, contests_of
 from ..db.batches import batches
 from ..db.engine import Database
-from ..db.tables import OVERALL, Prediction, Score, Submission
+from ..db.tables import Prediction, Score, Submission
+from ..leaderboard.finals import fixed_finals
 from ..leaderboard.ranks import ranks
 from ..spec.benchmark import BenchmarkSpec
 from ..submissions.predictions import packed_predictions, unpack_predictions
@@ -23,7 +24,7 @@ from ..text import counted
 from ..vault.grades import grade, stored_grades
 from ..vault.keys import TaskKey
 from ..vault.pending import PendingScores, regraded, write_pending
-from ..vault.release import released_overall
+from ..vault.release import released_values
 from .stamps import replace_stamp
 
 Progress = Callable[[int, int], None]
@@ -32,20 +33,24 @@ Check = Callable[[Session], None]
 """Refuses the change if there are entries that do not fit it. They are listed before it runs."""
 
 _ENTRIES_IN_MEMORY = 50
+_ON_A_TASK = "score on a task", "rank on one"
 
 
 @dataclass(frozen=True)
 class Effect:
     entries: int
-    overall_scores_changed: int
+    scores_changed: int
     ranks_changed: int
-    """Among all entries with an overall score, private ones too."""
+    """Among all entries with such a score, private ones too."""
+    is_overall: bool
+    """Otherwise an entry counts if it changes on any task."""
 
     def __str__(self) -> str:
+        score, rank = ("overall score", "rank") if self.is_overall else _ON_A_TASK
         return (
             f"of {counted(self.entries, 'rescored entry', 'rescored entries')}, "
-            f"{self.overall_scores_changed:,} would change overall score and "
-            f"{self.ranks_changed:,} would change rank."
+            f"{self.scores_changed:,} would change {score} and "
+            f"{self.ranks_changed:,} would change {rank}."
         )
 
 
@@ -59,8 +64,8 @@ class Rescoring:
     ) -> None:
         self._spec, self._phase, self._keys = spec, phase, keys
         self._tasks = [*keys, *removed_tasks]
-        self._overall: dict[str, float | None] = {}
-        """Of every entry that is graded again."""
+        self._values: dict[str, dict[str, float]] = {}
+        """Of every entry that is graded again, by contest."""
         self._unwritten: list[PendingScores] = []
 
     def preview(self, database: Database, check: Check, progress: Progress) -> Effect:
@@ -76,17 +81,17 @@ class Rescoring:
             with database.read() as session:
                 self._regrade(session, batch)
             if progress:
-                progress(len(self._overall), len(waiting))
+                progress(len(self._values), len(waiting))
 
     def waiting(self, session: Session) -> list[str]:
         """The entries that answer a changed task and are not graded again yet."""
-        return [each for each in self._answering(session) if each not in self._overall]
+        return [each for each in self._answering(session) if each not in self._values]
 
     def write(self, session: Session, check: Check) -> None:
         """Whatever is not written yet. Entries cannot go while the benchmark is locked."""
         present = set(self._answering(session))
         check(session)
-        for batch in batches(list(present.difference(self._overall)), _ENTRIES_IN_MEMORY):
+        for batch in batches(list(present.difference(self._values)), _ENTRIES_IN_MEMORY):
             self._regrade(session, batch)
         write_pending(session, self._unwritten, present, self._tasks)
         self._unwritten = []
@@ -106,30 +111,32 @@ class Rescoring:
             for part, tasks in parts.items():
                 kept = {name: old for name, old in tasks.items() if name not in self._tasks}
                 parts[part] = kept | new[part]
-            overall = released_overall(self._spec, parts["live"])
-            self._overall[each] = overall.value if overall else None
-        is_final = Submission.id.in_(ids), Submission.final_of_team.is_not(None)
-        finals = set(session.scalars(select(Submission.id).where(*is_final)))
+            self._values[each] = released_values(self._spec, parts["live"])
+        finals = fixed_finals(session, ids)
         self._unwritten.append(regraded(self._spec, grades, finals, self._tasks))
 
     def _effect(self, session: Session) -> Effect:
-        query = select(Score.submission_id, Score.value).join(Submission)
-        overall = Submission.phase_id == self._phase.id, Score.part == "live", Score.task == OVERALL
-        old = dict(session.execute(query.where(*overall)).all())
-        new = {each: value for each, value in (old | self._overall).items() if value is not None}
-        old_ranks, new_ranks = self._ranks(old), self._ranks(new)
-        everyone = old.keys() | new.keys()
-        return Effect(
-            entries=len(self._overall),
-            overall_scores_changed=sum(old.get(each) != new.get(each) for each in everyone),
-            ranks_changed=sum(old_ranks.get(each) != new_ranks.get(each) for each in everyone),
-        )
+        rescored: set[str] = set()
+        moved: set[str] = set()
+        for contest in contests_of(self._spec):
+            query = select(Score.submission_id, Score.value).join(Submission)
+            live = Submission.phase_id == self._phase.id, Score.part == "live"
+            old = dict(session.execute(query.where(*live, Score.task == contest)).all())
+            changes = {each: values.get(contest) for each, values in self._values.items()}
+            new = {each: value for each, value in (old | changes).items() if value is not None}
+            rescored |= _differing(old, new)
+            moved |= _differing(self._ranks(contest, old), self._ranks(contest, new))
+        return Effect(len(self._values), len(rescored), len(moved), self._spec.overall)
 
-    def _ranks(self, values: Mapping[str, float]) -> dict[str, int]:
-        sign = 1 if self._spec.higher_is_better else -1
+    def _ranks(self, contest: str, values: Mapping[str, float]) -> dict[str, int]:
+        sign = 1 if (self._spec.task(contest) if contest else self._spec).higher_is_better else -1
         return dict(
             zip(values, ranks(sign * np.array(list(values.values()))).tolist(), strict=True)
         )
+
+
+def _differing(old: Mapping[str, float], new: Mapping[str, float]) -> set[str]:
+    return {each for each in old.keys() | new.keys() if old.get(each) != new.get(each)}
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Publishing a phase's final standings."""
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
@@ -9,7 +9,7 @@ from ..db import audit
 from ..db.base import now
 from ..db.batches import batches
 from ..db.engine import Database
-from ..db.tables import PhaseRecord, Score, Submission
+from ..db.tables import PhaseRecord, Score, Submission, TaskFinal
 from ..errors import Conflict
 from ..leaderboard.finals import finals_of
 from ..leaderboard.visibility import IN_REVIEW
@@ -44,12 +44,12 @@ def count_waiting(session: Session, phase: Phase) -> int:
 def reveal(database: Database, slug: str, phase_name: str | None) -> int:
     """Fixes each team's finals and releases their held-out scores. Returns the number of teams."""
 
-    def finals(session: Session) -> set[str]:
-        return set(finals_of(session, benchmark, phase))
+    def finals(session: Session) -> dict[str, set[str]]:
+        return {id: final.contests for id, final in finals_of(session, benchmark, phase).items()}
 
-    def scores_of(session: Session, ids: set[str]) -> list[PendingScores]:
-        grades = (stored_grades(session, batch) for batch in batches(list(ids), 100))
-        return [held_out(benchmark.spec, each) for each in grades]
+    def scores_of(session: Session, finals: dict[str, set[str]]) -> list[PendingScores]:
+        grades = (stored_grades(session, batch) for batch in batches(list(finals), 100))
+        return [held_out(benchmark.spec, each, finals) for each in grades]
 
     with database.read() as session:
         benchmark, phase = revealable(session, slug, phase_name)
@@ -58,16 +58,19 @@ def reveal(database: Database, slug: str, phase_name: str | None) -> int:
 
     def write_expected(session: Session) -> None:
         replace_stamp(session, benchmark)
-        expected.intersection_update(entry_ids(session, slug))
-        write_pending(session, pending, expected)
+        write_pending(session, pending, expected.keys() & entry_ids(session, slug))
 
     with database.write(first=write_expected) as session:
         # An entry may have arrived in the last second, or been hidden, or changed teams.
         actual = finals(session)
-        write_pending(session, scores_of(session, actual - expected), actual)
-        for batch in batches(list(expected - actual)):
+        for batch in batches([each for each in expected if expected[each] != actual.get(each)]):
             withdrawn = Score.submission_id.in_(batch), Score.part == "holdout"
             session.connection().execute(delete(Score).where(*withdrawn))
+        unexpected = {each: actual[each] for each in actual if actual[each] != expected.get(each)}
+        write_pending(session, scores_of(session, unexpected), actual)
+        if actual and not benchmark.spec.overall:
+            rows = [{"submission_id": id, "task": task} for id in actual for task in actual[id]]
+            session.connection().execute(insert(TaskFinal), rows)
         teams: set[int] = set()
         for batch in batches(list(actual)):
             fix = update(Submission).where(Submission.id.in_(batch))

@@ -9,12 +9,13 @@ from ..benchmarks.model import Benchmark, LabelRevision, Phase
 from ..benchmarks.store import find_benchmark, find_record
 from ..db import audit
 from ..db.engine import Database
-from ..db.tables import PhaseRecord, Prediction, Revision, Submission
+from ..db.tables import PhaseRecord, Prediction, Revision, Submission, TaskFinal, UsedGrant
 from ..errors import Conflict, Refusal
 from ..spec.benchmark import BenchmarkSpec
 from ..spec.file import parse_spec, with_slug
 from ..vault.keys import keys_for
 from ..vault.labels import stored_labels
+from .cautions import cautions_about_entries
 from .labels import is_answered, require_one_way_to_hold_out
 from .rescoring import Effect, Progress, Rescoring, switching
 
@@ -79,15 +80,11 @@ class BenchmarkUpdate:
         if phase_spec is None:
             return
         self._require_labels_fit(session, phase, lost)
-        if not phase.is_revealed and _has_entries(session, phase):
-            if phase.spec.blind and not phase_spec.blind:
-                self.cautions.append(f'The blind scores of "{phase.name}" would be shown at once.')
-            if phase_spec.holdout_share < phase.spec.holdout_share:
-                self.cautions.append(f'Held-out rows of "{phase.name}" would become live at once.')
         kept = (revision for revision in phase.history if revision.task not in lost)
         history = tuple(self._as_it_will_be(session, phase, revision) for revision in kept)
         new_phase = replace(phase, spec=phase_spec, history=history)
-        self._caution_about_held_out_rows(session, phase, new_phase)
+        if _has_entries(session, phase):
+            self.cautions += cautions_about_entries(session, before.spec, spec, phase, new_phase)
         redrawn = phase_spec.holdout_share != phase.spec.holdout_share
         if rescore or redrawn or _scoring_of(spec) != _scoring_of(before.spec):
             after = Benchmark(before.id, spec, self._source, before.stamp, (new_phase,))
@@ -104,27 +101,6 @@ class BenchmarkUpdate:
         if has_usage != old.has_usage:
             self._has_usage[old.id] = has_usage
         return replace(old, has_usage=has_usage)
-
-    def _caution_about_held_out_rows(self, session: Session, old: Phase, new: Phase) -> None:
-        for name in new.revisions:
-            may = self._spec.tasks_by_name[name].may_hold_out
-            has_changed = may != self._before.spec.tasks_by_name[name].may_hold_out
-            if not (
-                has_changed and (new if may else old).holds_out and is_answered(session, old, name)
-            ):
-                continue
-            where = f'{name} in "{old.name}"'
-            if may:
-                self.cautions.append(
-                    f"{where} would hold out rows on which entrants have had scores already."
-                )
-            elif old.is_revealed:
-                self.cautions.append(f"{where} would leave the published final standings.")
-            else:
-                self.cautions.append(
-                    f"The held-out rows of {where} would become live at once: a diagnostic task "
-                    "is scored on all its rows, and its entries' scores would show them."
-                )
 
     def _require_labels_fit(self, session: Session, phase: Phase, lost: list[str]) -> None:
         for name, revision in phase.revisions.items():
@@ -156,7 +132,12 @@ class BenchmarkUpdate:
                 continue
             if phase.name not in kept_phases:
                 raise Refusal(f'The phase "{phase.name}" has entries, so the file must keep it.')
-            if added and phase.is_revealed:
+            if phase.is_revealed and self._spec.overall != self._before.spec.overall:
+                raise Refusal(
+                    f'The final standings of "{phase.name}" are published, so `overall` must stay '
+                    f"{str(self._before.spec.overall).lower()}. Add a new benchmark instead."
+                )
+            if added and phase.is_revealed and self._spec.overall:
                 raise Refusal(
                     f'With {added[0]} counted, the final standings of "{phase.name}" would lose '
                     "their overall scores. Make the task diagnostic, or add a new benchmark."
@@ -174,8 +155,9 @@ class BenchmarkUpdate:
         entries = select(Submission.id).where(Submission.phase_id.in_(old.values()))
         gone = self._unlabelled
         for statement in (
-            delete(Prediction).where(
-                Prediction.task.in_(gone), Prediction.submission_id.in_(entries)
+            *(
+                delete(table).where(table.task.in_(gone), table.submission_id.in_(entries))
+                for table in (Prediction, TaskFinal, UsedGrant)
             ),
             delete(Revision).where(Revision.task.in_(gone), Revision.phase_id.in_(old.values())),
             delete(PhaseRecord).where(

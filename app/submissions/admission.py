@@ -1,31 +1,52 @@
 """Whether a team may submit now: one check for the form and the API."""
 
 import math
+from collections.abc import Collection
 from datetime import UTC, datetime
 
 from sqlalchemy.orm import Session
 
 from ..accounts.callers import Caller
 from ..accounts.teams import members
-from ..benchmarks.model import Phase
+from ..benchmarks.model import Benchmark, Phase
 from ..errors import Forbidden, PhaseClosed, QuotaSpent
+from ..text import listed
 from .quota import Quota, describe_limits, quota_of
 
 
-def admit(session: Session, caller: Caller, phase: Phase, at: datetime) -> Quota:
+def admit(
+    session: Session, caller: Caller, benchmark: Benchmark, phase: Phase, at: datetime
+) -> Quota:
     """The team's quota, which has room. Refuses otherwise."""
     require_started(caller, phase, at)
     if not caller.is_admin:
         _require_not_over(phase, at)
         _require_team_fits(session, caller, phase)
-    quota = quota_of(session, caller, phase, at)
+    quota = quota_of(session, caller, benchmark, phase, at)
     if quota.remaining == 0:
-        spent = f"Your team has used its quota of submissions ({describe_limits(phase.rules)})."
-        if quota.next_slot_at is None:
-            raise QuotaSpent(f"{spent} Only an admin can grant more.", None)
-        wait_seconds = max(1, math.ceil((quota.next_slot_at - at).total_seconds()))
-        raise QuotaSpent(f"{spent} The next slot opens {in_utc(quota.next_slot_at)}.", wait_seconds)
+        where = " on every task" if quota.tasks else ""
+        raise _spent(phase, where, quota.next_slot_at, at)
     return quota
+
+
+def require_slots(quota: Quota, phase: Phase, tasks: Collection[str], at: datetime) -> None:
+    """Where each task has its own quota, an upload is refused whole for want of one slot."""
+    if spent := quota.without_slot(tasks):
+        times = [slots.next_slot_at for slots in spent.values()]
+        all_free_at = None if None in times else max(filter(None, times))
+        those = "that task" if len(spent) == 1 else "those tasks"
+        advice = f" Leave {those} out to send the rest now." if len(spent) < len(tasks) else ""
+        raise _spent(phase, f" on {listed(spent)}", all_free_at, at, advice)
+
+
+def _spent(
+    phase: Phase, where: str, next_slot_at: datetime | None, at: datetime, advice: str = ""
+) -> QuotaSpent:
+    spent = f"Your team has used its quota of submissions{where} ({describe_limits(phase.rules)})."
+    if next_slot_at is None:
+        return QuotaSpent(f"{spent} Only an admin can grant more.{advice}", None)
+    wait_seconds = max(1, math.ceil((next_slot_at - at).total_seconds()))
+    return QuotaSpent(f"{spent} The next slot opens {in_utc(next_slot_at)}.{advice}", wait_seconds)
 
 
 def require_started(caller: Caller | None, phase: Phase, at: datetime) -> None:

@@ -11,8 +11,10 @@ from ..db.recent import Recent
 from ..errors import Problem
 from ..settings import Settings
 from ..spec.writing import sample_zip
+from ..text import listed
 from .admission import require_started
 from .publishing import first_visibility
+from .quota import quota_of
 from .reading import read_upload
 from .upload import Upload
 
@@ -37,6 +39,7 @@ def check(database: Database, settings: Settings, caller: Caller, upload: Upload
         benchmark.require_not_closed()
         require_started(caller, phase, upload.received_at)
         rows = open_rows(session, benchmark, phase)
+        quota = quota_of(session, caller, benchmark, phase, upload.received_at)
     if options.name is not None:
         first_visibility(phase.rules, options)
     reading = read_upload(database, settings, caller, benchmark, rows, upload)
@@ -45,6 +48,11 @@ def check(database: Database, settings: Settings, caller: Caller, upload: Upload
         outcome = "would not be ranked" if phase.spec.late_entries else "would be refused"
         message = f'The phase "{phase.name}" has closed, so a submission {outcome}.'
         warnings = [*warnings, Problem("phase_closed", None, None, message)]
+    if spent := quota.without_slot(reading.predictions):
+        message = (
+            f"Your team has no slot left on {listed(spent)}, so a submission would be refused."
+        )
+        warnings = [*warnings, Problem("quota_spent", None, None, message)]
     return CheckReport(
         phase=phase.name,
         split=phase.split,

@@ -4,9 +4,9 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
-from ..db.tables import Submission
+from ..db.tables import OVERALL, Prediction, Submission
 from ..errors import Conflict, PhaseClosed
-from ..leaderboard.finals import finals_of
+from ..leaderboard.finals import Final, finals_of
 from ..text import listed, shortened
 
 
@@ -20,21 +20,15 @@ def choose_final(
         raise PhaseClosed(f'The phase "{phase.name}" has closed, so the finals are fixed.')
     if chosen and (submission.withdrawn or submission.hidden):
         raise Conflict("A withdrawn or hidden entry cannot be a final.")
-    others = _other_choices(session, benchmark, phase, submission)
-    if chosen and len(others) >= phase.spec.finals:
-        query = select(Submission.name, Submission.id).where(Submission.id.in_(others))
-        rows = session.execute(query.order_by(Submission.submitted_at))
-        names = [f'"{shortened(name, 40)}" ({entry_id})' for name, entry_id in rows]
-        raise Conflict(
-            f"Your team has chosen as many finals as it may ({phase.spec.finals}). "
-            f"Unchoose {listed(names, 'or')} first."
-        )
+    choices = _choices(session, benchmark, phase, submission)
+    if chosen and submission.id not in choices:
+        _require_room(session, benchmark, phase, submission, choices)
     # A choice that a merge left over must not come back when another is given up.
     left_over = update(Submission).where(
         Submission.team_id == submission.team_id,
         Submission.phase_id == phase.id,
         Submission.chosen_as_final & ~Submission.withdrawn & ~Submission.hidden,
-        Submission.id.not_in([*others, submission.id]),
+        Submission.id.not_in([*choices, submission.id]),
     )
     session.execute(left_over.values(chosen_as_final=False))
     submission.chosen_as_final = chosen
@@ -43,12 +37,55 @@ def choose_final(
 def give_up_place_if_taken(session: Session, benchmark: Benchmark, submission: Submission) -> None:
     """Before a withdrawn or hidden entry comes back: what its team chose meanwhile stands."""
     phase = benchmark.phase_by_id(submission.phase_id)
-    if len(_other_choices(session, benchmark, phase, submission)) >= phase.spec.finals:
+    choices = _choices(session, benchmark, phase, submission)
+    if _full(phase, _contests_of(session, benchmark, submission), choices, submission):
         submission.chosen_as_final = False
 
 
-def _other_choices(
+def _require_room(
+    session: Session,
+    benchmark: Benchmark,
+    phase: Phase,
+    submission: Submission,
+    choices: dict[str, Final],
+) -> None:
+    if not (contests := _contests_of(session, benchmark, submission)):
+        raise Conflict("This entry answers only diagnostic tasks, which have no finals.")
+    if not (full := _full(phase, contests, choices, submission)):
+        return
+    # Only those of the first such contest: any one of them frees a place there.
+    contest, others = next(iter(full.items()))
+    query = select(Submission.name, Submission.id).where(Submission.id.in_(others))
+    rows = session.execute(query.order_by(Submission.submitted_at))
+    names = [f'"{shortened(name, 40)}" ({entry_id})' for name, entry_id in rows]
+    where = "" if contest == OVERALL else f" for {contest}"
+    also = [task for task, ids in full.items() if ids != others]
+    raise Conflict(
+        f"Your team has chosen as many finals{where} as it may ({phase.spec.finals}). "
+        f"Unchoose {listed(names, 'or')} first."
+        + (f" Other entries fill the places for {listed(also)}." if also else "")
+    )
+
+
+def _choices(
     session: Session, benchmark: Benchmark, phase: Phase, submission: Submission
-) -> list[str]:
+) -> dict[str, Final]:
     finals = finals_of(session, benchmark, phase, [submission.team_id])
-    return [each for each, is_chosen in finals.items() if is_chosen and each != submission.id]
+    return {entry_id: final for entry_id, final in finals.items() if final.is_chosen}
+
+
+def _contests_of(session: Session, benchmark: Benchmark, submission: Submission) -> list[str]:
+    answered = select(Prediction.task).where(Prediction.submission_id == submission.id)
+    entered = {OVERALL, *session.scalars(answered)}
+    return [each for each in benchmark.contests if each in entered]
+
+
+def _full(
+    phase: Phase, contests: list[str], choices: dict[str, Final], submission: Submission
+) -> dict[str, set[str]]:
+    """The contests in which other entries hold all the team's places, with those entries."""
+    holders = {
+        contest: {each for each in choices if contest in choices[each].contests} - {submission.id}
+        for contest in contests
+    }
+    return {contest: ids for contest, ids in holders.items() if len(ids) >= phase.spec.finals}

@@ -25,7 +25,7 @@ def join_team(session: Session, caller: Caller, link_secret: str) -> None:
 def merge_teams(session: Session, joining: int, host: int) -> None:
     _require_phases_allow(session, joining, host)
     for grant in session.scalars(select(QuotaGrant).where(QuotaGrant.team_id == joining)).all():
-        add_slots(session, host, grant.phase_id, grant.slots)
+        add_slots(session, host, grant.phase_id, grant.task, grant.slots)
     session.execute(update(User).where(User.team_id == joining).values(team_id=host))
     session.execute(update(Submission).where(Submission.team_id == joining).values(team_id=host))
     session.execute(delete(Team).where(Team.id == joining))

@@ -3,13 +3,14 @@
 from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy.orm import Session
 
 from ..accounts.callers import Caller
 from ..benchmarks.model import Benchmark, Phase, PhaseState
 from ..db.base import now
 from ..kinds.contract import Task
+from ..kinds.keys import TaskKeys
 from ..kinds.registry import KindName
 from ..spec.benchmark import Rules
 from .quota import Quota, quota_of
@@ -23,9 +24,15 @@ class MetricOverview(BaseModel):
     scale: float
     higher_is_better: bool
     version: str
+    decimals: int
+    signature: str
 
 
 class TaskOverview(BaseModel):
+    """Any other field is a key of the task's kind, as in the benchmark file."""
+
+    model_config = ConfigDict(extra="allow")
+
     name: str
     title: str
     description: str
@@ -37,6 +44,14 @@ class TaskOverview(BaseModel):
     range: tuple[float, float] | None
     ids: str
     metrics: list[MetricOverview]
+    ranked_by: list[str] = Field(description="The metrics whose mean is the task's score.")
+    higher_is_better: bool
+    decimals: int = Field(description="Of the task's score.")
+    weight: float | None = Field(
+        description="Its group's in the overall score, if it counts there."
+    )
+    tags: list[str] = Field(description="The columns of its labels that give slices.")
+    slices_before_reveal: bool
     file_name: str
     file_names: list[str] = Field(description="Other names that a file for this task may have.")
     data_url: str | None
@@ -67,9 +82,11 @@ class BenchmarkOverview(BaseModel):
     slug: str
     title: str
     description: str
-    decimals: int
+    decimals: int = Field(description="The file's. A task or a metric may have others.")
+    overall: bool = Field(description="If not, each task has its own quota, finals and standings.")
+    overall_decimals: int | None
     data_url: str | None
-    higher_is_better: bool
+    higher_is_better: bool = Field(description="Of the overall score. Each task has its own.")
     closed: str | None = Field(description="Why it takes no entries and has no board, if so.")
     phase: str
     split: str | None
@@ -84,30 +101,58 @@ def overview(
 ) -> BenchmarkOverview:
     spec = benchmark.spec
     return BenchmarkOverview(
-        **spec.model_dump(include={"slug", "title", "description", "decimals", "data_url"}),
+        **spec.model_dump(
+            include={"slug", "title", "description", "decimals", "overall", "data_url"}
+        ),
+        overall_decimals=benchmark.decimals_of() if spec.overall else None,
         higher_is_better=spec.higher_is_better,
         closed=spec.closed_reason,
         phase=phase.name,
         split=phase.split,
         rules=phase.rules,
-        quota=caller and quota_of(session, caller, phase, now()),
-        tasks=[_task(task, phase) for task in spec.tasks],
+        quota=caller and quota_of(session, caller, benchmark, phase, now()),
+        tasks=[_task(benchmark, task, phase) for task in spec.tasks],
         phases=[_phase(each) for each in benchmark.phases],
     )
 
 
-def _task(task: Task, phase: Phase) -> TaskOverview:
-    revision = phase.revisions.get(task.name)
-    keys = task.model_dump(include=TaskOverview.model_fields.keys() - {"metrics"})
-    return TaskOverview(
-        **_WHERE_THE_KIND_HAS_NONE | keys,
-        metrics=[MetricOverview.model_validate(m, from_attributes=True) for m in task.measures],
-        file_name=task.file_name,
-        open=revision is not None,
-        rows=revision.row_count if revision else None,
-        split=revision.split if revision else None,
-        labels_revision=revision.number if revision else None,
-    )
+def _task(benchmark: Benchmark, task: Task, phase: Phase) -> TaskOverview:
+    spec, revision = benchmark.spec, phase.revisions.get(task.name)
+    kinds_own = type(task).model_fields.keys() - TaskKeys.model_fields.keys()
+    keys = task.model_dump(mode="json", include=TaskOverview.model_fields.keys() | kinds_own)
+    keys |= {key: keys.get(key) or empty for key, empty in _WHERE_THE_KIND_HAS_NONE.items()}
+    has_weight = spec.overall and task.is_counted
+    keys |= {
+        "metrics": _metrics(benchmark, task),
+        "ranked_by": task.ranking_metrics,
+        "higher_is_better": task.higher_is_better,
+        "decimals": benchmark.decimals_of(task.name),
+        "weight": spec.group_weights[task.group or task.name] if has_weight else None,
+        "slices_before_reveal": task.shows_slices_at_once,
+        "file_name": task.file_name,
+        "open": revision is not None,
+        "rows": revision.row_count if revision else None,
+        "split": revision.split if revision else None,
+        "labels_revision": revision.number if revision else None,
+    }
+    return TaskOverview.model_validate(keys)
+
+
+def _metrics(benchmark: Benchmark, task: Task) -> list[MetricOverview]:
+    measures = task.measures
+    signatures = benchmark.signatures(task.name, {each.name: each.version for each in measures})
+    return [
+        MetricOverview(
+            name=each.name,
+            title=each.title,
+            scale=each.scale,
+            higher_is_better=each.higher_is_better,
+            version=each.version,
+            decimals=benchmark.decimals_of(task.name, each.name),
+            signature=signatures[each.name],
+        )
+        for each in measures
+    ]
 
 
 def _phase(phase: Phase) -> PhaseOverview:

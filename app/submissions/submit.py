@@ -9,22 +9,23 @@ from sqlalchemy import insert
 from sqlalchemy.orm import Session
 
 from ..accounts.callers import Caller, current
-from ..benchmarks.model import Phase
+from ..benchmarks.model import Benchmark, Phase
 from ..benchmarks.store import find_benchmark, find_record, open_rows
 from ..db.engine import Database
 from ..db.stored_files import pack_file
 from ..db.tables import Prediction, Submission, UploadedFile
 from ..db.text import printable
-from ..errors import Problem, Refusal, Unavailable
+from ..errors import Refusal, Unavailable
 from ..reading.files import NamedFile
+from ..reading.predictions import Reading
 from ..settings import Settings
 from ..vault.grades import grade, store_grades
 from ..vault.keys import keys_for
 from ..vault.release import insert_scores, score_rows
-from .admission import admit
+from .admission import admit, require_slots
 from .predictions import pack_predictions
 from .publishing import first_visibility
-from .quota import spend_slot
+from .quota import spend_slots
 from .reading import read_upload
 from .upload import Upload, replayed_id
 
@@ -45,7 +46,7 @@ def submit(database: Database, settings: Settings, caller: Caller, upload: Uploa
             benchmark = find_benchmark(session, upload.slug)
             phase = benchmark.phase(options.phase, received_at)
             benchmark.require_not_closed()
-            admit(session, caller, phase, received_at)
+            quota = admit(session, caller, benchmark, phase, received_at)
             first_visibility(phase.rules, options)
             rows = open_rows(session, benchmark, phase)
             keys = keys_for(session, benchmark, phase)
@@ -53,6 +54,7 @@ def submit(database: Database, settings: Settings, caller: Caller, upload: Uploa
         with ThreadPoolExecutor(1) as other_core:  # compressing lets other threads run
             stored = other_core.map(pack_file, (file.content for file in upload.files))
             reading = read_upload(database, settings, caller, benchmark, rows, upload)
+            require_slots(quota, phase, reading.predictions, received_at)
             grades = grade(keys, reading.predictions)
             packed = pack_predictions(benchmark.spec, reading.predictions)
         files = [
@@ -65,7 +67,7 @@ def submit(database: Database, settings: Settings, caller: Caller, upload: Uploa
             if find_record(session, upload.slug).stamp != benchmark.stamp:
                 continue  # New labels, rules or a reveal came in meanwhile.
             submission_id = _store(
-                session, current(session, caller), phase, upload, reading.warnings
+                session, current(session, caller), benchmark, phase, upload, reading
             )
             _store_contents(session, submission_id, files, packed)
             store_grades(session, submission_id, grades)
@@ -75,9 +77,15 @@ def submit(database: Database, settings: Settings, caller: Caller, upload: Uploa
 
 
 def _store(
-    session: Session, caller: Caller, phase: Phase, upload: Upload, warnings: list[Problem]
+    session: Session,
+    caller: Caller,
+    benchmark: Benchmark,
+    phase: Phase,
+    upload: Upload,
+    reading: Reading,
 ) -> str:
-    quota = admit(session, caller, phase, upload.received_at)
+    quota = admit(session, caller, benchmark, phase, upload.received_at)
+    require_slots(quota, phase, reading.predictions, upload.received_at)
     options = upload.options
     submission = Submission(
         id=_unused_id(session),
@@ -92,14 +100,15 @@ def _store(
         visibility=first_visibility(phase.rules, options),
         anonymous=options.anonymous,
         after_reveal=phase.is_revealed,
-        spends_quota=spend_slot(session, caller, phase, quota),
-        warnings=[asdict(warning) for warning in warnings],
+        spends_quota=not caller.is_admin,
+        warnings=[asdict(warning) for warning in reading.warnings],
         label_order=options.label_order and printable(options.label_order),
         idempotency_key=upload.stored_key,
         content_digest=upload.content_digest,
     )
     session.add(submission)
     session.flush()
+    spend_slots(session, submission, quota, reading.predictions)
     return submission.id
 
 

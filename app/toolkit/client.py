@@ -48,7 +48,10 @@ class Client:
         label_order: str | None = None,
         partial: bool = False,
     ) -> Entry:
-        """The scored entry. Without `partial`, a missing task is refused and costs no quota."""
+        """The scored entry. Without `partial`, a missing task is refused and costs no quota.
+
+        Where tasks are ranked apart, any of them may be left out.
+        """
         fields = {
             "name": name,
             "description": description,
@@ -62,7 +65,7 @@ class Client:
         hosted = HostedBenchmark(self._connection, benchmark, phase)
         hosted.require_a_slot()
         files = hosted.pick_files(predictions, self._settings)
-        if not partial:
+        if hosted.needs_every_task(partial):
             hosted.check(files, fields, _unseen, partial=False)
         return hosted.submit(files, fields, _unseen).value
 
@@ -76,7 +79,7 @@ class Client:
         entries: Literal["best", "all"] = "best",
         limit: int | None = None,
     ) -> Standings:
-        """Every row, or the first `limit`."""
+        """Every row, or the first `limit`. Of each task, where tasks are ranked apart."""
         hosted = HostedBenchmark(self._connection, benchmark, phase)
 
         def page(offset: int) -> Standings:
@@ -85,9 +88,13 @@ class Client:
             return hosted.standings(**view, limit=rows, offset=offset).value
 
         board = page(0)
-        wanted = board.total if limit is None else min(limit, board.total)
-        while len(board.rows) < wanted and (more := page(len(board.rows)).rows):
-            board.rows += more
+        longest = max(board.totals.values(), default=board.total)
+        for offset in range(
+            _PAGE_ROWS, longest if limit is None else min(limit, longest), _PAGE_ROWS
+        ):
+            board.rows += page(offset).rows
+        tasks = list(board.totals)
+        board.rows.sort(key=lambda row: tasks.index(row.task) if row.task in tasks else 0)
         return board
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
+from importlib.metadata import version
 from typing import Any, Generic, TypeVar
 from urllib.request import getproxies, proxy_bypass
 
@@ -52,10 +53,11 @@ class Connection:
             base_url = httpx2.URL(f"{url}/api/v1")
         except (httpx2.InvalidURL, ValueError) as error:
             raise Refusal(f"GOLDBOARD_URL is not a web address: {error}.") from None
+        signed = {"Authorization": f"Bearer {self._token}"} if self._token else {}
         try:
             self._client = httpx2.Client(
                 base_url=base_url,
-                headers={"Authorization": f"Bearer {self._token}"} if self._token else {},
+                headers={"User-Agent": f"goldboard/{version('goldboard')}", **signed},
                 timeout=httpx2.Timeout(REPLY_SECONDS, connect=CONNECT_SECONDS),
             )
         except (httpx2.InvalidURL, ValueError):

@@ -42,7 +42,11 @@ class HostedBenchmark:
         """Saves an upload that the site would refuse."""
         if self.facts.quota and self.facts.quota.remaining == 0:
             advice = next_slot(self.facts.quota) or "Only an admin can grant more."
-            raise QuotaSpent(f"Your team has used its quota of submissions. {advice}", None)
+            where = " on every task" if self.facts.quota.tasks else ""
+            raise QuotaSpent(f"Your team has used its quota of submissions{where}. {advice}", None)
+
+    def needs_every_task(self, partial: bool) -> bool:
+        return self.facts.overall and not partial
 
     def pick_files(self, predictions: Data, limits: Limits) -> list[NamedFile]:
         tasks = list(map(_as_keys, self.facts.tasks))
@@ -57,7 +61,7 @@ class HostedBenchmark:
         )
         report = reply.value
         missing = [t.name for t in self.facts.tasks if t.open and t.name not in report.tasks]
-        if missing and not partial:
+        if missing and self.needs_every_task(partial):
             message = (
                 f"No predictions for {listed(missing, most=50)}, so nothing was submitted. "
                 "Add them, or use --partial to send the rest."

@@ -8,6 +8,11 @@ from ..errors import Problem
 from ..scoring.results import Scores
 
 
+class Metric(BaseModel):
+    name: str
+    decimals: int | None = None
+
+
 class Task(BaseModel):
     """Any other key may be one of its kind's."""
 
@@ -20,22 +25,35 @@ class Task(BaseModel):
     file_name: str
     file_names: tuple[str, ...] = ()
     open: bool
+    metrics: tuple[Metric, ...] = ()
+    ranked_by: tuple[str, ...] | None = None
+    decimals: int | None = None
 
 
 class Quota(BaseModel):
     remaining: int | None
     next_slot_at: datetime | None = None
+    tasks: dict[str, "Quota"] = {}
 
 
 class Benchmark(BaseModel):
     slug: str
     title: str
     decimals: int
+    overall: bool = True
+    overall_decimals: int | None = None
     closed: str | None = None
     phase: str
     split: str | None
     quota: Quota | None
     tasks: list[Task]
+
+    def decimals_of(self, task: str | None = None, metric: str | None = None) -> int:
+        """An older site has one number for everything."""
+        own = None if task else self.overall_decimals
+        for each in (each for each in self.tasks if each.name == task):
+            own = next((m.decimals for m in each.metrics if m.name == metric), each.decimals)
+        return self.decimals if own is None else own
 
 
 class CheckReport(BaseModel):
@@ -58,11 +76,14 @@ class Entry(Scores):
     hidden: bool = False
     withdrawn: bool = False
     final: bool | None = None
+    final_tasks: tuple[str, ...] = ()
+    answered: tuple[str, ...] = ()
     holdout: Scores | None = None
     warnings: tuple[Problem, ...] = ()
 
 
 class Row(Entry):
+    task: str | None = None
     rank: int | None
     rank_range: tuple[int, int] | None
 
@@ -82,6 +103,7 @@ class Standings(BaseModel):
     task: str | None
     split: str | None
     scores_withheld: bool
+    totals: dict[str, int] = {}
 
     def ranked_scores(self, row: Row) -> Scores:
         """Diagnostic tasks hold no rows out, so theirs stay live."""

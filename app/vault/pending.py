@@ -14,6 +14,9 @@ from .release import insert_scores, retract, score_rows
 
 _WRITTEN_AT_ONCE = 10
 
+Finals = Mapping[str, Collection[str]]
+"""By id, the contests in which an entry is a final."""
+
 
 class PendingScores:
     """Of a few entries. Compressed, since a board may have a hundred thousand."""
@@ -47,13 +50,30 @@ def write_pending(
 def regraded(
     spec: BenchmarkSpec,
     grades: Mapping[str, Grades],
-    finals: Collection[str],
+    finals: Finals,
     tasks: Collection[str],
 ) -> PendingScores:
-    revealed = {each: grades[each] for each in grades if each in finals}
+    revealed = _revealed(spec, grades, finals)
     scores = score_rows(spec, "live", grades, tasks) + score_rows(spec, "holdout", revealed, tasks)
     return PendingScores(scores, grade_rows(grades))
 
 
-def held_out(spec: BenchmarkSpec, grades: Mapping[str, Grades]) -> PendingScores:
-    return PendingScores(score_rows(spec, "holdout", grades), [])
+def held_out(spec: BenchmarkSpec, grades: Mapping[str, Grades], finals: Finals) -> PendingScores:
+    return PendingScores(score_rows(spec, "holdout", _revealed(spec, grades, finals)), [])
+
+
+def _revealed(
+    spec: BenchmarkSpec, grades: Mapping[str, Grades], finals: Finals
+) -> dict[str, Grades]:
+    """Where tasks are ranked apart, a final of one task stays sealed on its others."""
+    return {
+        entry_id: {
+            "holdout": {
+                task: grade
+                for task, grade in parts["holdout"].items()
+                if spec.overall or task in finals[entry_id]
+            }
+        }
+        for entry_id, parts in grades.items()
+        if entry_id in finals
+    }

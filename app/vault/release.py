@@ -19,6 +19,17 @@ def released_overall(spec: BenchmarkSpec, grades: Mapping[str, TaskGrade]) -> Fi
     return overall and overall.rounded(spec.decimals_of())
 
 
+def released_values(spec: BenchmarkSpec, grades: Mapping[str, TaskGrade]) -> dict[str, float]:
+    """Those that rank it: the overall score or, where there is none, the tasks' scores."""
+    if spec.overall:
+        overall = released_overall(spec, grades)
+        return {OVERALL: overall.value} if overall else {}
+    return {
+        task: grade.result.score.rounded(spec.decimals_of(task)).value
+        for task, grade in grades.items()
+    }
+
+
 def released_scores(spec: BenchmarkSpec, grades: Mapping[str, TaskGrade]) -> Scores:
     tasks = {task: grade.result.rounded(spec, task) for task, grade in grades.items()}
     return Scores(overall=released_overall(spec, grades), tasks=tasks)

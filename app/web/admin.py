@@ -27,7 +27,7 @@ def show_admin(page: CurrentPage, waiting: Offset = 0, hidden: Offset = 0) -> Re
     }
     pagers, entries = {}, {}
     with page.database.read() as session:
-        specs = {benchmark.slug: benchmark.spec for benchmark in all_benchmarks(session)}
+        benchmarks = {benchmark.slug: benchmark for benchmark in all_benchmarks(session)}
         events = audit.recent(session, LIST_LENGTH)
         for name, (condition, offset) in lists.items():
             pagers[name] = pager = Pager(name, offset, LIST_LENGTH, count_where(session, condition))
@@ -35,7 +35,9 @@ def show_admin(page: CurrentPage, waiting: Offset = 0, hidden: Offset = 0) -> Re
                 session, page.viewer, condition, oldest_first=name == "waiting", page=pager.rows
             )
             entries[name] = list(found)
-    return page.render("admin.html", specs=specs, events=events, entries=entries, pagers=pagers)
+    return page.render(
+        "admin.html", benchmarks=benchmarks, events=events, entries=entries, pagers=pagers
+    )
 
 
 @router.post("/submissions/{id}/{decision}")

@@ -46,6 +46,7 @@ def _samples(url: str) -> dict[str, str]:
         metrics={"accuracy": score},
         labels_revision=1,
         metric_versions={"accuracy": "1"},
+        signatures={"accuracy": "accuracy|version:1"},
     )
     entry_id = "qmwpzfta"
     entry = Entry(
@@ -59,6 +60,7 @@ def _samples(url: str) -> dict[str, str]:
         submitted_at=datetime(2027, 1, 10, 9, 30, tzinfo=UTC),
         page_url=f"{url}/submissions/{entry_id}",
         final=False,
+        answered=["reviews"],
         editable=True,
     )
     advice = '"good" is not a class of reviews. Use negative or positive.'

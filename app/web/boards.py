@@ -1,6 +1,7 @@
 """The home page, a leaderboard, and a benchmark's own page."""
 
-from typing import Annotated
+from itertools import islice
+from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Query, Response
 from sqlalchemy.orm import Session
@@ -9,17 +10,27 @@ from ..benchmarks.model import Benchmark
 from ..benchmarks.store import all_benchmarks, find_benchmark, open_rows
 from ..http.lanes import in_lane
 from ..http.page_cache import cache_for_visitors
+from ..leaderboard.boards import boards_for, standings_of
 from ..leaderboard.progress import progress
 from ..leaderboard.references import human_baseline
 from ..leaderboard.standings import Board
 from ..leaderboard.views import BoardView, Row
 from ..leaderboard.visibility import Viewer
 from .charts import time_chart
-from .page import CurrentPage
+from .page import CurrentPage, Page
 
 LEADERS_ON_HOME_PAGE = 5
 
 router = APIRouter()
+
+
+class Leader(NamedTuple):
+    """Of a task that is ranked alone."""
+
+    board: Board
+    row: Row | None
+    total: int
+    ties: int
 
 
 @router.get("/")
@@ -38,14 +49,23 @@ def _leaders(
     """Of the current phase or, while that has none to show, of the latest one that has."""
     if benchmark.spec.closed_reason:
         return None, []
-    boards = [
-        Board(session, viewer, benchmark, BoardView(phase=phase.name, limit=LEADERS_ON_HOME_PAGE))
-        for phase in benchmark.latest_phases()
-    ]
-    for board in boards:
-        if not board.scores_withheld and (rows := list(board.rows(paged=True))):
-            return board, rows
-    return boards[0], []
+    first = None
+    for phase in benchmark.latest_phases():
+        view = BoardView(
+            phase=phase.name, limit=1 if benchmark.has_many_boards else LEADERS_ON_HOME_PAGE
+        )
+        boards = boards_for(session, viewer, benchmark, view)
+        first = first or boards[0]
+        found = (
+            row
+            for board in boards
+            if not board.scores_withheld
+            for row in board.rows(paged=True)
+            if row.rank or not benchmark.has_many_boards
+        )
+        if rows := list(islice(found, LEADERS_ON_HOME_PAGE)):
+            return boards[0], rows
+    return first, []
 
 
 @router.get("/benchmarks/{slug}")
@@ -54,19 +74,43 @@ def leaderboard(slug: str, view: Annotated[BoardView, Query()], page: CurrentPag
     with page.database.read() as session:
         benchmark = find_benchmark(session, slug)
         cache_for_visitors(page.request, [benchmark])
-        board = Board(session, page.viewer, benchmark, view.model_copy(update={"as_shown": True}))
-        standings, points = board.standings(), progress(board)
+        boards = boards_for(
+            session, page.viewer, benchmark, view.model_copy(update={"as_shown": True})
+        )
+        if len(boards) > 1:
+            return _overview(page, boards)
+        board = boards[0]
+        standings, points = standings_of(boards), progress(board)
     human = human_baseline(standings.references)
     baseline = human and human.figure(board.task)
     return page.render(
         "board.html",
         benchmark=benchmark,
         phase=board.phase,
-        view=view,
+        view=board.view.model_copy(update={"as_shown": view.as_shown}),
         standings=standings,
         board=board,
         baseline=baseline,
         chart=time_chart(points, baseline.value if baseline else None),
+    )
+
+
+def _overview(page: Page, boards: list[Board]) -> Response:
+    leaders = []
+    for board in boards:
+        view = BoardView(**board.view.model_dump(include={"phase", "standings", "task"}), limit=1)
+        top = Board(board.session, board.viewer, board.benchmark, view)
+        row = next(top.rows(paged=True), None)
+        leaders.append(
+            Leader(top, row if row and row.rank else None, top.total, top.count_leaders() - 1)
+        )
+    first = boards[0]
+    return page.render(
+        "task_leaders.html",
+        benchmark=first.benchmark,
+        phase=first.phase,
+        board=first,
+        leaders=leaders,
     )
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from sqlalchemy.orm import Session
 
+from ..benchmarks.model import Benchmark
 from ..benchmarks.store import find_benchmark
 from ..errors import NotFound, Refusal
 from ..http.lanes import in_lane
@@ -44,7 +45,9 @@ def compare_entries(
             )
         phase = benchmark.phase(entries[0].phase if entries else None)
         # Only finals are scored on the held-out rows, and scores on other rows do not compare.
-        not_finals = [each for each in entries if phase.holds_out and each.holdout is None]
+        not_finals = [
+            each for each in entries if phase.holds_out and not _is_held_out(benchmark, each)
+        ]
         is_live = standings == "live" or bool(not_finals)
         placings = placings_of(session, page.viewer, benchmark, phase, entries, live=is_live)
     names = [shortened(each.name or "", 40) for each in entries]
@@ -65,6 +68,12 @@ def compare_entries(
         left_out=len(ids[MAX_COMPARED:]),
         gone=len(ids[:MAX_COMPARED]) - len(entries),
     )
+
+
+def _is_held_out(benchmark: Benchmark, entry: Entry) -> bool:
+    """Where tasks are ranked apart, on all that it answers."""
+    contests = set(entry.answered).intersection(benchmark.contests)
+    return entry.holdout is not None and contests <= entry.holdout.tasks.keys()
 
 
 def _visible(session: Session, viewer: Viewer, ids: list[str]) -> list[Entry]:

@@ -43,7 +43,7 @@ def own_entries(page: CurrentPage, offset: Offset = 0) -> Response:
                 ]
                 if here:
                     placings = placings_of(session, page.viewer, benchmark, phase, here)
-                    quota = quota_of(session, user, phase, now())
+                    quota = quota_of(session, user, benchmark, phase, now())
                     sections.append((benchmark, phase, placings, quota))
     return page.render("own_entries.html", sections=sections, pager=pager)
 

@@ -1,18 +1,23 @@
 """Template filters."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from ..benchmarks.model import Benchmark
 from ..errors import Problem
 from ..kinds.contract import Task
 from ..leaderboard.views import Reference
 from ..scoring.results import Figure, Scores
-from ..text import counted, folded
+from ..submissions.quota import Slots
+from ..text import counted, folded, listed
+
+_MUTED = '<span class="muted">{}</span>'
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 _markdown.validateLink = lambda url: bool(re.match(r"https?://|mailto:|#|/(?!/)", url))  # type: ignore[method-assign]
@@ -33,15 +38,42 @@ def interval(figure: Figure, decimals: int) -> str:
     return number(figure.low, decimals) + between + number(figure.high, decimals)
 
 
-def task_cells(scores: Scores, tasks: Sequence[Task], decimals: int) -> Markup:
-    """A board has hundreds of these, which a template renders slowly. They hold only numbers."""
-    cells = []
-    for task in tasks:
+class TaskColumn(NamedTuple):
+    name: str
+    attributes: str
+    decimals: int
+    metrics: list[tuple[str, int, str]]
+    """Each one's name and decimals, and the HTML around its value."""
+
+
+def task_columns(tasks: Sequence[Task], benchmark: Benchmark) -> list[TaskColumn]:
+    def column(task: Task) -> TaskColumn:
+        metrics = [
+            (
+                name,
+                benchmark.decimals_of(task.name, name),
+                "{}" if name in task.ranking_metrics else _MUTED,
+            )
+            for name in task.metrics
+        ]
         attributes = "" if task.is_counted else ' class="diagnostic"'
-        values = '<span class="muted">–</span>'
-        if result := scores.tasks.get(task.name):
+        return TaskColumn(task.name, attributes, benchmark.decimals_of(task.name), metrics)
+
+    return list(map(column, tasks))
+
+
+def task_cells(scores: Scores, columns: Sequence[TaskColumn]) -> Markup:
+    """A board has hundreds of these, which a template renders slowly. They hold only numbers."""
+    cells, missing = [], _MUTED.format("–")
+    for task, attributes, decimals, metrics in columns:
+        values = missing
+        if result := scores.tasks.get(task):
+            known = result.metrics  # a reference may lack those that do not rank it
             values = "<i>/</i>".join(
-                [number(each.value, decimals) for each in result.metrics.values()]
+                [
+                    html.format(number(known[name].value, places)) if name in known else missing
+                    for name, places, html in metrics
+                ]
             )
             if ends := interval(result.score, decimals):
                 attributes += f' title="{number(result.score.value, decimals)} ({ends})"'
@@ -72,9 +104,33 @@ def is_category(task: Task, slice_name: str) -> bool:
 
 
 def categories(all_scores: Sequence[Scores], task: Task) -> list[str]:
+    """The slices that stand beside a score: a diagnostic set's broad ones, and all of others."""
     results = (each.tasks[task.name] for each in all_scores if task.name in each.tasks)
     names = dict.fromkeys(name for result in results for name in result.slices)
-    return [name for name in names if is_category(task, name)]
+    return [name for name in names if task.has_slice_intervals or is_category(task, name)]
+
+
+def slice_label(slice_name: str, task: Task) -> str:
+    """Without its column, where there is only one."""
+    return slice_name.removeprefix(f"{task.tags[0]}/") if len(task.tags) == 1 else slice_name
+
+
+def score_note(task: Task) -> str:
+    """What a task's score is made of."""
+    titles = [metric.title for metric in task.ranking_measures]
+    return ("Mean of " if len(titles) > 1 else "") + listed(titles)
+
+
+def alike_slots(tasks: Mapping[str, Slots]) -> list[tuple[list[str], Slots]]:
+    """The tasks that have as many slots left, fewest first. A time stays only if they share it."""
+    groups: dict[object, tuple[list[str], Slots]] = {}
+    for name, slots in sorted(tasks.items(), key=lambda each: each[1].remaining or 0):
+        key = (slots.remaining, slots.extra) if slots.remaining else slots.next_slot_at
+        names, shared = groups.setdefault(key, ([], slots.model_copy()))
+        names.append(name)
+        if slots.next_slot_at != shared.next_slot_at:
+            shared.next_slot_at = None
+    return list(groups.values())
 
 
 def matching(references: list[Reference], search: str) -> list[Reference]:
@@ -129,7 +185,12 @@ FILTERS = (
     number,
     signed,
     interval,
+    task_columns,
     task_cells,
+    slice_label,
+    score_note,
+    alike_slots,
+    listed,
     figures,
     categories,
     matching,

@@ -69,10 +69,10 @@ def _form(
     with page.database.read() as session:
         benchmark = find_benchmark(session, slug)
         phase = benchmark.phase(phase_name or None)
-        quota = quota_of(session, user, phase, now())
+        quota = quota_of(session, user, benchmark, phase, now())
         try:
             benchmark.require_not_closed()
-            admit(session, user, phase, now())
+            admit(session, user, benchmark, phase, now())
         except Refusal as error:
             obstacle = error
     return page.render(

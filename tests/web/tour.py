@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from goldboard.demo.filling import fill
-from tests.support import toy
+from tests.support import subtasks, toy
 from tests.support.browser import chromium
 from tests.support.site import Site
 
@@ -53,6 +53,25 @@ def _fill_shared_task(site):
     return owner, outsider, final["id"], rival["id"], blind["id"]
 
 
+def _subtask_stops(site, owner, outsider):
+    subtasks.host(site, "per_day = 5", holds_out=True, slug="subtasks")
+    sent = (subtasks.files(A=(3, 2), B=6, size=1.5, probe=4), subtasks.files(A=(1, 5)))
+    several, single = (
+        owner.submit("subtasks", each, name=name, public=True)["id"]
+        for each, name in zip(sent, (LONG_NAME, "Only A"), strict=True)
+    )
+    rival = outsider.submit("subtasks", subtasks.files(A=12, size=2), public=True)["id"]
+    yield "submit-subtasks", owner, "/benchmarks/subtasks/submit"
+    subtasks.reveal(site, "per_day = 5", slug="subtasks")
+    yield from [
+        ("task-leaders", site.visitor, "/benchmarks/subtasks"),
+        ("board-of-subtask", site.visitor, "/benchmarks/subtasks?task=A"),
+        ("entry-of-subtasks", owner, f"/submissions/{several}"),
+        ("entry-of-one-subtask", owner, f"/submissions/{single}"),
+        ("compare-subtasks", owner, f"/benchmarks/subtasks/compare?entry={several}&entry={rival}"),
+    ]
+
+
 def stops(site):
     """Fills the site as it goes, and yields each page as (name, who looks, address)."""
     visitor = site.visitor
@@ -68,6 +87,7 @@ def stops(site):
     )
     compared = "&".join(f"entry={row['id']}" for row in rows[:3])
     invitation = re.search(r"/join/[\w-]+", outsider.pages.post("/account/team/invitation").text)[0]
+    yield from _subtask_stops(site, owner, outsider)
     yield from [
         ("home", visitor, "/"),
         ("board", visitor, "/benchmarks/glue"),
