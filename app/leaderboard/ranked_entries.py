@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Executable, case, false, select, true
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from ..benchmarks.model import Benchmark, Phase
 from ..db.batches import in_batches
-from ..db.tables import OVERALL, Part, Prediction, Score, Submission, TaskFinal
+from ..db.tables import OVERALL, Part, Score, Submission, TaskFinal
 from ..kinds.rows import Mask, Positions
 from .deadlines import on_time
 from .ranks import Floats
@@ -76,10 +76,13 @@ def load_ranked_entries(
         if final:
             member, team = is_final, Submission.final_of_team
     elif final and task in benchmark.contests:
-        member, team = is_final & _has(TaskFinal, task), Submission.final_of_team
+        finals = select(TaskFinal.submission_id).where(TaskFinal.task == task)
+        member, team = is_final & Submission.id.in_(finals), Submission.final_of_team
     else:
         # A diagnostic task has no finals. Its final board lists the public ones of other tasks.
-        member &= _has(Prediction, task) & (is_final if final else true())
+        scored = aliased(Score)
+        answering = select(scored.submission_id).filter_by(task=task, part="live")
+        member &= Submission.id.in_(answering) & (is_final if final else true())
     score = (
         (Score.submission_id == Submission.id)
         & (Score.part == part)
@@ -99,11 +102,6 @@ def load_ranked_entries(
     return RankedEntries(
         pa.concat_arrays(ids), np.hstack(teams), np.hstack(is_on_time), values, lows, highs
     )
-
-
-def _has(table: type[Prediction | TaskFinal], task: str | None) -> ColumnElement[bool]:
-    rows = select(table.task).where(table.submission_id == Submission.id, table.task == task)
-    return rows.exists()
 
 
 def _columns(rows: Sequence[Any]) -> tuple[pa.StringArray, NDArray[np.int64], Mask, Floats]:

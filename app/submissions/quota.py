@@ -28,8 +28,8 @@ class Quota(Slots):
     tasks: dict[str, Slots] = Field(
         default_factory=dict,
         exclude_if=lambda tasks: not tasks,
-        description="Each open task's own, only where `overall` is false. The other fields are then "
-        "those of the task with the most left.",
+        description="Each open task's own, only where `overall` is false. The other fields are "
+        "then those of the task with the most left.",
     )
 
     def without_slot(self, tasks: Collection[str]) -> dict[str, Slots]:

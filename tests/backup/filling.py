@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from goldboard.db.base import Base, now
-from goldboard.db.tables import Attempt
+from goldboard.db.tables import Attempt, TaskFinal, UsedGrant
 from tests.support import toy
 
 REFERENCES = "system,task,metric,value,source,date\nHuman,answer,accuracy,91.5,A paper,2019-02-01\n"
@@ -16,9 +16,11 @@ def fill(site):
     ada, bo = site.user("ada"), site.user("bo")
     ada.submit("toy", toy.files(90), name="Größe 模型 😀", public="true", parameter_count="70B")
     ada.submit("toy", toy.files(70), description='Two\nlines, "quoted" \\')
-    bo.submit("toy", toy.files(80), public="true", headers={"Idempotency-Key": "first"})
+    entry = bo.submit("toy", toy.files(80), public="true", headers={"Idempotency-Key": "first"})
     with site.database() as database, database.write() as session:
         session.add(Attempt(key="as Postgres stores one", at=now()))
+        for table in (TaskFinal, UsedGrant):
+            session.add(table(submission_id=entry["id"], task="as where tasks are ranked apart"))
     site.ok("team", "grant", "toy", "bo")
     assert ada.pages.get("/account").status_code == 200
     return ada
