@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.speed import boards, commands, crowd, kinds, rush, uploads
+from tests.speed import boards, commands, crowd, kinds, real_benchmarks, rush, uploads
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.real_data import DATA
 from tests.support.site import Site
@@ -16,6 +16,7 @@ PARTS = {
     "uploads": lambda new_site: uploads.against_the_usual_script(new_site()),
     "rows": uploads.ten_times_the_rows,
     "kinds": kinds.ten_times_the_rows,
+    "tools": lambda new_site: real_benchmarks.against_their_tools(new_site()),
     "boards": lambda new_site: boards.large_boards(new_site()),
     "rush": lambda new_site: rush.rush_and_rescore(new_site()),
     "locks": lambda new_site: [

@@ -1,29 +1,48 @@
 """Ten times the rows, twice over, for each kind of task."""
 
+import sys
+import tempfile
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
 from goldboard.benchmarks.store import find_benchmark
+from goldboard.kinds.metric import plugin_names
 from goldboard.kinds.registry import KINDS
 from goldboard.kinds.rows import Labels, placed
 from goldboard.organising.labels import LabelLoad
 from goldboard.spec.file import parse_spec
 from goldboard.spec.writing import write_submission
 from tests.kinds.test_contract import source
-from tests.speed.measuring import ms, report, upload_seconds
+from tests.speed.measuring import memory_mb, ms, report, upload_seconds
+from tests.support.plugins import USUAL, write_package
 
 SIZES = (10_000, 100_000, 1_000_000)
+# A row of these is a sentence, a list or a text, so a million would pass the limits of an upload.
+LONG_ROWS = ("sequence", "multi_label", "probability", "generation", "ranking", "custom")
 
 
 def ten_times_the_rows(new_site):
-    for kind in KINDS:
-        times = [_upload_seconds(new_site(), kind, rows) for rows in SIZES]
-        worst = max(larger / smaller for smaller, larger in pairwise(times))
-        report(f"Ten times the rows: {kind}", worst, ", ".join(map(ms, times)), at_most=12)
+    with tempfile.TemporaryDirectory() as folder:
+        sys.path.append(plugins := write_package(Path(folder), USUAL, "same"))
+        plugin_names.cache_clear()
+        for kind in KINDS:
+            sizes = [rows // 10 for rows in SIZES] if kind in LONG_ROWS else SIZES
+            times, memory = zip(*(_cost(new_site(), kind, n, plugins) for n in sizes), strict=True)
+            detail = f"{', '.join(map(ms, times))}; {', '.join(f'{mb:.0f}' for mb in memory)} MB"
+            report(f"Ten times the rows: {kind}", _worst_step(times), detail, at_most=12)
+            if _worst_step(memory) > 10:
+                print(f"The memory of {kind} grows faster than its rows: MISSED")
 
 
-def _upload_seconds(site, kind, count):
+def _worst_step(costs):
+    return max(larger / smaller for smaller, larger in pairwise(costs))
+
+
+def _cost(site, kind, count, plugins):
+    """An upload's seconds, and the server's peak memory above its idle size."""
+    site.env["PYTHONPATH"] = plugins
     site.ok("benchmark", "add", site.write("toy.toml", source(kind)))
     spec, random = parse_spec(source(kind)), np.random.default_rng(0)
     (task,) = spec.tasks
@@ -37,4 +56,6 @@ def _upload_seconds(site, kind, count):
     answers = placed(truth.take(known), known, task.random_answers(count, random))
     content = write_submission(spec, {task.name: rows}, {task.name: answers})
     with site.serve() as server:
-        return upload_seconds(site.user("entrant").on(server), spec.slug, content, 5)
+        idle = memory_mb(server, "VmRSS")
+        duration = upload_seconds(site.user("entrant").on(server), spec.slug, content, 3)
+        return duration, memory_mb(server) - idle
