@@ -14,7 +14,9 @@ from goldboard.kinds.keys import Download
 from goldboard.kinds.registry import BUILT_IN_METRICS, KINDS
 from goldboard.spec.benchmark import BenchmarkSpec, PhaseSpec, Rules
 from tests.support import toy
+from tests.support.plugins import install_metrics
 from tests.support.server import GOLDBOARD, environment
+from tests.support.site import run_command
 
 pytestmark = pytest.mark.one_database
 
@@ -49,6 +51,32 @@ def test_the_organisers_guide_runs_and_prints_what_it_says(site):
                 words = (".*" if word == "…" else re.escape(word) for word in line.split())
                 assert re.search(" +".join(words), done.stdout), done.stdout
     assert (site.folder / "public-site" / "index.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("script", "shown"),
+    re.findall(r"```sh\n(.*?)```\n\n```text\n(.*?)\n```", page("kinds.md"), re.DOTALL),
+    ids=lambda text: text.split()[2] if text.startswith("cat") else "",
+)
+def test_the_example_of_a_kind_prints_what_it_says(script, shown, tmp_path, monkeypatch):
+    files, _, command = script.rpartition("goldboard ")
+    monkeypatch.chdir(tmp_path)
+    subprocess.run(["bash", "-ec", files], check=True)
+    outcome = run_command({}, *command.split())
+    assert shown in outcome.out and "warning" not in outcome.err
+
+
+def test_the_example_of_a_plug_in_scores(new_site):
+    site, text = new_site("sqlite"), page("plug-ins.md")
+    install_metrics(site, re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], "uas")
+    task = re.search(r"```toml\n(\[\[tasks.*?)```", text, re.DOTALL)[1]
+    files = {
+        "toy.toml": toy.source(tasks=task),
+        "gold.json": "[[2, 0], [0, 1]]",
+        "mine.json": "[[2, 0], [0]]",
+    }
+    spec, gold, mine = (site.write(*each) for each in files.items())
+    assert b"uas 75.00" in site.start("score", spec, mine, "--labels", gold).communicate()[0]
 
 
 def test_the_python_examples_run(new_site, monkeypatch):

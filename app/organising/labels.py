@@ -139,7 +139,7 @@ def require_one_way_to_hold_out(benchmark: Benchmark, phase: Phase) -> None:
     if phase.spec.holdout_share == 0 and 0 < len(without) < len(tasks):
         raise Refusal(
             f"Some label files hold rows out by a usage column, but not {', '.join(without)}, so "
-            "there could be no final overall score. Give every file the column, or set "
+            "the final standings would lack those tasks. Give every file the column, or set "
             "holdout_share for the others."
         )
 
