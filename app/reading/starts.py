@@ -49,10 +49,22 @@ def _start(source: Source) -> Iterator[bytes]:
         end = data.find(b"\n", _START_BYTES) + 1
         if end and data.count(b"\n", 0, end) < _START_LINES:
             end = data.rfind(b"\n") + 1 if len(data) >= 2 * MIB else 0
+        # A quoted cell may span lines, and one that is cut would pass for a fault.
+        if end and source.extension in (".csv", ".tsv") and data.count(b'"', 0, end) % 2:
+            end = _end_of_the_row(data, end)
         if end or len(data) >= 2 * MIB:
             yield _closed(data[: end + data.startswith(_UTF16_MARK) if end else None])
             return
     yield data
+
+
+def _end_of_the_row(data: bytes, end: int) -> int:
+    """The last line end before `end` with no quote open, or else `end`."""
+    cut, is_open = end, True
+    while is_open and cut > 0:
+        start = data.rfind(b"\n", 0, cut - 1) + 1
+        cut, is_open = start, is_open ^ bool(data.count(b'"', start, cut) % 2)
+    return cut if data.count(b"\n", 0, cut) > 1 else end
 
 
 def _closed(start: bytes) -> bytes:

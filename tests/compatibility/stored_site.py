@@ -13,6 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.support import toy
+from tests.support.files import json_lines
 from tests.support.site import PASSWORD, Site
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -60,6 +61,22 @@ metrics = ["accuracy"]
 diagnostic = true
 tags = ["Genre"]
 """
+SUBTASKS = """
+slug = "subtasks"
+title = "Subtasks"
+overall = false
+tasks = [
+    { name = "names", kind = "sequence", classes = ["X", "Y"], metrics = ["entity_f1"] },
+    { name = "sets", kind = "multi_label", classes = ["a", "b"], metrics = ["f1_micro", "auc"] },
+    { name = "odds", kind = "probability", classes = ["a", "b"], metrics = ["log_loss"] },
+    { name = "words", kind = "generation", metrics = ["rougeL"], tags = ["genre"] },
+    { name = "search", kind = "ranking", metrics = ["ndcg@2"] },
+]
+
+[[phases]]
+name = "test"
+holdout_share = 0.5
+"""
 ROWS = 60
 
 
@@ -78,9 +95,32 @@ def files(step, header="prediction"):
     }
 
 
+def subtask_files(step):
+    """The labels with a step of 1."""
+
+    def answers(number):
+        name, share = "ab"[number % 2], (number % 9 + 1) / 10
+        return {
+            "names": ["B-X", "I-X", "O", "B-Y"][number % 3 :][:2],
+            "sets": [name] if step == 1 else {name: share},
+            "odds": name if step == 1 else {"a": share, "b": 1 - share},
+            "words": f"słowo {number % 4} {number % 5}",
+            "search": [f"d{number % 3}", f"e{number % 5}"],
+        }
+
+    rows = [(row, answers(row * step)) for row in range(ROWS)]
+    return {
+        f"{task}.jsonl": json_lines(
+            *({"id": row, "label": own[task], "genre": "xy"[row % 2]} for row, own in rows)
+        )
+        for task in answers(0)
+    }
+
+
 def shown_to(owner):
     boards = [f"/benchmarks/kept/leaderboard?phase={phase}" for phase in ("first", "second")]
     paths = ["/submissions", "/benchmarks/kept?phase=second", *boards]
+    paths += ["/benchmarks/subtasks/leaderboard"]
     return {path: owner.request("GET", path).json() for path in paths}
 
 
@@ -104,6 +144,14 @@ def _fill(site):
     site.ok("team", "grant", "kept", "owner", "--phase", "second")
     references = "system,task,metric,value,source,date\nHumans,overall,,90,A study,2020-01-01\n"
     site.ok("reference", "import", "kept", site.write("references.csv", references))
+
+    site.ok("benchmark", "add", site.write("subtasks.toml", SUBTASKS))
+    site.ok("labels", "load", "subtasks", site.write_folder("labels", subtask_files(1)))
+    for step in (7, 10):
+        outsider.submit("subtasks", subtask_files(step), public=True)
+    closed = f"{SUBTASKS}closes = {toy.in_days(0)}"
+    site.ok("benchmark", "update", "subtasks", site.write("subtasks.toml", closed))
+    site.ok("phase", "reveal", "subtasks", "--yes")
     return owner
 
 

@@ -36,7 +36,8 @@ def assert_opens_whole(site, release):
     assert site.visitor.pages.post("/signin", name="owner", password=PASSWORD).status_code == 303
 
     # Labels, predictions and the held-out draw are proved by scoring with them again.
-    site.ok("benchmark", "rescore", "kept", "--yes")
+    for benchmark in owner.get("/benchmarks"):
+        site.ok("benchmark", "rescore", benchmark["slug"], "--yes")
     second, first = expected["shown"]["/submissions"]
     rescored = owner.get(f"/submissions/{first['id']}")
     assert (values(rescored), values(rescored["holdout"])) == (
