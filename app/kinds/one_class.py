@@ -80,7 +80,7 @@ class OneClass(ClassNames):
 
 def _look_like_scores(columns: Values) -> bool:
     """pandas heads any two columns 0 and 1, such as the ids and the answers."""
-    has_fractions = (columns % 1 > 0).any(axis=1)
+    has_fractions = (np.floor(columns) < columns).any(axis=1)
     return bool(has_fractions.sum() > 1 or np.isin(columns, (0, 1)).all())
 
 

@@ -125,7 +125,7 @@ class Sentences(Parser):
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
         rows = list(map(self._items, cells.values()))
         lengths = np.array(list(map(len, rows)), np.intp)
-        tags = Cells(pa.array(list(chain.from_iterable(rows)), pa.string()))
+        tags = Cells.of(list(chain.from_iterable(rows)))
         return self._sentences(tags, lengths, np.repeat(lines, lengths), findings)
 
     def _items(self, value: Any) -> list[str]:

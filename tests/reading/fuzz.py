@@ -21,6 +21,7 @@ import pyarrow.parquet
 from goldboard.errors import InvalidFiles
 from goldboard.reading.labels import read_labels
 from goldboard.spec.writing import sample_zip
+from tests.kinds import fuzz as own_layouts
 from tests.reading.cast import SPEC, only, read
 from tests.reading.forms import random_upload
 from tests.support.files import json_lines, zipped
@@ -77,6 +78,8 @@ def _parquet():
 
 def run_case(seed, folder):
     """What was read and how it ended. Anything but a result or a refusal is raised."""
+    if seed % 6 >= 4:
+        return own_layouts.run_case(seed, folder, mutated)
     random = Random(seed)
     task, rows, _, files = random_upload(random)
     ((name, content),) = files.items()

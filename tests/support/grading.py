@@ -9,9 +9,12 @@ from goldboard.scoring.grading import AnswerKey
 
 
 def task_of(kind, metrics, classes=2, **more):
+    """`classes` are names, or how many to number from 0."""
     keys = {"name": "task", "kind": kind, "metrics": metrics}
     if kind in ("classification", "probability"):
         keys |= {"classes": list(map(str, range(classes))), "positive": "1"}
+    elif not isinstance(classes, int):
+        keys["classes"] = classes
     if "gender_parity" in metrics:
         keys["pairs"] = True
     if kind == "regression":
