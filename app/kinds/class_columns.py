@@ -10,14 +10,17 @@ import numpy as np
 
 from ..findings import Findings, Unreadable
 from ..text import column_key, folded, listed, quoted
-from .cells import cell_text, likely_cause
+from .cells import Cells, cell_text, likely_cause
+from .column_names import LABEL_KEYS
 from .keys import Column
+from .lists import side_by_side
 from .number_cells import numbers_in
 from .table import Table
 from .tally import Values
 
-_WORD = r"(?:p|probs?|proba|probability|scores?|logits?|conf|confidence|pred|class|label|is)"
-_AFFIXED = re.compile(rf"{_WORD}[ _.:(\[]+(.+?)[)\]]?|(.+)[ _.]{_WORD}")
+_WORD = r"(?:p|probs?|proba|probability|scores?|logits?|conf|confidence|pred\w*?|class|label|is)"
+_AFFIXED = re.compile(rf"\.?{_WORD}[ _.:(\[]+(.+?)[)\]]?|(.+)[ _.]{_WORD}|(?:{_WORD}|x)(\d+)")
+SCORE_LIST_KEYS = ("scores", "probs", "probabilities", "logits")
 _MARKS = {"true": 1.0, "yes": 1.0, "x": 1.0, "false": 0.0, "no": 0.0}
 
 
@@ -120,6 +123,15 @@ def scores_by_name(items: Any) -> list[tuple[str, Any]] | None:
     if objects and all(isinstance(o, dict) and o.keys() == {"label", "score"} for o in objects):
         return [(cell_text(each["label"]), each["score"]) for each in objects]
     return None
+
+
+def with_named_scores(table: Table) -> Table | None:
+    """A zero-shot pipeline gives a list of labels, and a list of their scores."""
+    names, scores = table.find(*LABEL_KEYS[1:]), table.find(*SCORE_LIST_KEYS)
+    if names is None or scores is None or not (rows := side_by_side(table[names], table[scores])):
+        return None
+    objects = [[{"label": name, "score": score} for name, score in row] for row in rows]
+    return table.with_answers(Cells.of(objects), [names, scores])
 
 
 def _hold_numbers(sample: Sequence[str]) -> bool:

@@ -36,9 +36,11 @@ def names_ids(name: Column) -> bool:
     return bool(_ID.search(_words(name)))
 
 
-def names_predictions(name: Column) -> bool:
+def names_predictions(name: Column, other_words: frozenset[str] = frozenset()) -> bool:
     words = _words(name)
-    is_named = _PREDICTION.search(words) or _OUTPUT.fullmatch(words)
+    is_named = (
+        _PREDICTION.search(words) or _OUTPUT.fullmatch(words) or other_words & {*words.split()}
+    )
     return bool(is_named) and not _ABOUT_AN_ANSWER.search(words)
 
 

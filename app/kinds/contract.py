@@ -49,6 +49,8 @@ class Task(TaskKeys, ABC):
     """What the kind's own files call the answers."""
     label_keys: ClassVar[tuple[str, ...]] = ()
     """What they call the labels, and never the predictions."""
+    output_words: ClassVar[frozenset[str]] = frozenset()
+    """A column with one of these in its name holds predictions, even beside one named label."""
     group_keys: ClassVar[dict[str, tuple[str, ...]]] = {}
     """Other columns that the kind reads from a label file, each with its column keys."""
     values_per_row: ClassVar[int] = 1

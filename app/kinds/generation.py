@@ -76,7 +76,13 @@ class Generation(Task):
         Metric("cer", "CER", error_rate("cer"), higher_is_better=False, options=("lowercase",)),
     )
     scoring_keys: ClassVar = Task.scoring_keys | {"tokenizer", "lowercase", "stem"}
-    answer_keys: ClassVar = ("translation", "summary", "hypothesis", "hyp", "transcript")
+    answer_keys: ClassVar = (
+        *("hypothesis", "hyp", "generatedtext", "translationtext", "summarytext"),
+        *("translation", "summary", "transcript"),
+    )
+    output_words: ClassVar = frozenset(
+        {"hypothesis", "hypotheses", "hyp", "hyps", "mt", "asr", "decoded", "generated", "output"}
+    )
     label_keys: ClassVar = ("references", "reference", "refs", "ref", "target", "targets")
     has_own_layout: ClassVar = True
     takes_several_label_files: ClassVar = True
@@ -112,7 +118,7 @@ class Generation(Task):
         return replace(metric, version=f"1+sacrebleu-{_installed_version('sacrebleu')}")
 
     def parser(self, label_order: str | None, *, for_labels: bool) -> Parser:
-        return Outputs(for_labels=for_labels)
+        return Outputs(self.label_column, for_labels=for_labels)
 
     def joined_labels(self, sets: Sequence[Answers]) -> Answers:
         rows = zip(*(each.to_pylist() for each in sets), strict=True)

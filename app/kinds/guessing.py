@@ -15,9 +15,9 @@ from ..text import clean, column_key, folded
 from .cells import cell_text
 from .generation import fitting_tokenizer
 from .lists import collection
-from .runs import QUERY_KEYS
 from .text import fitting_rule
 from .text_cells import accepted_answers
+from .trec import QUERY_KEYS
 
 Keys = dict[str, Any]
 

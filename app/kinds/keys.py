@@ -67,6 +67,7 @@ class TaskKeys(Section):
     has_own_layout: ClassVar[bool] = False
     """If so, its files may end in anything, as in test.conll, ref.de and run.trec."""
     takes_several_label_files: ClassVar[bool] = False
+    answers_are_sets: ClassVar[bool] = False
 
     name: TaskName
     kind: str

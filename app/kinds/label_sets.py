@@ -9,15 +9,21 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..findings import Findings
+from ..findings import Findings, Unreadable
 from ..numerals import parse_number
-from ..text import clean, listed
+from ..text import clean, listed, quoted
 from .cells import Cells, cell_text
-from .class_columns import ClassColumns, scores_by_name, scores_in
+from .class_columns import (
+    SCORE_LIST_KEYS,
+    ClassColumns,
+    scores_by_name,
+    scores_in,
+    with_named_scores,
+)
 from .class_keys import ClassKeys
 from .class_names import UNKNOWN, ClassNames, Names
-from .column_names import LABEL_KEYS, PREDICTION_KEYS
-from .lists import as_lists, collection
+from .column_names import LABEL_KEYS, names_predictions
+from .lists import as_lists, broken_list, collection
 from .number_cells import number_in
 from .parser import Parser
 from .rows import Answers, Mask, Positions
@@ -54,8 +60,8 @@ class LabelSets(Parser):
 
     def is_valid(self, text: str) -> bool:
         items = self._items(text)
-        if items is None or self._names is None or collection(text) is not None:
-            return items is not None
+        if isinstance(items, str) or self._names is None or collection(text) is not None:
+            return not isinstance(items, str)
         return all(self._index(item) != UNKNOWN for item in items) or self._is_vector(items)
 
     def is_attempt(self, text: str) -> bool:
@@ -76,7 +82,18 @@ class LabelSets(Parser):
         if not table.has_header and len(self.vocabulary) > 1:
             self._columns.refuse_unnamed(table)
         found = self._columns.found_in(table)
-        keys = [self._task.label_column, *LABEL_KEYS] if self._for_labels else PREDICTION_KEYS
+        own = {name for names in found.values() for name in names}
+        keys = [name for name in table.names if names_predictions(name) and name not in own]
+        if self._for_labels:
+            keys = [*filter(None, [self._task.label_column]), *LABEL_KEYS]
+        elif not keys and table.find(*LABEL_KEYS) and (other := table.find(*SCORE_LIST_KEYS)):
+            if (named := with_named_scores(table)) is not None:
+                return named
+            message = (
+                f"Both the labels and {quoted(other)} could be the predictions. Name the right "
+                "one prediction."
+            )
+            raise Unreadable("ambiguous_column", message)
         is_whole = len(found) == len(self.vocabulary)
         wants_scores = "auc" in self._task.metrics and not self._for_labels and is_whole
         is_listed = table.find(*keys, *([] if is_whole else LABEL_KEYS)) is not None
@@ -106,13 +123,16 @@ class LabelSets(Parser):
         return scored_sets(sets)
 
     def _items(self, value: Any) -> Any:
-        """A list or an object. None where a text could be parted in two ways."""
+        """A list or an object, or else what is wrong with the cell."""
         if (items := collection(value)) is not None:
             return items
         text = value.strip()
+        if (fault := broken_list(text)) and not (self._names and self._names.is_valid(text)):
+            return fault
+        if self._names is None and "," in text and not re.search("[;|]", text):
+            return "This could be one label or several. Write a JSON list, or part them by ;."
         if self._names is None:
-            is_unclear = "," in text and not re.search("[;|]", text)
-            return None if is_unclear else [each for each in re.split("[;|]", text) if each.strip()]
+            return [each for each in re.split("[;|]", text) if each.strip()]
         ways = [
             [each.strip() for each in re.split(marks, text) if each.strip()]
             for marks in ("(?!)", "[;|\t]", "[;|\t,]", r"[;|,\s]")
@@ -137,9 +157,8 @@ class LabelSets(Parser):
 
     def _set(self, items: Any, line: int, findings: Findings) -> dict[str, float]:
         problems = findings.problems
-        if items is None:
-            message = "This could be one label or several. Write a JSON list, or part them by ;."
-            problems.add("ambiguous_label", line, message)
+        if isinstance(items, str):
+            problems.add("unknown_label", line, items)
             return {}
         if len(items) > max(MAX_LABELS_IN_A_SET, len(self.vocabulary)):
             message = f"This set has {len(items):,} labels. The limit is {MAX_LABELS_IN_A_SET:,}."
@@ -152,7 +171,7 @@ class LabelSets(Parser):
             return {}
         own = {}
         for item, score in [(each, 1) for each in items] if named is None else named:
-            name = clean(cell_text(item))
+            name = clean(cell_text(dict(sorted(item.items())) if isinstance(item, dict) else item))
             if self._names is None:
                 own[name] = _score(score)
             elif (index := self._index(name)) != UNKNOWN:

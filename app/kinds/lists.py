@@ -12,11 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from .cells import Cells
 from .rows import Answers, Positions, as_numpy
 
 _STRING = r"""(?:"(?:[^"\\]|\\["'\\nrtxuU])*+"|'(?:[^'\\]|\\["'\\nrtxuU])*+')"""
 PRINTED_STRINGS = re.compile(rf"\[\s*+(?:{_STRING}[\s,]*+)*+\]")
 _NUMPY_NUMBERS = re.compile(r"\[[\d\s.eE+-]*\]")
+_NUMPY_SCALAR = re.compile(r"np\.\w{1,10}\(([^()]*)\)")
+_CUT_SHORT = re.compile(r"\s\.\.\.[\s,]")  # as NumPy prints a long array
 _LONGEST_LITERAL = 100_000  # Python's parser needs a hundred times the memory of its input
 
 
@@ -40,6 +43,9 @@ def collection(value: Any) -> list[Any] | dict[Any, Any] | None:
         return None
     with suppress(ValueError, RecursionError):
         return collection(json.loads(text))
+    text = _NUMPY_SCALAR.sub(r"\1", text)
+    if _CUT_SHORT.search(text):
+        return None
     if (strings := printed_strings(text)) is not None:
         return strings
     if _NUMPY_NUMBERS.fullmatch(text):
@@ -49,6 +55,23 @@ def collection(value: Any) -> list[Any] | dict[Any, Any] | None:
         if isinstance(literal, list | tuple | set | dict):
             return collection(json.loads(json.dumps(literal, default=list)))
     return None
+
+
+def broken_list(text: str) -> str | None:
+    """What to say of a cell that starts and ends like a list, and is none."""
+    if not (text := text.strip()).startswith("[") or not text.endswith("]"):
+        return None
+    cause = "NumPy has left out its middle" if _CUT_SHORT.search(text) else "It is not valid"
+    return f"This list cannot be read. {cause}. Write it with json.dumps."
+
+
+def side_by_side(items: Cells, scores: Cells) -> list[list[tuple[Any, Any]]] | None:
+    """Two columns of lists as pairs, if the lists of every row are of one length."""
+    rows = list(zip(map(collection, items.values()), map(collection, scores.values()), strict=True))
+    lists = [(a, b) for a, b in rows if isinstance(a, list) and isinstance(b, list)]
+    if len(lists) < len(rows) or any(len(a) != len(b) for a, b in lists):
+        return None
+    return [list(zip(a, b, strict=True)) for a, b in lists]
 
 
 def as_lists(items: pa.Array, lengths: NDArray[Any]) -> Answers:

@@ -120,6 +120,7 @@ class MultiLabel(ClassKeys):
     )
     scoring_keys: ClassVar = ClassKeys.scoring_keys | {"threshold"}
     answer_keys: ClassVar = ("tags", "classes", "categories", "topics", "spans", "scores", "probs")
+    answers_are_sets: ClassVar = True
     values_per_row: ClassVar = 1000
 
     kind: Literal["multi_label"]

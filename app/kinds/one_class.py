@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..findings import Findings, Unreadable
-from ..text import quoted
+from ..text import column_key, quoted
 from .cells import Cells
 from .class_columns import ClassColumns, scores_in
 from .class_keys import ClassKeys
@@ -70,7 +70,10 @@ class OneClass(ClassNames):
         trial = Findings("")
         scores = scores_in(table, names, trial)
         said = self.parse(table[label], table.lines, trial).to_numpy()
-        if not trial.refused and not _follow(said, scores):
+        # Under the bare names of the classes may also stand the choices of a question.
+        is_bare = set(map(column_key, names)) == set(map(column_key, self.vocabulary))
+        are_scores = not is_bare or np.allclose(scores.sum(axis=1), 1, atol=0.02)
+        if are_scores and not trial.refused and not _follow(said, scores):
             message = (
                 f"{quoted(label)} does not follow from the classes' scores, so either could be the "
                 "predictions. Remove it if it is the gold, and otherwise name it prediction."

@@ -1,16 +1,20 @@
 """Generated texts and their references in a file, exactly as they were written."""
 
-from typing import Any
+import re
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..findings import Findings
+from ..text import column_key
 from .cells import Cells, cell_text
-from .lists import printed_strings, rows_of_items
+from .keys import Column
+from .lists import collection, rows_of_items
 from .parser import Parser
 from .rows import Answers, Positions, as_numpy
+from .table import Table
 from .text_cells import texts_in
 
 # Edit distance and the longest common subsequence take quadratic time.
@@ -18,12 +22,28 @@ MAX_TOKENS_IN_A_TEXT = 20_000
 MAX_CHARACTERS_IN_A_TEXT = 150_000
 MAX_CHARACTERS_IN_A_FILE = 30_000_000
 
+_REFERENCE = re.compile(r"(?:ref|reference|target)(?:\d*|[a-h])")
+_PRINTED_LIST = re.compile(r"""\[(?:['"]|\{['"]\w+_text['"])""")
+
 
 class Outputs(Parser):
     takes_any_text = is_verbatim = takes_blank_lines = True
 
-    def __init__(self, *, for_labels: bool) -> None:
-        self._for_labels = for_labels
+    def __init__(self, label_column: Column | None, *, for_labels: bool) -> None:
+        self._label_column, self._for_labels = label_column, for_labels
+
+    def gather(self, table: Table, findings: Findings) -> Table:
+        if table.is_own_layout:
+            return table
+        table = replace(table, columns=list(map(_with_printed_lists_read, table.columns)))
+        names = [name for name in table.names if _REFERENCE.fullmatch(column_key(name))]
+        if len(names) < 2 or not self._for_labels or table.find(self._label_column, "label"):
+            return table
+        rows = zip(*(table[name].strings() for name in names), strict=True)
+        # An empty cell is a reference that its row lacks.
+        return table.with_answers(
+            Cells.of([list(filter(None, row)) or [""] for row in rows]), names
+        )
 
     def is_valid(self, text: str) -> bool:
         return True
@@ -47,12 +67,16 @@ class Outputs(Parser):
         return outputs
 
 
+def _with_printed_lists_read(cells: Cells) -> Cells:
+    """One text may well be in brackets, but not all of a column."""
+    if cells.is_nested is not None or not all(map(_PRINTED_LIST.match, cells.sample)):
+        return cells
+    lists = list(map(collection, cells.strings()))
+    return Cells.of(lists) if all(lists) else cells
+
+
 def _references(cells: Cells, lines: Positions, findings: Findings) -> Answers:
-    values: list[Any] = cells.values()
-    # One reference may well be in brackets, but not all of them.
-    if cells.is_nested is None and all(printed_strings(each.strip()) for each in values):
-        values = [printed_strings(each.strip()) for each in values]
-    rows = [each if isinstance(each, list) else [each] for each in values]
+    rows = [each if isinstance(each, list) else [each] for each in cells.values()]
     faulty = [
         at
         for at, own in enumerate(rows)

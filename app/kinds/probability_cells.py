@@ -1,6 +1,7 @@
 """Probabilities in a file: a number, a list or an object in a cell, or a column for each class."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,10 @@ import pyarrow as pa
 from ..findings import Findings, Unreadable
 from ..text import column_key, listed, quoted
 from .cells import Cells, cell_text, is_printed, likely_cause
-from .class_columns import ClassColumns, scores_by_name, scores_in
+from .class_columns import ClassColumns, scores_by_name, scores_in, with_named_scores
 from .class_keys import ClassKeys
 from .class_names import Names
-from .column_names import PREDICTION_KEYS, names_gold, names_ids, names_predictions
+from .column_names import PREDICTION_KEYS, is_unnamed, names_gold, names_ids, names_predictions
 from .keys import Column
 from .lists import as_lists, collection
 from .number_cells import number_in, numbers_in
@@ -24,7 +25,7 @@ from .tally import Values
 SUM_TOLERANCE = 0.02
 _TOLERANCE_PER_CLASS = 0.0005  # what rounding to three decimals can add
 _ROUNDING_ERROR = 1e-6  # a float32 softmax may give 1.0000001
-_CONFIDENCE_KEYS = ("score", "confidence", "conf", "prob", "probability", "proba")
+_PROBABILITY = re.compile(r"prob|score|conf|pred|logit|hat|^(p|value|label|output)$", re.IGNORECASE)
 
 
 class Probabilities(Parser):
@@ -46,50 +47,75 @@ class Probabilities(Parser):
         return not math.isnan(number_in(text)) or self.is_valid(text) or is_printed(text)
 
     def gather(self, table: Table, findings: Findings) -> Table:
-        found = self._columns.found_in(table)
         if not table.has_header:
             self._columns.refuse_unnamed(table)
-        elif len(found) > 1:
+            return table
+        if (named := with_named_scores(table)) is not None:
+            return named
+        found, graded = self._columns.found_in(table), self._graded_columns(table)
+        of_classes = [name for names in found.values() for name in names]
+        # Columns of 0 and 1 beside probabilities are the gold, or the class that was picked.
+        if len(found) > 1 and (not graded or set(graded) & set(of_classes)):
             names = self._columns.all_of(found, table)
-            scores = self._checked(scores_in(table, names, findings), table.lines, findings)
-            return table.with_answers(Cells.of_answers(scores), names)
-        elif found and len(self.vocabulary) == 2 and len(names := found[min(found)]) == 1:
-            given = scores_in(table, names, findings)[:, 0]
-            scores = self._checked(_with_the_rest(given, min(found)), table.lines, findings)
-            return table.with_answers(Cells.of_answers(scores), names)
-        elif (name := self._only_fractions(table)) is not None:
-            self._refuse_confidences(table, name)
-            return table.with_answers(table[name], [name, table.find("label", *PREDICTION_KEYS)])
-        return table
+            scores = scores_in(table, names, findings)
+        elif (name := self._one_of(graded or of_classes, table)) is None:
+            return table
+        # pandas and R call any first column 0 or X1.
+        elif (
+            name in of_classes
+            and len(self.vocabulary) == 2
+            and name != "0"
+            and not is_unnamed(name)
+        ):
+            names = [name]
+            scores = _with_the_rest(scores_in(table, names, findings)[:, 0], min(found))
+        else:
+            picked = [each for each in table.names if each != name and _names_classes(each)]
+            self._refuse_confidences(table, name, picked)
+            return table.with_answers(table[name], [name, *picked, *of_classes])
+        answers = self._checked(scores, table.lines, findings)
+        return table.with_answers(Cells.of_answers(answers), names)
 
-    def _only_fractions(self, table: Table) -> Column | None:
-        """Beside the class that they pick, probabilities may have any name."""
-        names = [
+    def _graded_columns(self, table: Table) -> list[Column]:
+        """Those with a fraction, a list or an object."""
+
+        def is_graded(text: str) -> bool:
+            return text.startswith(("[", "{")) or math.modf(number_in(text))[0] ** 2 > 0
+
+        return [
             name
             for name, cells in zip(table.names, table.columns, strict=True)
-            if not names_ids(name) and not names_gold(name)
-            if any(0 < number_in(text) < 1 or text.startswith(("[", "{")) for text in cells.sample)
+            if not names_ids(name) and not names_gold(name) and any(map(is_graded, cells.sample))
             if all(map(self.is_attempt, filter(None, cells.sample[:5])))
         ]
-        own = {*PREDICTION_KEYS, *self._task.answer_keys, *_CONFIDENCE_KEYS, "value", "label", "p"}
-        likely = [name for name in names if column_key(name) in own or names_predictions(name)]
-        named = [name for name in likely if column_key(name) in PREDICTION_KEYS]
-        if len(likely := named or likely) > 1:
-            both = listed(map(column_label, likely[:2]))
-            message = f"Both {both} could be the probabilities. Name the right one prediction."
-            raise Unreadable("ambiguous_column", message)
-        return likely[0] if likely else None
 
-    def _refuse_confidences(self, table: Table, name: Column) -> None:
+    def _one_of(self, names: list[Column], table: Table) -> Column | None:
+        named = [name for name in names if column_key(name) in PREDICTION_KEYS]
+        likely = named or [
+            name
+            for name in names
+            if _PROBABILITY.search(str(name)) or self.heads_answers(str(name))
+        ]
+        if not names or (not likely and table.find(*PREDICTION_KEYS) is not None):
+            return None
+        # R heads the two columns of a matrix X1 and X2, and a column named label may be the gold.
+        rivals = [name for name in names if is_unnamed(name) or re.fullmatch(r"[A-Z]\d", str(name))]
+        rivals += [] if likely or not (label := table.find("label")) else [label]
+        if len(every := named or list(dict.fromkeys([*(likely or names), *rivals]))) > 1:
+            both = listed(map(column_label, every[:2]))
+            message = f"Both {both} could be the predictions. Name the right one prediction."
+            raise Unreadable("ambiguous_column", message)
+        return every[0]
+
+    def _refuse_confidences(self, table: Table, name: Column, picked: list[Column]) -> None:
         """A pipeline's score is that of its label, whichever class that is, so never below 0.5."""
-        label = table.find("label", *PREDICTION_KEYS)
-        if label in (None, name) or column_key(name) not in _CONFIDENCE_KEYS:
+        labels = [each for each in picked if len(table[each].texts.unique()) > 1]
+        if not labels or column_key(name) in PREDICTION_KEYS:
             return
-        assert label is not None
-        if (numbers_in(table[name])[0] >= 0.5).all() and len(table[label].texts.unique()) > 1:
+        if (numbers_in(table[name])[0] >= 0.5).all():
             message = (
                 f"{quoted(name)} is never below 0.5, so it seems to be the confidence in "
-                f"{quoted(label)}. {self._advice}"
+                f"{quoted(labels[0])}. {self._advice}"
             )
             raise Unreadable("ambiguous_column", message)
 
@@ -167,6 +193,10 @@ class Probabilities(Parser):
         if self._positive is not None:
             return f"Write the probability of {quoted(self.vocabulary[self._positive])}."
         return f"Give a column for each class, named {listed(self.vocabulary)}."
+
+
+def _names_classes(name: Column) -> bool:
+    return column_key(name) == "label" or names_predictions(name)
 
 
 def _with_the_rest(given: Values, place: int) -> Values:

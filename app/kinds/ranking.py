@@ -15,8 +15,9 @@ from .lists import as_lists, as_objects, lengths_of, places_of_items, rows_of_it
 from .metric import Metric, by_name
 from .parser import Parser
 from .rows import Answers, Mask, Positions, Rows, as_numpy
-from .runs import MAX_DOCUMENTS_FOR_A_QUERY, QUERY_KEYS, Runs, judgements
+from .runs import MAX_DOCUMENTS_FOR_A_QUERY, Runs, judgements
 from .tally import Sums, Tally, Values, ratio, tally_sums
+from .trec import QUERY_KEYS
 
 _MADE_UP_DOCUMENTS, _MADE_UP_RESULTS = 50, 10
 

@@ -1,8 +1,7 @@
-"""Runs and judgements in a file: a line for each document, as at TREC, or a cell for each query."""
+"""Runs and judgements in a file: gathered from a line for each document, or in a cell."""
 
 import math
 import re
-from collections import Counter
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,25 +11,19 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..findings import Findings, Unreadable
-from ..numerals import parse_number
 from ..text import column_key, quoted
 from .cells import Cells, cell_text
-from .column_names import LABEL_KEYS, PREDICTION_KEYS
-from .keys import Column, TaskKeys
-from .lists import as_lists, collection, lengths_of, lines_of
+from .column_names import names_gold
+from .keys import TaskKeys
+from .lists import as_lists, broken_list, collection, side_by_side
 from .number_cells import number_in, numbers_in
 from .parser import Parser
 from .rows import Answers, Mask, Positions, as_numpy
 from .table import Table
 from .tally import Values
+from .trec import DOCUMENT_KEYS, HEADERS, SCORE_KEYS, long_columns, read_trec
 
 MAX_DOCUMENTS_FOR_A_QUERY = 10_000
-QUERY_KEYS = ("qid", "queryid", "topicid", "topic", "questionid")
-
-_DOCUMENT_KEYS = ("docid", "docno", "corpusid", "documentid", "passageid", "pid", "doc", "document")
-_SCORE_KEYS = ("score", "sim", "similarity", "relevance", "rel", "grade", "rsv")
-_HEADERS = {*QUERY_KEYS, *_DOCUMENT_KEYS, *_SCORE_KEYS, "rank", "query"}
-_JUDGED_BYTES = 5000
 
 
 class _Results(NamedTuple):
@@ -57,12 +50,9 @@ class Runs(Parser):
 
     def __init__(self, task: TaskKeys, *, for_labels: bool) -> None:
         self._task, self._for_labels = task, for_labels
-        self._layout = (
-            "query 0 document grade" if for_labels else "query Q0 document rank score name"
-        )
 
     def heads_answers(self, name: str) -> bool:
-        return column_key(name) in _HEADERS
+        return column_key(name) in HEADERS
 
     def is_valid(self, text: str) -> bool:
         return collection(text) is not None
@@ -74,113 +64,59 @@ class Runs(Parser):
         return cells.among("", "-", "[]", "{}")
 
     def read_text(self, text: bytes, findings: Findings) -> Table | None:
-        """Columns may be parted by any mix of tabs and spaces."""
-        start = text[:_JUDGED_BYTES].decode(errors="ignore").split("\n")[:50]
-        rows = [line.split() for line in start if line.strip() and line[0] != "#"]
-        if not (width := self._width_of(rows)):
-            return None
-        fields = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines_of(text)))
-        firsts, widths = pc.list_element(fields, 0), lengths_of(fields)
-        is_row = ~as_numpy(pc.match_substring_regex(firsts, "^(#|$)"))
-        # Up to the first line that is like the rest, there is a title or a header.
-        above = next(at for at, row in enumerate(rows) if self._width_of([row]) == width)
-        is_row[np.flatnonzero(is_row)[:above]] = False
-        header = rows[above - 1] if above and len(rows[above - 1]) == width else []
-        is_named = sum(map(self.heads_answers, header)) > 1
-        findings.problems.add_rows(
-            "bad_row",
-            np.flatnonzero(is_row & (widths != width)),
-            np.arange(len(fields)) + 1,
-            lambda row: (
-                f"This line has {widths[row]:,} columns, and the others {width}. "
-                f"TREC's layout is: {self._layout}."
-            ),
-        )
-        kept = np.flatnonzero(is_row & (widths == width))
-        columns = [Cells(pc.list_element(fields.take(kept), at)) for at in range(width)]
-        names: list[Column] = list(header) if is_named else list(range(1, width + 1))
-        return Table(names, columns, kept + 1)
-
-    def _width_of(self, rows: list[list[str]]) -> int | None:
-        """If most of them have a number where TREC has the score or the grade."""
-        widths = Counter(
-            len(row)
-            for row in rows
-            if 3 <= len(row) <= 6 and parse_number(row[min(len(row), 5) - 1]) is not None
-            if not re.search(r"[\[{]", row[0] + row[1][0]) and "," not in row[0]
-        )
-        width, count = max(widths.items(), key=lambda each: each[1], default=(0, 0))
-        return width if 2 * count > len(rows) else None
+        return read_trec(text, findings, for_labels=self._for_labels)
 
     def gather(self, table: Table, findings: Findings) -> Table:
-        if (found := self._long_columns(table)) is None:
-            return table
+        found = long_columns(table, self._task, findings, for_labels=self._for_labels)
+        if found is None:
+            return self._with_scores(table)
         query, document, value, is_rank = found
         queries = pc.utf8_trim_whitespace(table[query].texts.fill_null("")).dictionary_encode()
         rows = as_numpy(queries.indices).astype(np.intp)
         values = np.ones(len(table)) if value is None else numbers_in(table[value])[0]
+        if value is not None and self._for_labels:
+            values[table[value].among("true", "True", "TRUE")] = 1
+            values[table[value].among("false", "False", "FALSE")] = 0
         if is_rank is None:
             is_rank = _are_ranks(rows, values, table)
-        documents = pc.utf8_trim_whitespace(table[document].texts.fill_null(""))
-        results = _Results(rows, documents, -values if is_rank else values, table.lines)
+        results = _Results(rows, _ids(table[document]), -values if is_rank else values, table.lines)
         answers = self._answers(results, len(queries.dictionary), findings)
         firsts = table.take(np.unique(rows, return_index=True)[1])
         if not table.has_header:
             own = self._task.id_column
             firsts = Table([own if isinstance(own, str) else "qid"], [firsts[1]], firsts.lines)
         elif column_key(query) == "query":
-            firsts = replace(
-                firsts, names=["qid" if each == query else each for each in table.names]
-            )
+            firsts = replace(firsts, names=["qid" if n == query else n for n in table.names])
         return firsts.with_answers(Cells.of_answers(answers), [document, value])
 
-    def _long_columns(
-        self, table: Table
-    ) -> tuple[Column, Column, Column | None, bool | None] | None:
-        """Of the query, the document and its value, and whether that is a rank, if it is known."""
-        if not table.has_header:
-            return self._unnamed_columns(table)
-        query = table.find(self._task.id_column, *QUERY_KEYS, "query", "id", "idx", "index")
-        document = table.find(*_DOCUMENT_KEYS)
-        if query is None or document is None or collection(table[document][0]) is not None:
-            return None
-        own = [self._task.label_column, *LABEL_KEYS] if self._for_labels else []
-        value = table.find(*own, *([] if own else PREDICTION_KEYS), *_SCORE_KEYS)
-        if value is not None or self._for_labels:
-            return query, document, value, False
-        if (rank := table.find("rank")) is None:
-            message = "Nothing says in which order the documents are. Add a column score or rank."
-            raise Unreadable("missing_column", message)
-        return query, document, rank, True
-
-    def _unnamed_columns(self, table: Table) -> tuple[Column, Column, Column, bool | None] | None:
-        width = len(table.names)
-        if width < 3:
-            return None
-        is_trec = len(set(table[2].sample)) <= 2 or self._for_labels
-        if width == 3:
-            return 1, 2, 3, False if self._for_labels else None
-        if is_trec and (width == 4 if self._for_labels else width in (5, 6)):
-            return 1, 3, min(width, 5), False
-        other = "a run" if self._for_labels else "judgements"
-        seems = f", as in {other}" if is_trec and width <= 6 else ""
-        message = f"The lines have {width} columns{seems}. Write: {self._layout}."
-        raise Unreadable("ambiguous_column", message, table.lines[0])
+    def _with_scores(self, table: Table) -> Table:
+        """A list of documents may have a list of their scores or grades beside it."""
+        if (scores := table.find("scores", "grades", *SCORE_KEYS)) is None:
+            return table
+        for name in (name for name in table.names if name != scores and not names_gold(name)):
+            is_list = isinstance(collection(table[name][0]), list)
+            if is_list and (pairs := side_by_side(table[name], table[scores])):
+                answers = Cells.of([list(map(list, row)) for row in pairs])
+                return table.with_answers(answers, [name, scores])
+        return table
 
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
-        pairs = list(map(self._pairs, cells.values()))
+        values = cells.values()
+        faults = {row: broken_list(v) for row, v in enumerate(values) if collection(v) is None}
+        broken = [row for row, fault in faults.items() if fault]
+        findings.problems.add_rows("unknown_label", broken, lines, lambda row: str(faults[row]))
+        pairs = list(map(self._pairs, values))
         rows = np.repeat(np.arange(len(pairs)), list(map(len, pairs)))
         documents = Cells.of([document for own in pairs for document, _ in own])
-        values = np.array([value for own in pairs for _, value in own], np.float64)
-        texts = pc.utf8_trim_whitespace(documents.texts)
-        if documents.is_nested is not None:
-            texts = pc.if_else(documents.is_nested, "", texts)
-        return self._answers(_Results(rows, texts, values, lines[rows]), len(pairs), findings)
+        scores = np.array([score for own in pairs for _, score in own], np.float64)
+        results = _Results(rows, _ids(documents), scores, lines[rows])
+        return self._answers(results, len(pairs), findings)
 
     def _pairs(self, value: Any) -> list[tuple[Any, float]]:
         """Each document with its grade or its score. A list without them is in order."""
         if (items := collection(value)) is None:
-            items = re.findall(r"[^\s,;|]+", value)
+            parts = re.split("[,;|]", value) if re.search("[,;|]", value) else value.split()
+            items = list(filter(str.strip, parts))
         pairs = list(items.items()) if isinstance(items, dict) else list(map(_as_pair, items))
         if all(own is None for _, own in pairs):
             return [(each, 1 if self._for_labels else -at) for at, (each, _) in enumerate(pairs)]
@@ -231,6 +167,16 @@ class Runs(Parser):
         )
 
 
+def _ids(documents: Cells) -> pa.StringArray:
+    """Empty where a cell is no id. NumPy and pandas may write all whole numbers as 7.0."""
+    texts = pc.utf8_trim_whitespace(documents.texts.fill_null(""))
+    if documents.is_nested is not None:
+        texts = pc.if_else(documents.is_nested, "", texts)
+    if len(texts) and pc.all(pc.match_substring_regex(texts, r"^\d+\.0$")).as_py():
+        return pc.utf8_slice_codeunits(texts, 0, -2)
+    return texts
+
+
 def _are_ranks(rows: Positions, values: Values, table: Table) -> bool:
     """MS MARCO's runs have a rank in their third column, and others a score."""
     if not (values == values.round()).all():
@@ -252,8 +198,8 @@ def _as_pair(item: Any) -> tuple[Any, Any]:
     if not isinstance(item, dict):
         return item, None
     by_key = {column_key(key): value for key, value in item.items()}
-    document = next((by_key[key] for key in (*_DOCUMENT_KEYS, "id") if key in by_key), "")
-    score = next((by_key[key] for key in (*_SCORE_KEYS, "label") if key in by_key), None)
+    document = next((by_key[key] for key in (*DOCUMENT_KEYS, "id") if key in by_key), "")
+    score = next((by_key[key] for key in (*SCORE_KEYS, "label") if key in by_key), None)
     return document, -_as_number(by_key["rank"]) if score is None and "rank" in by_key else score
 
 

@@ -14,6 +14,7 @@ from ..findings import Findings
 from ..text import counted
 from .class_keys import ClassKeys, counts_by_class
 from .class_names import Names
+from .conll import TAG_KEYS
 from .contract import AnswerHelp, Task
 from .entities import Entities, Tagged
 from .lists import as_lists, as_objects, lengths_of
@@ -69,7 +70,7 @@ class Sequence(ClassKeys):
         Metric("token_accuracy", "Token accuracy", token_accuracy),
     )
     scoring_keys: ClassVar = ClassKeys.scoring_keys | {"strict"}
-    answer_keys: ClassVar = ("nertags", "tags", "tag", "ner", "upos", "postags")
+    answer_keys: ClassVar = TAG_KEYS
     has_own_layout: ClassVar = True
     values_per_row: ClassVar = 1000
     unit: ClassVar = "sentence"
@@ -190,6 +191,8 @@ class Sequence(ClassKeys):
 
     def label_warnings(self, labels: Answers) -> Iterator[str]:
         tagged, entities = self._entities(labels)
+        if self._has_entities and not len(entities.starts):
+            yield "The labels hold no entity, so every entity score will be 0."
         if ill_formed := len(tagged.entities(tagged, strict=False).starts) - len(entities.starts):
             yield (
                 f"{counted(ill_formed, 'entity is', 'entities are')} not well formed, and with "

@@ -1,13 +1,12 @@
-"""Tags in a file: CoNLL columns, or a cell with a sentence's tags."""
+"""Tags in a file: a row for each token, or a cell with a sentence's tags."""
 
 import re
 from functools import partial
-from itertools import chain, takewhile
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..findings import Findings
 from ..numerals import parse_integer
@@ -15,22 +14,17 @@ from ..text import column_key, listed, quoted
 from .cells import Cells, cell_text, likely_cause
 from .class_keys import ClassKeys
 from .class_names import Names
-from .column_names import LABEL_KEYS, PREDICTION_KEYS, names_ids
-from .lists import as_lists, collection, lines_of
+from .column_names import LABEL_KEYS, names_predictions
+from .conll import TAG_KEYS, Conll, Tokens
+from .lists import as_lists, collection
 from .parser import Parser
-from .rows import Answers, Mask, Positions, as_numpy
+from .rows import Answers, Positions, as_numpy
 from .table import GATHERED, Table
 from .tags import OUTSIDE, TagSet
 
 MAX_TOKENS_IN_A_SENTENCE = 100_000
 
-_JUDGED_BYTES = 20_000
-_MOST_TITLE_LINES = 5
-_HEADERS = {*LABEL_KEYS, *PREDICTION_KEYS, "tag", "tags", "ner", "nertag", "nertags", "pos", "bio"}
-_BLANK = r"^[\s,;]*$"
-# CoNLL-2003's documents, and CoNLL-U's tokens that span several words.
-_NO_TOKEN = r"^(-DOCSTART-|\d+[-.]\d+(\t[^\t]*){9}$)"
-_COMMENT = r"^(##\s.*\s.*\s|#\s*[\w.-]+\s*=|# id \S+\s|# new(doc|par)\b)"
+_SENTENCE_KEYS = ("sentenceid", "sentid", "sentence#", "sentence", "idx", "id")
 
 
 class Sentences(Parser):
@@ -38,80 +32,51 @@ class Sentences(Parser):
         self, task: ClassKeys, tags: TagSet, order: Names | None, *, for_labels: bool
     ) -> None:
         self._task, self._tags, self._order, self._for_labels = task, tags, order, for_labels
-        self.vocabulary = task.classes
+        self.vocabulary, self._kept = task.classes, set(map(column_key, ["usage", *task.tags]))
 
     def read_text(self, text: bytes, findings: Findings) -> Table | None:
-        if not self._is_conll(text[:_JUDGED_BYTES].decode(errors="ignore").strip().split("\n")):
+        conll = Conll(self._is_tag, self._task.label_column, for_labels=self._for_labels)
+        if (tokens := conll.read(text, findings)) is None:
             return None
-        lines = pc.utf8_trim_whitespace(lines_of(text))
-        tags = self._last_cells(lines)
-        names, codes = tags.distinct()
-        is_tag = np.array([self._find(name) is not None for name in names])[codes]
-        is_blank = _match(lines, _BLANK) & ~(is_tag & _match(lines, r"\s"))
-        is_comment = _match(lines, _COMMENT) | (_match(lines, r"^#.*\s.*\s") & ~is_tag)
-        # "#" is a token too, so a comment stands only before its sentence.
-        numbers = np.arange(len(lines))
-        last_other = np.maximum.accumulate(np.where(is_comment, -1, numbers))
-        is_comment &= (last_other < 0) | is_blank[last_other]
-        is_token = ~(is_blank | is_comment | _match(lines, _NO_TOKEN))
-        # Before the first tag there may be a header, and a title, which is in no columns.
-        first = int((is_token & is_tag).argmax())
-        for at in range(first if first <= _MOST_TITLE_LINES else 0):
-            is_title = len(lines[at].as_py().split()) > len(lines[first].as_py().split())
-            is_token[at] &= not is_title and column_key(tags[at]) not in _HEADERS
-        tokens = np.flatnonzero(is_token)
-        starts = np.flatnonzero(np.diff(np.cumsum(is_blank)[tokens], prepend=-1))
-        lengths = np.diff(starts, append=len(tokens))
-        answers = self._sentences(tags.take(tokens), lengths, tokens + 1, findings)
-        columns = [Cells.of_answers(answers)]
-        return Table([GATHERED], columns, tokens[starts] + 1, answers=GATHERED, is_own_layout=True)
+        columns, lines = [self._of_tokens(tokens, findings)], tokens.lines[tokens.starts]
+        return Table([GATHERED], columns, lines, answers=GATHERED, is_own_layout=True)
 
-    def _is_conll(self, lines: list[str]) -> bool:
-        """Otherwise a line is a sentence, and ends in many tags or in a list."""
-        filled = [line for line in lines if line.strip(" \t,;")][:50]
-        if not filled:
-            return False
-        header = re.split(r"[\t,;]", filled[0].replace('"', ""))
-        if len(header) > 1 and names_ids(header[0]) and self._find(header[-1]) is None:
-            return False
-        has_gaps = len(filled) < len(lines) and any(
-            not line.strip(" \t,;") for line in lines[: lines.index(filled[-1], len(filled) - 1)]
+    def gather(self, table: Table, findings: Findings) -> Table:
+        """A table may have a row for each token, with its sentence's id."""
+        predicted = [name for name in table.names if names_predictions(name)]
+        named = [self._task.label_column, *LABEL_KEYS, *TAG_KEYS]
+        tags = (
+            table.find(*named, *predicted) if self._for_labels else table.find(*predicted, *named)
         )
-        has_gaps = has_gaps or sum(not line.strip(" \t,;") for line in lines) > 1
-        runs = [
-            len(list(takewhile(self._is_like_a_tag, reversed(re.split(r"[\s,;]+", line.strip())))))
-            for line in filled
-        ]
-        lists = sum(bool(re.search(r"""['"\d]\]"?\s*$""", line)) for line in filled)
-        # CoNLL has the same columns on every line: a token, maybe the gold tag, and the tag.
-        is_even = len({len(line.split()) for line in filled}) == 1
-        many = 4 if has_gaps or (is_even and len(filled) > 3) else 2
-        return 2 * max(lists, sum(run >= many for run in runs)) < len(filled)
+        ids = table.find(self._task.id_column, *_SENTENCE_KEYS)
+        if tags is None or ids is None or not all(map(self._is_like_a_tag, table[tags].sample[:3])):
+            return table
+        texts = as_numpy(table[ids].texts.fill_null(""))
+        # A spreadsheet may name each sentence only at its first token.
+        named_at = np.flatnonzero((texts != "") | (np.arange(len(texts)) == 0))
+        starts = named_at[np.append(True, texts[named_at][1:] != texts[named_at][:-1])]
+        if len(starts) == len(table):
+            return table
+        answers = self._of_tokens(Tokens(table[tags], table.lines, starts), findings)
+        firsts = table.take(starts)
+        own = self._task.id_column if isinstance(self._task.id_column, str) else "id"
+        others = [name for name in table.names if name != ids and column_key(name) in self._kept]
+        columns = [firsts[ids], *map(firsts.__getitem__, others)]
+        return Table([own, *others], columns, firsts.lines).with_answers(answers, ())
+
+    def _of_tokens(self, tokens: Tokens, findings: Findings) -> Cells:
+        lengths = np.diff(tokens.starts, append=len(tokens.lines))
+        return Cells.of_answers(self._sentences(tokens.tags, lengths, tokens.lines, findings))
+
+    def _is_tag(self, text: str) -> bool:
+        return self._find(text) is not None
 
     def _is_like_a_tag(self, text: str) -> bool:
-        return self._find(text) is not None or text.isdigit()
-
-    def _last_cells(self, lines: pa.StringArray) -> Cells:
-        """Parted by spaces or tabs, or else by what a spreadsheet saves."""
-        patterns = [r"(?P<tag>\S*)$", r'(?P<tag>[^\s,;"]*)"?[,;]*$']
-        if isinstance(column := self._task.label_column, int):
-            before = f"{{{column - 1}}}"
-            own = rf"^(?:[^\t]*\t){before}(?P<tag>[^\t]*)|^(?:\S+ +){before}(?P<spaced>\S+)"
-            patterns.insert(0 if self._for_labels else 1, own)
-
-        def extracted(texts: pa.StringArray, pattern: str) -> Cells:
-            groups = pc.extract_regex(texts, pattern).flatten()
-            return Cells(pc.binary_join_element_wise(*groups, "").fill_null(""))
-
-        def valid(pattern: str) -> int:
-            cells = extracted(lines[:200], pattern).strings()
-            return sum(self._find(each) is not None for each in cells)
-
-        return extracted(lines, max(patterns, key=valid))
+        return self._is_tag(text) or text.isdigit()
 
     def is_valid(self, text: str) -> bool:
         tags = self._items(text)
-        return bool(tags) and all(self._find(each) is not None for each in tags[:100])
+        return bool(tags) and all(map(self._is_tag, tags[:100]))
 
     def is_attempt(self, text: str) -> bool:
         tags = self._items(text)[:100]
@@ -173,7 +138,3 @@ class Sentences(Parser):
         classes = listed(self._task.classes, "or")
         advice = "" if self._tags.lists_prefixes else ", alone or after B-, I-, E- or S-, or use O"
         return f"{start} Use {classes}{advice}.{likely_cause(text)}"
-
-
-def _match(lines: pa.StringArray, pattern: str) -> Mask:
-    return as_numpy(pc.match_substring_regex(lines, pattern))

@@ -29,8 +29,9 @@ def named_answers(table: Table, expected: TaskExpectation, findings: Findings) -
     own = task.label_column if isinstance(task.label_column, str) else None
     usual = next(named(table, [*LABEL_KEYS[1:], *task.answer_keys]), None)
     labels = [name for name in (usual, table.find(own)) if name is not None]
-    likely = [name for name in table.names if names_predictions(name) and name not in labels]
-    if labels:
+    likely = [name for name in table.names if names_predictions(name, task.output_words)]
+    likely = [name for name in likely if name not in labels]
+    if labels and not expected.is_verbatim:
         likely = [name for name in likely if not _explains(table, name, labels[0], expected)]
     fitting = [name for name in likely if could_be_answers(table, name, expected)]
     if len(fitting) > 1:

@@ -36,21 +36,22 @@ class _Rows(NamedTuple):
 
 
 def read_delimited(
-    data: bytes, extension: str, expected: Expectation, findings: Findings, after_id: str = ""
+    data: bytes,
+    extension: str,
+    expected: Expectation,
+    findings: Findings,
+    known: Layout | None = None,
 ) -> Table:
-    """With `after_id`, each line is known to be an id, this delimiter and a text."""
     first_lines = list(islice(_lines_with_content(data), SAMPLE_ROWS))
-    layout = Layout(LONE, 1, None, 0)
-    if after_id:
-        return _read(data, first_lines, extension, expected, Layout(after_id, 2, None, 0), findings)
-    if first_lines:
+    layout = known or Layout(LONE, 1, None, 0)
+    if first_lines and not known:
         layout = find_layout([text for _, _, text in first_lines], expected)
     if layout.width > expected.max_columns:
         raise expected.too_many_columns(first_lines[max(layout.skipped - 1, 0)][0])
     read = partial(_read, data, first_lines, extension, expected)
     # Answers such as "12 km" start with numbers too, and only all of them can tell.
     is_doubtful = layout.delimiter == " " and layout.header is None and expected.takes_any_text
-    if is_doubtful and not expected.are_ids(read(layout, Findings("")).columns[0]):
+    if is_doubtful and not known and not expected.are_ids(read(layout, Findings("")).columns[0]):
         layout = Layout(LONE, 1, None, 0)
     return read(layout, findings)
 
@@ -128,8 +129,9 @@ def _may_be_blank(texts: pa.StringArray) -> bool:
 
 
 def _with_blank_rows_empty(body: bytes, width: int, keeps_marks: bool) -> bytes:
-    marks = '[,;]|""|' if width > 1 else "" if keeps_marks else "[,;]|"
-    pattern = rf"(?m)^(?:{marks}[\t\v\f\pZ])+$"
+    blank = r"[\t\v\f\pZ]" if width == 1 and keeps_marks else r"[,;\t\v\f\pZ]"
+    # "" is an empty cell, and """" is a quote.
+    pattern = rf'(?m)^(?:(?:(?:"")?{blank})+(?:"")?|"")$' if width > 1 else rf"(?m)^{blank}+$"
     text = _as_array(body, pa.string())
     if not pc.match_substring_regex(text, pattern)[0].as_py():
         return body
@@ -173,8 +175,8 @@ class _Splitter:
         """CSV is quoted. Other tables may be, as R's are, or not, as GLUE's are."""
         if b'"' not in body:
             return self.split(body, is_quoted=False)
-        if self._expected.is_verbatim and not is_csv and not self._was_quoted(body):
-            return self.split(body, is_quoted=False)
+        if self._expected.is_verbatim and not is_csv:
+            return self.split(body, is_quoted=self._was_quoted(body))
         cell = rf'"(?:[^"]|"")*"| *(?:[^" {self._delimiter}\n][^{self._delimiter}\n]*)?'
         cells = rf"\A(?:(?:{cell})[{self._delimiter}\n])*(?:{cell})\z"
         is_sound = pc.match_substring_regex(_as_array(body, pa.binary()), cells)[0].as_py()

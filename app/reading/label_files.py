@@ -4,18 +4,20 @@ import re
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
-from ..errors import Problem
+from ..errors import InvalidFiles, Problem
 from ..findings import about
 from ..kinds.contract import Task
 from ..kinds.rows import Labels
-from ..text import file_label, listed
+from ..text import clean, file_label, listed
 from .downloads import DataFile
 from .expectation import TaskExpectation
 from .label_table import LabelTable, read_label_table
 
+_LANGUAGE = re.compile(r"\.(?!txt|tsv|csv|ref|tgt|tok)[a-z]{2,3}(_[A-Za-z]{2,4})?")
 _NO_REFERENCE = re.compile(
     r"(?<![a-z])(src|sources?|inputs?|hyps?|hypothes[ie]s|preds?|predictions?|outputs?|sample"
     r"|docs|docids|ids|meta|metadata)(?![a-z])"
@@ -31,6 +33,16 @@ def reference_files(files: Sequence[DataFile], warnings: list[Problem]) -> list[
         else:
             message = "By its name this is no reference. If it is one, give its own path."
             warnings.append(about(file.name, "passed_over", message))
+    # As in test.de and test.en, where one is the source.
+    paths = [file.shards[0].path for file in kept if not file.is_named]
+    paths = [path for path in paths if _LANGUAGE.fullmatch(path.suffix)]
+    for a, b in combinations(paths[:100], 2):
+        if a.with_suffix("") == b.with_suffix("") and a != b:
+            message = (
+                f"{a.name} and {b.name} seem to be in two languages, of which one is the source. "
+                "Give the reference's own path."
+            )
+            raise InvalidFiles([Problem("ambiguous_file", None, None, clean(message))])
     return kept
 
 

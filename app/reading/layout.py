@@ -81,7 +81,7 @@ def _under_classes(lines: list[str], expected: Expectation) -> Layout | None:
         for delimiter in (each for each in _DELIMITERS if each in line):
             header, row = _cells(line, delimiter), _cells(below, delimiter)
             heads_numbers = [
-                expected.heads_answers(name) and parse_number(name) is None
+                expected.heads_answers(name) and (parse_number(name) is None or header[0] == "")
                 for name, cell in zip(header[:1000], row, strict=False)
                 if parse_number(cell) is not None or cell.lower() in ("true", "false")
             ]
@@ -145,7 +145,9 @@ def _find_delimiter(lines: list[str], expected: Expectation) -> str:
                 or (not expected.for_labels and expected.could_be_id(cells[-1]))
                 for cells in split
             )
-            is_headed = any(map(names_ids, _cells(lines[0], delimiter)[:-1][:1]))
+            first, parted, rest = lines[0].partition(delimiter)
+            is_prose = first.istitle() and rest.startswith(" ")  # as in "Madrid, Spain"
+            is_headed = bool(parted) and names_ids(first) and not is_prose
             if not expected.has_ids or (2 * beside_id <= len(split) and not is_headed):
                 continue
         elif delimiter != "\t" and _are_lone_values(lines, split, expected):

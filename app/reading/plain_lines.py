@@ -15,6 +15,8 @@ from ..kinds.table import Table
 from ..text import column_key
 from .delimited import read_delimited
 from .expectation import Expectation
+from .ids import counts_rows
+from .layout import LONE, Layout, find_layout
 
 _MOST_TITLE_LINES = 3
 _LONGEST_HEADER = 40
@@ -27,13 +29,19 @@ def read_lines_or_table(
     # Editors and scripts leave blank lines at the end. An empty last output is told by the count.
     filled = text.count(b"\n", 0, len(text.rstrip())) + 1 if text.strip() else 0
     count = next((n for n in expected.row_counts if filled <= n <= len(lines)), filled)
-    start = [line for line in lines[: 4 * SAMPLE_ROWS].to_pylist() if line.strip()][:SAMPLE_ROWS]
-    if start and _has_header(start, extension, expected, count):
-        return read_delimited(text.replace(b"\r", b"\n"), extension, expected, findings)
+    start = [line for line in lines[: 4 * SAMPLE_ROWS].to_pylist() if line.strip(' \t,;"')]
+    if (start := start[:SAMPLE_ROWS]) and (headed := _header(start, extension, expected, count)):
+        usual = find_layout(start, expected)  # which knows R's row names
+        layout = usual if usual.header and usual.delimiter == headed.delimiter else headed
+        return read_delimited(text, extension, expected, findings, layout)
     if delimiter := _after_ids(start, extension, expected):
-        table = read_delimited(text, extension, expected, Findings(""), delimiter)
-        if delimiter == "\t" or extension == ".csv" or expected.are_ids(table.columns[0]):
-            return read_delimited(text, extension, expected, findings, delimiter)
+        layout = Layout(delimiter, 2, None, 0)
+        ids = read_delimited(text, extension, expected, Findings(""), layout).columns[0]
+        # Prose has commas and spaces too, and may start with numbers.
+        is_sure = extension == ".csv" or delimiter == "\t"
+        is_sure = is_sure and (expected.has_ids or not expected.for_labels)
+        if is_sure or (len(ids) and _look_like_ids(ids, expected)):
+            return read_delimited(text, extension, expected, findings, layout)
     if extension == ".csv" and any(re.fullmatch(r'"[^"]*([,;]|"")(.*)"', each) for each in start):
         table = read_delimited(text, extension, expected, findings)
         return replace(with_blank_lines(table), is_own_layout=True)
@@ -41,46 +49,61 @@ def read_lines_or_table(
     return Table([1], [Cells(lines[:count])], numbers, last_line=count, is_own_layout=True)
 
 
-def _has_header(start: list[str], extension: str, expected: Expectation, count: int) -> bool:
-    for line in start[:_MOST_TITLE_LINES]:
+def _header(start: list[str], extension: str, expected: Expectation, count: int) -> Layout | None:
+    for number, line in enumerate(start[:_MOST_TITLE_LINES], 1):
         for delimiter in "\t,; ":
             cells = [cell.strip(' "') for cell in line.split(delimiter)]
             known = {cell for cell in cells if column_key(cell) in expected.header_keys}
             known |= {cell for cell in cells if len(cell.split()) == 1 and names_predictions(cell)}
+            # Prose has a space after its comma, and a header has few words in a cell.
+            is_tight = f"{delimiter} " not in line and len(cells) > 1
+            is_first = line is start[0] and (is_tight or extension in (".csv", ".tsv"))
             has_ids = cells[0] == "" or any(len(c.split()) == 1 and names_ids(c) for c in cells)
-            is_named = len(known) > 1 or (has_ids and (known or line is start[0]))
+            is_named = len(known) > 1 or (has_ids and (is_first or (is_tight and known)))
             if delimiter == " ":
                 is_named = len(known) == len(cells)
-            elif known and line is start[0] and extension in (".csv", ".tsv"):
+            elif known and is_first and extension in (".csv", ".tsv"):
                 is_named = True
             is_short = all(len(c) <= _LONGEST_HEADER and len(c.split()) <= 3 for c in cells)
-            is_parted = 2 * sum(delimiter in each for each in start[:10]) > len(start[:10])
-            if len(cells) > 1 and is_named and is_short and (is_parted or len(known) > 1):
-                return True
+            if len(cells) > 1 and is_named and is_short and not re.search(r"[.?!]$|^\W?\d", line):
+                return Layout(delimiter, len(cells), cells, number)
     # A lone word such as "Summary" may be the first text.
-    name = start[0].strip(' "')
-    if column_key(name) in PREDICTION_KEYS:
-        return True
+    name, is_table = start[0].strip(' "'), extension in (".csv", ".tsv")
     is_known = column_key(name) in expected.header_keys or names_predictions(name)
     is_spare = count - 1 in expected.row_counts and count not in expected.row_counts
-    return is_known and (is_spare or extension in (".csv", ".tsv"))
+    signs = is_known, is_spare, is_table and name.isidentifier()
+    is_header = column_key(name) in PREDICTION_KEYS or sum(signs) > 1
+    return Layout(LONE, 1, [name], 1) if is_header else None
 
 
 def _after_ids(start: list[str], extension: str, expected: Expectation) -> str | None:
-    """The delimiter, if most lines start with an id of their own."""
-    if expected.for_labels and not expected.has_ids:
-        return None
+    """The delimiter, if most lines start with a word of their own that may be an id."""
     for delimiter in "\t,; " if expected.has_ids or extension == ".csv" else "\t":
         firsts = [line.split(delimiter)[0].strip('"') for line in start if delimiter in line]
         ids = {each for each in firsts if len(each.split()) == 1}
-        # Prose has commas and spaces too, so there the ids must be the task's or have a digit.
         if delimiter != "\t" or not expected.has_ids:
-            ids = {each for each in ids if expected.could_be_id(each)}
-        if delimiter != "\t" and not expected.row_counts and extension != ".csv":
-            ids = {each for each in ids if re.search(r"\d", each)}
-        if len(ids) > (0.5 if delimiter == "\t" or expected.row_counts else 0.9) * len(start):
+            is_open = expected.for_labels and extension == ".csv"
+            ids = {each for each in ids if is_open or _may_be_an_id(each, expected)}
+        if 2 * len(ids) > len(start):
             return delimiter
     return None
+
+
+def _may_be_an_id(word: str, expected: Expectation) -> bool:
+    is_known = not expected.for_labels and expected.could_be_id(word)
+    return is_known or (bool(re.search(r"\d", word)) and (expected.has_ids or word.isdigit()))
+
+
+def _look_like_ids(words: Cells, expected: Expectation) -> bool:
+    if expected.row_counts and not expected.for_labels and expected.are_ids(words):
+        return True
+    if counts_rows(words):
+        return True
+    texts = words.strings()
+    is_code = all(re.search(r"\d", each) for each in texts) and len(set(texts)) == len(texts)
+    # Numbers alone are ids if they are many or of one length, unlike years and amounts.
+    is_regular = len(texts) > SAMPLE_ROWS or len(set(map(len, texts))) == 1
+    return expected.has_ids and is_code and (is_regular or not any(map(str.isdigit, texts)))
 
 
 def with_blank_lines(table: Table) -> Table:

@@ -8,6 +8,7 @@ from functools import partial
 from pydantic_core import from_json, to_json
 
 from ..errors import InvalidFiles, Problem
+from ..findings import Unreadable
 from ..kinds.rows import Rows
 from ..settings import MIB, Limits
 from ..spec.benchmark import BenchmarkSpec
@@ -28,7 +29,6 @@ def faults_at_the_start(
     label_order: str | None,
     limits: Limits,
 ) -> list[Problem]:
-    """A few odd but valid files have some too, such as JSON that is written column by column."""
     try:
         sources, unopened = unpack(files, limits)
         starts = [
@@ -73,8 +73,20 @@ def _closed(start: bytes) -> bytes:
     if is_lines or not start.lstrip().startswith((b"[", b"{")):
         return start
     with suppress(ValueError):
-        return to_json(_without_last(from_json(start[:_START_BYTES], allow_partial=True)))
+        document = from_json(start[:_START_BYTES], allow_partial=True)
+        if _is_by_column(document):
+            raise Unreadable(_CAUSED_BY_CUTTING[0], "Its start has no whole row.")
+        return to_json(_without_last(document))
     return start
+
+
+def _is_by_column(document: object) -> bool:
+    """As pandas' to_json() writes it: a few long lists or objects, of anything but rows."""
+    columns = list(document.values()) if isinstance(document, dict) else []
+    if not columns or not isinstance(first := columns[0], list | dict):
+        return False
+    items = first.values() if isinstance(first, dict) else first
+    return len(first) > len(columns) and not any(isinstance(each, dict) for each in items)
 
 
 def _without_last(value: object) -> object:

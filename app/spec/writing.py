@@ -77,11 +77,10 @@ def _cells(values: list[Any]) -> Iterable[Any]:
 def _cell(value: Any, is_alone: bool = False) -> str:
     if type(value) in (int, float):
         return repr(value)
-    if type(value) is not str:
-        value = json.dumps(value, ensure_ascii=False)
-    if _NEEDS_QUOTES.search(value) or (is_alone and re.search("[,;]", value)):
-        return '"' + value.replace('"', '""') + '"'
-    return value
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if _NEEDS_QUOTES.search(text) or (is_alone and re.search("[,;]", text)):
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
 def _json_lines(task: Task, rows: Rows, values: list[Any]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -76,7 +77,7 @@ def as_file(task: TaskKeys, answers: Any, *, for_labels: bool) -> NamedFile:
     try:
         if _is_frame(answers):
             return NamedFile(f"{task.name}.parquet", _parquet(answers))
-        return NamedFile(f"{task.name}.json", _json(_as_json(task, answers, for_labels)))
+        return NamedFile(f"{task.name}.json", _json(_as_json(task, answers, for_labels), task))
     except (TypeError, ValueError, pa.ArrowException) as error:
         message = f"The answers for {task.name} cannot be read: {error}."
         raise InvalidFiles([Problem("unreadable_file", None, None, message)]) from None
@@ -85,7 +86,7 @@ def as_file(task: TaskKeys, answers: Any, *, for_labels: bool) -> NamedFile:
 def _as_json(task: TaskKeys, answers: Any, for_labels: bool) -> Any:
     by_position = task.ids == "position"
     if not is_sequence(answers) and (isinstance(answers, Mapping) or not by_position):
-        pairs = list(answers.items())
+        pairs = list(zip(answers.keys(), _in_order([a for _, a in answers.items()]), strict=True))
         if by_position:
             pairs.sort(key=lambda pair: int(pair[0]))
     else:
@@ -107,7 +108,9 @@ def _is_frame(answers: Any) -> bool:
 def _in_order(answers: Any) -> list[Any]:
     if isinstance(answers, set | frozenset | bytes):
         raise TypeError(f"a {type(answers).__name__} is no sequence of answers")
-    return list(getattr(answers, "to_pylist", getattr(answers, "tolist", lambda: answers))())
+    values = getattr(answers, "to_pylist", getattr(answers, "tolist", lambda: answers))()
+    # NaN is how pandas writes a missing text.
+    return [None if isinstance(each, float) and math.isnan(each) else each for each in values]
 
 
 def _parquet(frame: Any) -> bytes:
@@ -124,12 +127,14 @@ def _parquet(frame: Any) -> bytes:
     return file.getvalue()
 
 
-def _json(value: Any) -> bytes:
+def _json(value: Any, task: TaskKeys) -> bytes:
     def plain(item: Any) -> Any:
         if hasattr(item, "tolist"):  # NumPy's and PyTorch's
             return item.tolist()
         if isinstance(item, bytes):
             return item.decode()
+        if isinstance(item, set | frozenset) and task.answers_are_sets:
+            return list(item)
         raise TypeError(f"{type(item).__name__} is not a string, a number or a list")
 
     return json.dumps(value, default=plain).encode()

@@ -10,6 +10,7 @@ from tests.support.files import json_lines
 
 CLASSES = 'classes = ["joy", "mild fear", "anger"]\n'
 SET_KEYS = CLASSES + 'metrics = ["f1_micro"]\n'
+NAMES = ["mild fear", "anger", "joy"]
 SETS = [("anger", "joy"), (), ("mild fear",), ("joy",)]
 SET_FILES = {
     "lists.jsonl": json_lines(*({"id": at, "labels": own} for at, own in enumerate(SETS))),
@@ -30,6 +31,14 @@ SCORED_SET_FILES = {
     "objects.json": json.dumps(
         {0: {"joy": 0.6, "anger": 1}, 1: {}, 2: {"mild fear": 1}, 3: {"joy": 1}}
     ),
+    "zero-shot.jsonl": json_lines(
+        *(
+            {"labels": NAMES, "scores": [0.1 + 0.8 * (name in own) for name in NAMES]}
+            for own in SETS
+        )
+    ),
+    "beside-gold.csv": "id,joy,mild fear,anger,predicted_labels\n"
+    + "".join(f"{at},1,1,1,{';'.join(own)}\n" for at, own in enumerate(SETS)),
     "pipeline.json": json.dumps([[{"label": n, "score": 0.8} for n in own] for own in SETS]),
 }
 
@@ -79,6 +88,7 @@ def test_a_comma_in_an_open_set_could_mean_two_things(tmp_path):
         tmp_path, "multi_label", 'metrics = ["em"]', {"it.tsv": "id\tlabel\n0\ta; b\n"}
     )
     assert example.gold == example.read("a.tsv", "id\tlabel\n0\t['b', 'a']\n") == [("a", "b")]
+    assert "NumPy has left out" in example.refusal("a.tsv", "id\tlabel\n0\t[0 1 ... 8 9]\n")
     assert "one label or several" in example.refusal("a.tsv", "id\tlabel\n0\ta, b\n")
 
 
@@ -108,6 +118,8 @@ def binary(tmp_path):
         "id,spam,ham,prediction\n0,0.75,0.25,spam\n1,0.25,0.75,ham\n",
         "id,label,probability\n0,1,0.75\n1,0,0.25\n",
         "id,pred,score\n0,1,0.75\n1,0,0.25\n",
+        "id,label,y_prob\n0,0,0.75\n1,1,0.25\n",
+        "id,spam,prediction\n0,0,0.75\n1,1,0.25\n",
         "[[0.25, 0.75], [0.75, 0.25]]",
         '{"0": {"spam": 0.75, "ham": 0.25}, "1": {"ham": 0.75}}',
         '[[{"label": "spam", "score": 0.75}], [{"label": "ham", "score": 0.75}]]',
@@ -132,11 +144,23 @@ def test_a_probability_is_that_of_the_positive_class(binary, content):
         ("id,prediction\n0,spam\n1,ham\n", '"spam" is not a probability. Write the probability of'),
         ("id,prediction\n0,nan\n1,0.5\n", 'a.csv:2: "nan" is not a probability'),
         ("id,label,score\n0,spam,0.9\n1,ham,0.8\n", 'seems to be the confidence in "label"'),
+        ("id,y_pred,conf\n0,1,0.9\n1,0,0.8\n", 'seems to be the confidence in "y_pred"'),
+        ("id,label,xgb\n0,1,0.9\n1,0,0.2\n", 'Both "xgb" and "label" could be the predictions'),
         ("0.25,0.75\n0.75,0.25\n", "do not say which class each is for"),
     ],
 )
 def test_what_is_no_probability_is_refused_as_what_it_is(binary, content, message):
     assert message in binary.refusal("a.csv", content)
+
+
+@pytest.mark.parametrize(
+    "content", [",0\n0,0.75\n1,0.25\n", "id,X0,X1\n0,0.25,0.75\n1,0.75,0.25\n", "p0\n0.25\n0.75\n"]
+)
+def test_a_tools_own_name_for_a_column_is_told_from_a_class(tmp_path, content):
+    keys = 'classes = [0, 1]\npositive = 1\nmetrics = ["auc"]'
+    example = OneTask(tmp_path, "probability", keys, {"it.csv": "id,label\n0,1\n1,0\n"})
+    assert example.read("a.csv", content) == [0.75, 0.25]
+    assert "could be the predictions" in example.refusal("a.csv", "X1,X2\n0.2,0.8\n0.7,0.3\n")
 
 
 def test_probabilities_follow_their_classes_into_another_order(tmp_path):
@@ -157,5 +181,7 @@ def test_a_classification_takes_the_class_with_the_best_score(tmp_path):
     for column in (("", "", ""), ("gold,", "anger,", "anger,"), ("label,", "joy,", "anger,")):
         assert example.read("a.csv", scores.format(*column)) == ["joy", "anger"]
     assert example.read("a.csv", scores.format("pred,", "joy,", "joy,")) == ["joy", "joy"]
+    choices = "id,joy,anger,mild fear,label\n0,1.5,2.5,0,joy\n1,0.5,0.1,3,anger\n"
+    assert example.read("a.csv", choices) == ["joy", "anger"]
     beside_gold = scores.format("label,", "joy,", "joy,")
     assert "does not follow from the classes' scores" in example.refusal("a.csv", beside_gold)

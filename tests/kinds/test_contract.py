@@ -163,4 +163,4 @@ def test_no_code_outside_the_kinds_asks_which_kind_a_task_is():
                 asking.append(path.name)
     templates = (package.parent / "templates").rglob("*.html")
     asking += [p.name for p in templates if re.search(r"\.(kind|classes|range)\b", p.read_text())]
-    assert asking == []
+    assert asking == ["first_client.py"]  # which lists the kinds that the first client knows

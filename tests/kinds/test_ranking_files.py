@@ -28,6 +28,7 @@ def example(tmp_path):
         ("beir.tsv", "query-id\tcorpus-id\tscore\n" + lines("{}\t{}\t{}", JUDGED)),
         ("sheet.csv", "Topic;Doc ID;Relevance\n" + lines("{};{};{}", JUDGED)),
         ("bare.csv", lines("{},0,{},{}", JUDGED)),
+        ("any-name.csv", "qid,docid,judgment\n" + lines("{},{},{}", JUDGED)),
         ("by-id.json", json.dumps(GRADES)),
         ("rows.jsonl", json_lines(*({"qid": q, "docid": d, "rel": g} for q, d, g in JUDGED))),
     ],
@@ -50,6 +51,17 @@ def test_judgements_read_the_same_however_they_are_written(tmp_path, name, conte
         ("scores.tsv", lines("{0}\t{1}\t{3}", RESULTS[::-1])),
         ("ranks.csv", "query_id,doc_id,rank\n" + lines("{},{},{}", RESULTS[::-1])),
         ("bare.csv", lines("{},Q0,{},{},{},mine")),
+        ("terrier.csv", "qid,docid,docno,rank,score\n" + lines("{0},{2},{1},{2},{3}")),
+        ("colbert.tsv", lines("{}\t{}\t{}\t{}")),
+        (
+            "two.jsonl",
+            json_lines(
+                *(
+                    {"qid": q, "docs": d[::-1], "scores": [1, 2, 3][: len(d)]}
+                    for q, d in RANKED.items()
+                )
+            ),
+        ),
         ("cells.csv", "id,prediction\nq1,b c a\nq2,10\n"),
         ("lists.json", json.dumps(RANKED)),
         ("scores.json", json.dumps({"q1": {"a": -1, "c": 0.5, "b": 2}, "q2": {"10": 0}})),
@@ -81,12 +93,20 @@ def test_a_query_that_one_side_lacks_gets_a_warning(example):
         ),
         (lines("{} 0 {} {}", JUDGED), "The lines have 4 columns, as in judgements"),
         (lines("x{} Q0 {} {} {} x"), "it does not have 2 ids of this file"),
+        ("q1 Q0 d 9 NaN x\n" + lines("{} Q0 {} {} {} x"), 'run:1: "d" has no valid score'),
         ("q1 a 3\nq1 b 2\nq1 c 1\n", "could be ranks or scores"),
         (lines("q1 Q0 d{0} 1 {0} x", zip(range(10_001))), "10,001 documents, and the limit is"),
     ],
 )
 def test_a_fault_in_a_run_is_named(example, content, message):
     assert message in example.refusal("run", content)
+
+
+def test_ids_may_hold_spaces_and_a_cell_may_hold_numbers(tmp_path):
+    example = OneTask(tmp_path, "ranking", KEYS, {"qrels": "1\tApollo 11\t1\n2\tSan Jose\t1\n"})
+    assert example.gold == [{"Apollo 11": 1}, {"San Jose": 1}]
+    assert example.read("a", "id\tprediction\n1\t7 8 9\n2\t1 2 3\n") == [(*"789",), (*"123",)]
+    assert example.read("a", "1.0 7.0 0.5\n2.0 8.0 0.5\n") == [("7",), ("8",)]
 
 
 def test_a_grade_is_a_whole_number(tmp_path):

@@ -30,6 +30,10 @@ FILES = {
     "header.tsv": "token\ttag\n" + conll(gap="\t\n"),
     "title.tsv": "My best run\n\ntoken\ttag\n" + conll(),
     "sheet.csv": "word,label\n" + conll("w,{1}\n", ",\n"),
+    "numbered.tsv": "id\ttoken\ttag\n" + conll("1\t{}\t{}\n"),
+    "named.tsv": "token\tlabel\tother\n" + conll("{}\t{}\tO\n"),
+    "long.csv": "sentence_id,word,tag\n"
+    + "".join(f"{at},w,{tag}\n" for at, tags in enumerate(TAGS) for tag in tags),
     "bracket.conll": conll().replace("Ann", "["),
     "brace.conll": conll().replace("Ann", "{"),
     "lines.txt": rows(lambda at, tags: " ".join(tags)),
@@ -70,6 +74,10 @@ def test_a_fault_is_named_in_sentences_and_tags(example, content, message):
     assert message in example.refusal("out", content)
 
 
+def test_a_header_tells_the_predictions_from_the_gold_beside_them(example):
+    assert example.read("a.tsv", "token\tprediction\tlabel\n" + conll("{}\t{}\tB-PER\n")) == TAGS
+
+
 def test_numbers_are_read_by_a_label_order(example):
     content = json_lines([1, 2, 0], [0, 3, 0, 0], [0])
     assert example.read("a.jsonl", content, label_order="O,B-PER,I-PER,B-group,I-group") == TAGS
@@ -86,7 +94,7 @@ def test_numbers_are_read_by_a_label_order(example):
 def test_classes_may_be_the_tags_themselves(tmp_path, classes, tags):
     keys = f'classes = {json.dumps(classes)}\nmetrics = ["token_accuracy"]'
     example = OneTask(tmp_path, "sequence", keys, {"it.txt": conll(tags=tags)})
-    assert example.gold == example.read("it.txt", conll(tags=tags)) == tags
+    assert example.gold == example.read("it.txt", conll("{1}\n", tags=tags)) == tags
 
 
 def test_conll_u_is_read_by_the_number_of_its_column(tmp_path):

@@ -39,6 +39,9 @@ def by_order(tmp_path):
         ("pandas.csv", table([("", "translation"), *enumerate(TEXTS)])),
         ("column.csv", table([["prediction"], *([text] for text in TEXTS)])),
         ("bare.csv", table([text] for text in TEXTS)),
+        ("unnamed.csv", table([["text"], *([text] for text in TEXTS)])),
+        ("printed.csv", table([["prediction"], *([[{"summary_text": t}]] for t in TEXTS)])),
+        ("beside-gold.csv", table([("summary", "generated_summary"), *(("x", t) for t in TEXTS)])),
         ("list.json", json.dumps(TEXTS)),
         ("pipeline.jsonl", json_lines(*({"generated_text": text} for text in TEXTS))),
     ],
@@ -50,7 +53,19 @@ def test_texts_in_order_are_read_byte_for_byte(by_order, name, content):
 
 @pytest.mark.parametrize(
     "first",
-    ["Summary", "Label, text", "0", "[]", '{"a": 1}', "a\tb", "```", "one\rtwo", "# x", "-"],
+    [
+        "Summary",
+        "Madrid, Spain",
+        "Label, text",
+        "0",
+        "[]",
+        '{"a": 1}',
+        "a\tb",
+        "```",
+        "one\rtwo",
+        "# x",
+        "-",
+    ],
 )
 def test_an_odd_first_line_is_a_text_like_any_other(by_order, first):
     assert by_order.read("hyp.txt", lines([first, *TEXTS[1:]])) == [first, *TEXTS[1:]]
@@ -91,6 +106,26 @@ def test_texts_with_ids_keep_their_quotes(tmp_path, name, content):
 )
 def test_a_fault_in_texts_is_named(by_order, content, message):
     assert message in by_order.refusal("hyp", content)
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_a_cell_may_span_lines(tmp_path, delimiter):
+    texts = ["def f():\n\treturn 1\n" * 30, "a, b\nc"]
+    content = table([("encounter_id", "note"), *enumerate(texts)], delimiter=delimiter)
+    example = OneTask(tmp_path, "generation", BY_ID + 'label_column = "note"', {"it.csv": content})
+    assert [own for (own,) in example.gold] == example.read("a.txt", content) == texts
+
+
+def test_references_may_start_with_numbers_or_stand_in_several_columns(tmp_path):
+    texts = ["1990 was a year", "2001 too", "3 men came"]
+    example = OneTask(tmp_path / "a", "generation", BY_ID, {"it.txt": lines(texts)})
+    assert example.gold == [(text,) for text in texts]
+    example = OneTask(
+        tmp_path / "b", "generation", BY_ID, {"it.csv": "id,ref1,ref2\n0,a,b\n1,c,\n"}
+    )
+    assert example.gold == [("a", "b"), ("c",)]
+    files = {"test.de": "Katze\n", "test.en": "cat\n"}
+    assert "one is the source" in load_refusal(tmp_path / "c", "generation", BY_ORDER, files)
 
 
 def test_several_files_are_several_references_but_the_source_is_none(tmp_path):
