@@ -47,6 +47,10 @@ class Examples:
         if len(rows) > self._most:
             self.counts[code] += len(rows) - self._most
 
+    def forget(self, code: str) -> None:
+        del self.counts[code]
+        self._kept.pop(code, None)
+
     def summary(self) -> list[Problem]:
         problems = []
         for code, (*first, last) in self._kept.items():

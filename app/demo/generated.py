@@ -23,7 +23,8 @@ def generate_truth(task: Task, random: np.random.Generator) -> Answers:
 def generate_labels(task: Task, truth: Answers, random: np.random.Generator) -> Labels:
     slices = {}
     for category in task.tags:
-        tag = random.integers(_TAGS_PER_CATEGORY * 3, size=len(truth))
+        # Most rows of a diagnostic set have no tag in a given category.
+        tag = random.integers(_TAGS_PER_CATEGORY * (1 if task.is_counted else 3), size=len(truth))
         slices[category] = np.flatnonzero(tag < _TAGS_PER_CATEGORY)
         for number in range(_TAGS_PER_CATEGORY):
             slices[f"{category}/Generated tag {number + 1}"] = np.flatnonzero(tag == number)

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from ..text import folded
+from ..text import folded, listed, quoted
 from .class_names import Names
 from .contract import Task
 from .keys import refuse_repeats
@@ -53,6 +53,11 @@ class ClassKeys(Task):
     @property
     def is_scored_class(self) -> Mask:
         return np.isin(np.array(self.classes, str), self.scored_classes or self.classes)
+
+    @property
+    def scoring_notes(self) -> list[str]:
+        scored = listed(map(quoted, self.scored_classes))
+        return [f"Averages over the classes count only {scored}."] if scored else []
 
     def takes_label_order(self, label_order: str) -> bool:
         return self.order(label_order) is not None

@@ -43,6 +43,12 @@ class TaskWithClasses(ClassKeys):
     def positive_index(self) -> int | None:
         return None if self.positive is None else self.classes.index(self.positive)
 
+    @property
+    def scoring_notes(self) -> list[str]:
+        is_used = self.positive and any("positive" in each.options for each in self.measures)
+        own = [f"The positive class is {quoted(self.positive)}."] if is_used else []
+        return own + super().scoring_notes
+
     def tallier(self, gold: Answers, unit_of_row: Positions | None) -> Callable[[Answers], Tally]:
         known = Classes(self.is_scored_class, self.positive_index), as_numpy(gold)
         if unit_of_row is None:

@@ -35,6 +35,9 @@ class AnswerHelp(NamedTuple):
     words: str
     choices: tuple[str, ...] = ()
     may_nest: bool = False
+    own_layout: str = ""
+    """A few made-up lines of a file in the kind's own layout, and `layout_name` what that is."""
+    layout_name: str = ""
 
 
 class Task(TaskKeys, ABC):
@@ -177,6 +180,15 @@ class Task(TaskKeys, ABC):
     @abstractmethod
     def answer_help(self) -> AnswerHelp: ...
 
+    @property
+    def scoring_notes(self) -> list[str]:
+        """For entrants, a sentence on each key that decides the score."""
+        return []
+
+    def in_brief(self, answer: Any) -> Any:
+        """A label or a prediction as `plain` gives it, cut to what shows why a row is wrong."""
+        return answer
+
     @abstractmethod
     def summary(self, labels: Answers) -> str:
         """A line for the organiser who loads them."""
@@ -206,7 +218,8 @@ class Task(TaskKeys, ABC):
 
     def reads_answers_of(self, old: "Task") -> bool:
         """Whether labels and predictions that were stored for `old` still mean the same."""
-        return (self.kind, self.ids) == (old.kind, old.ids)
+        has_same_rows = self.ids == old.ids and self.ids_from in (None, old.ids_from)
+        return self.kind == old.kind and has_same_rows
 
     def misfit(self, labels: Answers) -> str | None:
         """Why these labels cannot be scored under these keys."""

@@ -147,7 +147,19 @@ class Generation(Task):
 
     @property
     def answer_help(self) -> AnswerHelp:
-        return AnswerHelp("A text on each line" if self.ids == "position" else "A text")
+        lines = "The first output.\nThe second output." if self.ids == "position" else ""
+        return AnswerHelp("A text", own_layout=lines, layout_name="plain lines" if lines else "")
+
+    @property
+    def scoring_notes(self) -> list[str]:
+        options = {option for metric in self.measures for option in metric.options}
+        notes = []
+        if "lowercase" in options:
+            case = "Punctuation counts, and letter case does not"
+            notes.append(f"{case if self.lowercase else 'Letter case and punctuation count'}.")
+        if "bleu" in self.metrics or ("tokenizer" in options and self.tokenizer != "13a"):
+            notes.append(f"Send plain text: the site splits it with sacreBLEU's {self.tokenizer}.")
+        return notes + ["ROUGE compares the words' stems."] * (self.stem and "stem" in options)
 
     def summary(self, labels: Answers) -> str:
         counts = lengths_of(labels)

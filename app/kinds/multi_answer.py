@@ -94,7 +94,7 @@ class MultiAnswer(TaskWithClasses):
 
     @property
     def answer_help(self) -> AnswerHelp:
-        return AnswerHelp("for each answer", self.classes, may_nest=True)
+        return AnswerHelp("A class for each answer", self.classes, may_nest=True)
 
     def made_up_rows(self, count: int) -> Rows:
         questions = np.arange(count) // _MADE_UP_ANSWERS_PER_QUESTION

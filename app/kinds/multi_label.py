@@ -177,8 +177,13 @@ class MultiLabel(ClassKeys):
     def answer_help(self) -> AnswerHelp:
         if not self.classes:
             return AnswerHelp("A list of strings, which may be empty")
-        scores = f"or a column for each with a score, which counts from {self.threshold:g}"
-        return AnswerHelp(f"a list of any of these, {scores}", self.classes)
+        return AnswerHelp(
+            "A list of any of the classes, or a column of scores for each", self.classes
+        )
+
+    @property
+    def scoring_notes(self) -> list[str]:
+        return [f"A score counts from {self.threshold:g}.", *super().scoring_notes]
 
     def summary(self, labels: Answers) -> str:
         counts = Counter(labels.flatten().field("label").to_pylist())

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .class_metrics import CLASS_METRICS, SCORED, ClassCounts, Classes, class_counter
 from .class_names import Names
 from .classes import TaskWithClasses
-from .contract import AnswerHelp
+from .contract import AnswerHelp, Task
 from .curves import Curve, mean_area, precision_area, roc_area
 from .lists import as_lists
 from .metric import Metric, by_name, error
@@ -179,7 +179,13 @@ class Probability(TaskWithClasses):
     def answer_help(self) -> AnswerHelp:
         if self._is_one_number:
             return AnswerHelp(f"The probability of “{self.positive}”, from 0 to 1")
-        return AnswerHelp("a probability for each, in a column named for it", self.classes)
+        return AnswerHelp("A probability for each class, in a column named for it", self.classes)
+
+    def reads_answers_of(self, old: Task) -> bool:
+        """A lone number was read as the probability of the class that was then positive."""
+        if isinstance(old, Probability) and old._is_one_number and self._is_one_number:
+            return super().reads_answers_of(old) and old.positive == self.positive
+        return super().reads_answers_of(old)
 
     def _renumbered(self, answers: Answers, classes: Names) -> Answers:
         if classes == self.classes or not pa.types.is_list(answers.type):

@@ -173,7 +173,8 @@ class Probabilities(Parser):
             value = scores[row, is_outside[row].argmax() if at is None else at]
             return (
                 f"{value:g} is no probability, which lies from 0 to 1. If these are logits, apply "
-                f"a {'sigmoid or a ' if count == 2 else ''}softmax first."
+                f"a {'sigmoid or a ' if count == 2 else ''}softmax first, and if they are "
+                "percentages, divide them by 100."
             )
 
         def off(row: int) -> str:

@@ -19,6 +19,7 @@ from .runs import MAX_DOCUMENTS_FOR_A_QUERY, Runs, judgements
 from .tally import Sums, Tally, Values, ratio, tally_sums
 from .trec import QUERY_KEYS
 
+_DOCUMENTS_SHOWN = 10
 _MADE_UP_DOCUMENTS, _MADE_UP_RESULTS = 50, 10
 
 
@@ -163,7 +164,17 @@ class Ranking(Task):
 
     @property
     def answer_help(self) -> AnswerHelp:
-        return AnswerHelp("A TREC run, or for each query a list of documents with the best first")
+        return AnswerHelp(
+            "Documents for each query, the best first",
+            own_layout="query-1 Q0 first-document 1 2.5 my-run\nquery-1 Q0 second-document 2 0.7 my-run",
+            layout_name="a TREC run",
+        )
+
+    def in_brief(self, answer: Any) -> Any:
+        """The best of the relevant documents, or the first results."""
+        if isinstance(answer, dict):
+            answer = sorted((each for each in answer if answer[each] > 0), key=lambda x: -answer[x])
+        return tuple(answer[:_DOCUMENTS_SHOWN])
 
     def summary(self, labels: Answers) -> str:
         relevant = len(_Judged(labels).queries)

@@ -168,10 +168,17 @@ class Sequence(ClassKeys):
 
     @property
     def answer_help(self) -> AnswerHelp:
-        how = "after B- or I-, or O, for each token" if self._has_entities else "for each token"
-        how = "for each token" if self.tag_set.lists_prefixes else how
-        layouts = "in CoNLL columns or as a list for each sentence"
-        return AnswerHelp(f"{how}, {layouts}", self.classes)
+        words, tags = "A tag for each token", [self.classes[0]] * 3
+        if self._has_entities:
+            name = self.tag_set.types[0]
+            tags = [f"{prefix}-{name}".rstrip("-") for prefix in "BI"] + [OUTSIDE]
+            words += "" if self.tag_set.lists_prefixes else ": O, or a class after B- or I-"
+        lines = "First\t{0}\nsentence\t{1}\n.\t{2}\n\nSecond\t{2}".format(*tags)
+        return AnswerHelp(words, self.classes, own_layout=lines, layout_name="CoNLL columns")
+
+    @property
+    def scoring_notes(self) -> list[str]:
+        return ["Only well-formed entities count."] * self.strict + super().scoring_notes
 
     def _entities(self, labels: Answers) -> tuple[Tagged, Entities]:
         tagged = Tagged(labels, self.tag_set)

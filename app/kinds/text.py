@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pydantic import AfterValidator, Field
 
-from ..text import clean, clean_all, counted
+from ..text import clean, clean_all, counted, listed
 from .cells import Cells, cell_text
 from .contract import AnswerHelp, Record, Task, objects_in, usage_of
 from .lists import as_objects, lengths_of
@@ -118,7 +118,7 @@ class Text(Task):
         return np.array([not each.exact for each in self._overlaps_with(gold)(predicted)], np.bool_)
 
     def sample_answer(self) -> Answers:
-        return pa.array(["answer"])
+        return pa.array([f"{self.answer_after} answer" if self.answer_after else "answer"])
 
     def to_cells(self, predictions: Answers) -> list[Any]:
         return list(clean_all(predictions.to_pylist()))
@@ -129,6 +129,18 @@ class Text(Task):
         if self.answer_after:
             words = f"A text that ends in “{self.answer_after}” and the answer"
         return AnswerHelp(words + (", or an empty one for no answer" if self.unanswerable else ""))
+
+    @property
+    def scoring_notes(self) -> list[str]:
+        articles = f" or {listed(self.articles, 'or')}" if self.articles else ""
+        return [
+            {
+                "squad": "Letter case, punctuation and a, an and the do not count.",
+                "multilingual": f"Answers are compared without letter case or punctuation{articles}.",
+                "number": "Numbers are compared by their value.",
+                "none": "Answers are compared exactly as they are written.",
+            }[self.normalise]
+        ]
 
     def summary(self, labels: Answers) -> str:
         without = np.count_nonzero(lengths_of(labels) == 0)

@@ -25,11 +25,8 @@ def aligned(task: Task, old: Labels, new: Labels) -> Labels:
                 f"{task.name}: the answer {new.rows.ids[moved][0]} now belongs to another "
                 "question. A fix may change labels or drop ids, but not regroup them."
             )
-    if old.rows.lengths is not None and (resized := old.rows.lengths[at] != new.rows.lengths).any():
-        raise Refusal(
-            f"{task.name}: the {task.unit} with the id {new.rows.ids[resized][0]} now has another "
-            "number of tokens than the entries tagged. A fix may change tags, but not their number."
-        )
+    if old.rows.lengths is not None and new.rows.lengths is not None:
+        _require_same_lengths(task, old.rows.lengths[at], new.rows)
     dropped = np.ones(len(old.rows.ids), np.bool_)
     dropped[at] = False
     rows = replace(old.rows, dropped=dropped if dropped.any() else None, split=new.rows.split)
@@ -78,6 +75,17 @@ class Changes:
         }
         others = (f"{counted(count, 'row')} would {verb}" for verb, count in rows.items() if count)
         return listed([f"{counted(self.labels, 'label')} would change", *others])
+
+
+def _require_same_lengths(task: Task, before: Positions, new: Rows) -> None:
+    assert new.lengths is not None
+    for row in np.flatnonzero(before != new.lengths)[:1]:
+        which = row + 1 if new.id_name is None else f"with the id {new.ids[row]}"
+        raise Refusal(
+            f"{task.name}: {task.unit} {which} has {counted(new.lengths[row], 'token')}, and the "
+            f"entries tagged {before[row]:,}. A fix may change tags, but must keep every "
+            f"{task.unit} and its number of tokens."
+        )
 
 
 def _positions_in_old(task: Task, old: Labels, new: Labels) -> Positions:

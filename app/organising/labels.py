@@ -1,6 +1,6 @@
 """Loading gold labels: first work out what would change, then commit it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
@@ -65,6 +65,7 @@ class LabelLoad:
         loaded_at = now()
         with database.read() as session:
             labels, self.warnings = _among_the_others(session, benchmark.spec, phase, labels)
+            self.warnings += _lost_references(session, benchmark.spec, phase, labels)
             self.tasks = [
                 _plan(session, phase, task, labels[task.name], printable(note), loaded_at)
                 for task in benchmark.spec.tasks
@@ -142,6 +143,18 @@ def require_one_way_to_hold_out(benchmark: Benchmark, phase: Phase) -> None:
             "the final standings would lack those tasks. Give every file the column, or set "
             "holdout_share for the others."
         )
+
+
+def _lost_references(
+    session: Session, spec: BenchmarkSpec, phase: Phase, new: Mapping[str, Labels]
+) -> Iterator[Problem]:
+    """One mended file, loaded alone, would take the place of all of them."""
+    for task in (spec.tasks_by_name[name] for name in new if name in phase.revisions):
+        if task.takes_several_label_files:
+            old = stored_labels(session, phase.revisions[task.name], task)
+            if (before := task.summary(old.answers)) != task.summary(new[task.name].answers):
+                message = f"{task.name} had {before}. A load replaces them all, so give every file."
+                yield Problem("several_references", None, None, message)
 
 
 def _among_the_others(

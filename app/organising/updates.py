@@ -145,8 +145,9 @@ class BenchmarkUpdate:
             for task in self._unlabelled.intersection(self._spec.tasks_by_name):
                 if is_answered(session, phase, task):
                     raise Refusal(
-                        f"{task} has entries, so it must keep its kind, ids, pairs and classes. "
-                        "For another kind of answer, give the task a new name."
+                        f"{task} has entries, so it must keep its kind, ids, pairs and classes, "
+                        "its ids_from, and the positive class of a lone probability. For another "
+                        "kind of answer, give the task a new name."
                     )
 
     def _sync_phases_and_tasks(self, session: Session) -> None:

@@ -58,7 +58,8 @@ def telling_ids(
                 f"The ids of {narrow} are the rows of {wide} that are {listed(groups, 'or', 5)}. "
                 f"Ids are public, so they give those labels of {wide} away. To ask {narrow} for "
                 f'all the ids of {wide} and leave the extra rows unscored, give it ids_from = "'
-                f'{wide}" and load its labels again, or add those rows with the usage ignored.'
+                f'{wide}" and load its labels again before anyone enters, or add those rows with '
+                "the usage ignored."
             )
             yield Problem("ids_give_labels_away", None, None, message)
 

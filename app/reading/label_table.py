@@ -31,6 +31,8 @@ from .ids import counts_rows
 from .naming import SHARD
 from .plain_lines import with_blank_lines
 
+TOKEN_KEYS = ("tokens", "words")
+
 
 @dataclass
 class LabelTable:
@@ -97,6 +99,8 @@ def read_label_table(
                 raise Unreadable("missing_ids", message)
             if len(table := read_table(source, expected, findings)):
                 table = gathered(table, expected, findings)
+                if not with_labels:  # a kind's own layout reads them at once
+                    findings.problems.forget("unknown_label")
                 if expected.parser.takes_blank_lines and _may_lack_blank_lines(table):
                     table = with_blank_lines(table)
                 columns = _columns(table, expected, findings, with_labels)
@@ -141,7 +145,7 @@ def _columns(
             columns = Columns(1 if answer != 1 and holds_ids(1) else None, answer)
         columns = columns._replace(id=id_column or columns.id)
     elif not with_labels:
-        columns = Columns(id_column, table.find("tokens", "words") or id_column or table.names[0])
+        columns = Columns(id_column, table.find(*TOKEN_KEYS) or id_column or table.names[0])
     else:
         keys = [declared if isinstance(declared, str) else None, *LABEL_KEYS]
         keys += [*task.label_keys, *task.answer_keys]

@@ -185,8 +185,7 @@ class _Pairing:
         return Weights(weights.astype(np.float64)).count_by_key(cells, rows, self._cell_count)
 
     def _score(self, cell_weights: Values) -> Values:
-        metrics = self._both.under(Weights(cell_weights))
-        return np.asarray(metrics[self._both.grader.ranking].mean(axis=0))
+        return np.asarray(self._both.under(Weights(cell_weights)).mean(axis=0))
 
     def _in_blocks(self, differences: Callable[[range], Values], total: int) -> Values:
         height = self._cell_count + len(self._counts) + self._both.tally.outputs

@@ -47,10 +47,11 @@ class Grader:
         return Grader(self.task, self.gold.take(rows), units)
 
     def doubled(self) -> "Grader":
-        """For a paired test: every unit twice, for A's predictions followed by B's."""
+        """For a paired test of the score: every unit twice, for A's predictions and then B's."""
+        task = self.task.model_copy(update={"metrics": self.task.ranking_metrics})
         unit = self.unit_of_row
         units = None if unit is None else np.concatenate([unit, unit + self.units])
-        return Grader(self.task, pa.concat_arrays([self.gold, self.gold]), units)
+        return Grader(task, pa.concat_arrays([self.gold, self.gold]), units)
 
     def _statistics(self, metric: Metric, predicted: Answers) -> Values:
         assert metric.statistics is not None

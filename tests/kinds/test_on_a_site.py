@@ -137,4 +137,6 @@ def test_a_fix_cannot_change_a_sentences_length_under_entries(site):
     site.ok("labels", "load", "toy", site.write("it.conll", tags := "a B-X\nb O\n\nc O\n"))
     site.user("owner").submit("toy", {"it.conll": tags})
     longer = site.write("it.conll", tags + "d O\n")
-    assert "another number of tokens" in site.refused("labels", "load", "toy", longer, "--yes")
+    assert "sentence 2 has 2 tokens, and the entries tagged 1" in site.refused(
+        "labels", "load", "toy", longer, "--yes"
+    )

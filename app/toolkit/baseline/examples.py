@@ -13,7 +13,7 @@ from ...kinds.rows import Answers, Positions, Rows
 from ...reading.downloads import DataFile
 from ...reading.expectation import TaskExpectation
 from ...reading.label_checks import arranged_rows
-from ...reading.label_table import LabelTable, read_label_table
+from ...reading.label_table import TOKEN_KEYS, LabelTable, read_label_table
 from ...text import listed, quoted
 
 Texts = Sequence[Sequence[str]]
@@ -58,7 +58,10 @@ def read_unanswered(
 ) -> tuple[Rows, Inputs]:
     """Labels in the file are never read, so a dev split cannot leak into its own predictions."""
     table = _sound(read_label_table(file, TaskExpectation(task), with_labels=False))
-    rows = arranged_rows(table, guess_ids=guess_ids)
+    rows, first = arranged_rows(table, guess_ids=guess_ids), table.shards[0][0]
+    if rows.lengths is not None and not (first.answers or first.find(*TOKEN_KEYS)):
+        message = "Each token gets a tag, so give each sentence's as a list, in a column tokens."
+        raise InvalidFiles([about(file.name, "missing_column", message)])
     inputs = _inputs(_sound(table), file, np.arange(len(rows.ids)), with_texts)
     return rows, replace(inputs, lengths=rows.lengths)
 
