@@ -1,6 +1,7 @@
 """score."""
 
 import csv
+import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -82,7 +83,10 @@ def score(
 def _print_mistakes(mistakes: list["Mistake"]) -> None:
     table = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
     table.writerow(["task", "id", "label", "prediction"])
-    for task, id_, label, prediction in mistakes:
-        table.writerow(
-            [task, id_, " | ".join(label) if isinstance(label, tuple) else label, prediction]
-        )
+    table.writerows([task, id_, *map(_cell, answers)] for task, id_, *answers in mistakes)
+
+
+def _cell(answer: object) -> object:
+    if isinstance(answer, tuple):
+        return " | ".join(answer)
+    return json.dumps(answer, ensure_ascii=False) if isinstance(answer, list | dict) else answer

@@ -22,7 +22,6 @@ TAG_KEYS = ("nertags", "nertag", "tags", "tag", "ner", "bio", "upos", "postags",
 _JUDGED_BYTES = 20_000
 _JUDGED_LINES = 200
 _MOST_TITLE_LINES = 5
-_BLANK = r"^[\s,;]*$"
 # CoNLL-2003's documents, and CoNLL-U's tokens that span several words.
 _NO_TOKEN = r"^(-DOCSTART-|\d+[-.]\d+(\t[^\t]*){9}$)"
 _COMMENT = r"^(##\s.*\s.*\s|#\s*[\w.-]+\s*=|# id \S+\s|# new(doc|par)\b)"
@@ -49,10 +48,11 @@ class Conll:
             return None
         lines = pc.utf8_trim_whitespace(lines_of(text))
         header_line, named = self._header(start)
-        tags = self._tags(lines, named, findings)
+        pattern = self._column(lines, named, findings)
+        tags = _extracted(lines, pattern)
         names, codes = tags.distinct()
         is_tag = np.array(list(map(self._is_tag, names)))[codes]
-        is_blank = _match(lines, _BLANK) & ~is_tag
+        is_blank = _match(lines, r"^[\s,;]*$" if re.search("[,;]", pattern) else "^$") & ~is_tag
         is_token = ~(is_blank | _comments(lines, is_tag, is_blank) | _match(lines, _NO_TOKEN))
         is_token[:header_line] = False
         # A title is in no columns.
@@ -102,8 +102,8 @@ class Conll:
                 return number, rf'(?P<tag>[^{ends}"]*)"?(?:[{ends}]+[^{ends}]*){{{after}}}$'
         return 0, None
 
-    def _tags(self, lines: pa.StringArray, named: str | None, findings: Findings) -> Cells:
-        """Of the columns that could hold them, the first in which most cells are tags."""
+    def _column(self, lines: pa.StringArray, named: str | None, findings: Findings) -> str:
+        """The pattern of the first likely column in which most cells are tags."""
         patterns = [named, *_LAST_CELL] if named else list(_LAST_CELL)
         if isinstance(column := self._label_column, int):
             before = f"{{{column - 1}}}"
@@ -122,7 +122,7 @@ class Conll:
                 "to its position."
             )
             findings.warnings.add("column_assumed", None, message)
-        return _extracted(lines, best)
+        return best
 
 
 def _comments(lines: pa.StringArray, is_tag: Mask, is_blank: Mask) -> Mask:

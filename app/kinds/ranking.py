@@ -166,7 +166,7 @@ class Ranking(Task):
     def answer_help(self) -> AnswerHelp:
         return AnswerHelp(
             "Documents for each query, the best first",
-            own_layout="query-1 Q0 first-document 1 2.5 my-run\nquery-1 Q0 second-document 2 0.7 my-run",
+            own_layout="q1 Q0 first-document 1 2.5 my-run\nq1 Q0 second-document 2 0.7 my-run",
             layout_name="a TREC run",
         )
 

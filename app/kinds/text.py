@@ -132,11 +132,11 @@ class Text(Task):
 
     @property
     def scoring_notes(self) -> list[str]:
-        articles = f" or {listed(self.articles, 'or')}" if self.articles else ""
+        articles = f", nor do {listed(self.articles)}" if self.articles else ""
         return [
             {
                 "squad": "Letter case, punctuation and a, an and the do not count.",
-                "multilingual": f"Answers are compared without letter case or punctuation{articles}.",
+                "multilingual": f"Letter case and punctuation do not count{articles}.",
                 "number": "Numbers are compared by their value.",
                 "none": "Answers are compared exactly as they are written.",
             }[self.normalise]

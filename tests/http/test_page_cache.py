@@ -3,8 +3,8 @@ from unittest import mock
 
 import pytest
 
-from goldboard.api import benchmarks
 from goldboard.http import page_cache
+from goldboard.leaderboard import boards as task_boards
 from goldboard.web import boards
 from tests.support import toy
 from tests.support.server import wait_until
@@ -58,7 +58,7 @@ def test_a_deadline_changes_the_page_without_any_write(site):
 def test_every_spelling_of_one_view_is_rendered_once(site):
     toy.host(site)
     path = f"{API}{BOARD}/leaderboard.csv"
-    with mock.patch.object(benchmarks, "Board", wraps=benchmarks.Board) as rendered:
+    with mock.patch.object(task_boards, "Board", wraps=task_boards.Board) as rendered:
         for query in ("entries=all", "entries=all&x=1", "q=&entries=%61ll&x=2"):
             assert site.client.get(f"{path}?{query}").status_code == 200
         assert rendered.call_count == 1

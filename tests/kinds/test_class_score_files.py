@@ -163,6 +163,10 @@ def test_a_tools_own_name_for_a_column_is_told_from_a_class(tmp_path, content):
     assert "could be the predictions" in example.refusal("a.csv", "X1,X2\n0.2,0.8\n0.7,0.3\n")
 
 
+def test_lone_probabilities_cannot_be_kept_under_another_positive_class(binary):
+    assert not binary.task.model_copy(update={"positive": "ham"}).reads_answers_of(binary.task)
+
+
 def test_probabilities_follow_their_classes_into_another_order(tmp_path):
     files = {"it.csv": "id,joy,anger,mild fear\n0,0,1,0\n"}
     example = OneTask(tmp_path, "probability", CLASSES + 'metrics = ["log_loss"]', files)

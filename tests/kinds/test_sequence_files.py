@@ -3,7 +3,9 @@ import json
 import pytest
 
 from tests.kinds.files import OneTask, load_refusal
-from tests.support.files import json_lines
+from tests.support import toy
+from tests.support.files import json_lines, write
+from tests.support.site import run_command
 
 KEYS = 'classes = ["PER", "group"]\nmetrics = ["entity_f1"]\n'
 TOKENS = [["Ann", "Lee", "sings"], ["#", "group", ",", '"'], ["O"]]
@@ -76,6 +78,15 @@ def test_a_fault_is_named_in_sentences_and_tags(example, content, message):
 
 def test_a_header_tells_the_predictions_from_the_gold_beside_them(example):
     assert example.read("a.tsv", "token\tprediction\tlabel\n" + conll("{}\t{}\tB-PER\n")) == TAGS
+
+
+def test_a_baseline_tags_each_token_and_the_wrong_rows_line_up(tmp_path):
+    files = {"it/train.conll": conll(), "it/test.conll": conll("{0}\n"), "gold.conll": conll()}
+    files["toy.toml"] = toy.source(tasks=f'[[tasks]]\nname = "it"\nkind = "sequence"\n{KEYS}')
+    spec, sent = write(tmp_path, files) / "toy.toml", tmp_path / "sent.zip"
+    run_command({}, "baseline", spec, tmp_path / "it", "--model", "majority", "--output", sent)
+    wrong = run_command({}, "score", spec, sent, "--labels", tmp_path / "gold.conll", "--wrong")
+    assert wrong.out.splitlines()[1] == "it\t0\tB-PER | I-PER | O\tO | O | O"
 
 
 def test_numbers_are_read_by_a_label_order(example):

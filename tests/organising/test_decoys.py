@@ -33,6 +33,13 @@ def test_a_load_warns_whichever_task_comes_second(site, order):
     assert 'ids_from = "answer"' in second
 
 
+def test_the_update_that_adds_ids_from_takes_the_telling_ids_away(site):
+    site.ok("labels", "load", "toy", host(site), site.write("detail.csv", details(POSITIVE)))
+    cured = site.write("toy.toml", toy.source(tasks=f'{toy.TASK}{DETAIL}ids_from = "answer"'))
+    site.ok("benchmark", "update", "toy", cured, "--yes")
+    assert [task["open"] for task in site.visitor.get("/benchmarks/toy")["tasks"]] == [True, False]
+
+
 def test_any_other_part_of_the_ids_is_no_cause_for_a_warning(site):
     host(site)
     site.write("gold/detail.csv", details(Random(0).sample(range(100), 50)))

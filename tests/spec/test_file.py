@@ -3,6 +3,7 @@ import re
 import pytest
 
 from goldboard.errors import Refusal
+from goldboard.kinds.registry import KINDS
 from goldboard.spec.file import (
     PRESETS,
     load_spec,
@@ -109,12 +110,7 @@ def test_the_blank_file_is_valid_with_every_example_switched_on():
     blank = starting_point(None, "My Reviews")
     spec = parse_spec(re.sub(r"(?m)^# (\[\[|\w+ = )", r"\1", blank))
     assert spec.slug == "my-reviews"
-    assert {task.kind for task in spec.tasks} == {
-        "classification",
-        "regression",
-        "multi_answer",
-        "text",
-    }
+    assert {task.kind for task in spec.tasks} == KINDS.keys() - {"custom"}
     assert spec.phases[0].blind
 
 
