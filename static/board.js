@@ -49,5 +49,4 @@ function keepTicks(form) {
 const boardFrame = document.querySelector("table.board").parentElement;
 keepHeaderInView(boardFrame);
 for (const column of boardFrame.querySelectorAll("[aria-sort]")) scrollSidewaysTo(column, boardFrame);
-for (const chip of document.querySelectorAll(".chips [aria-current]")) scrollSidewaysTo(chip, chip.parentElement);
 for (const form of document.querySelectorAll("#compare")) keepTicks(form);

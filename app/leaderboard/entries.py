@@ -13,6 +13,7 @@ from ..db.batches import batches, in_batches
 from ..db.tables import OVERALL, Part, Score, Submission, Team
 from ..db.text import printable
 from ..errors import NotFound, Problem
+from ..kinds.contract import Task
 from ..scoring.results import Figure, Scores, SliceResult, TaskResult
 from .deadlines import is_late
 from .finals import finals_of, fixed_finals, partial_final_warning
@@ -154,6 +155,10 @@ def _entry(
                 result.slices = {}
     if sees.holdout:
         entry.holdout = scores.get("holdout")
+    if not sees.entry:
+        for part in scores.values():
+            for task, result in part.tasks.items():
+                _keep_only_what_ranks(benchmark.spec.tasks_by_name[task], result)
     if sees.inside:
         entry.editable = True
         entry.hidden, entry.withdrawn = submission.hidden, submission.withdrawn
@@ -166,6 +171,20 @@ def _entry(
             warning = Problem("partial_final", None, None, partial_final_warning(phase))
             entry.warnings.insert(0, warning)
     return entry
+
+
+def _keep_only_what_ranks(task: Task, result: TaskResult) -> None:
+    """Of a nameless row. Each further number would help to match it with a team's own."""
+    if task.is_counted:
+        result.slices = {}
+    for metric in set(task.metrics).difference(task.ranking_metrics):
+        result.metric_versions.pop(metric, None)
+        for figures in (result.metrics, *(each.metrics for each in result.slices.values())):
+            figures.pop(metric, None)
+    # A new dictionary, since entries share the benchmark's.
+    result.signatures = {
+        metric: text for metric, text in result.signatures.items() if metric in task.ranking_metrics
+    }
 
 
 def _scores(

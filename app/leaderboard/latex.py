@@ -9,11 +9,13 @@ from ..kinds.contract import Task
 from ..scoring.results import Figure, Scores
 from ..spec.benchmark import BenchmarkSpec
 from ..text import listed
+from .slices import first_with_slices, slice_columns, slice_label
 from .standings import Board
 from .views import Row
 
 _ROWS_ON_A_PAGE = 40
 _DAGGER = r"$^\dagger$"
+_LOWER = r"$\downarrow$"
 _ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -42,23 +44,42 @@ def _tables(board: Board, paged: bool) -> Iterator[str]:
     caption = f"{_text(title)}: {standings.standings} standings"
     caption += f" on the {_text(standings.split)} split." if standings.split else "."
     caption += _text(_ranked_by(tasks))
-    main = "Score" if board.is_apart else "Overall"
+    sliced = first_with_slices(board, paged)
+    slices = slice_columns([sliced], tasks[0]) if sliced else []
+    headers = _headers(board, tasks, slices)
+    if any(_LOWER in cell for header in headers for cell in header):
+        caption += f" {_LOWER} Lower is better."
 
     def entry_line(row: Row) -> str:
         names = [_text(row.name or "Private entry"), _text(row.team or "Anonymous")]
-        return _line(
-            [str(row.rank or "--"), *names, *_scores(benchmark, tasks, board.scores_of(row))]
-        )
+        scores = _scores(benchmark, tasks, slices, board.scores_of(row))
+        return _line([str(row.rank or "--"), *names, *scores])
 
     references = [
         ("" if at else "\\midrule\n")
-        + _line(["--", _text(each.name) + _DAGGER, "", *_scores(benchmark, tasks, each)])
+        + _line(["--", _text(each.name) + _DAGGER, "", *_scores(benchmark, tasks, slices, each)])
         for at, each in enumerate(standings.references)
     ]
     lines = chain(map(entry_line, board.rows(paged=paged)), references)
-    yield _table(main, tasks, list(islice(lines, _ROWS_ON_A_PAGE)), caption)
+    yield _table(headers, list(islice(lines, _ROWS_ON_A_PAGE)), caption)
     while more := list(islice(lines, _ROWS_ON_A_PAGE)):
-        yield _table(main, tasks, more, f"{caption} Continued.")
+        yield _table(headers, more, f"{caption} Continued.")
+
+
+def _headers(board: Board, tasks: list[Task], slices: list[str]) -> list[tuple[str, str]]:
+    """The two lines above each column of scores."""
+
+    def marked(task: Task, metric: str) -> str:
+        return _text(metric) + ("" if task.metric(metric).higher_is_better else _LOWER)
+
+    is_higher = board.benchmark.higher_is_better(board.task if board.is_apart else None)
+    main = ("Score" if board.is_apart else "Overall") + ("" if is_higher else _LOWER)
+    first = tasks[0]
+    return [
+        (main, ""),
+        *((_text(t.name), "/".join(marked(t, metric) for metric in t.metrics)) for t in tasks),
+        *((_text(slice_label(s, first)), marked(first, first.ranking_metrics[0])) for s in slices),
+    ]
 
 
 def _ranked_by(tasks: list[Task]) -> str:
@@ -72,17 +93,17 @@ def _ranked_by(tasks: list[Task]) -> str:
     )
 
 
-def _table(main: str, tasks: list[Task], rows: list[str], caption: str) -> str:
+def _table(headers: list[tuple[str, str]], rows: list[str], caption: str) -> str:
     if any(_DAGGER in row for row in rows):
         caption += f" {_DAGGER}Reported on the official test set, not scored here."
     lines = [
         r"\begin{table*}",
         r"\centering",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{rll{'c' * (1 + len(tasks))}}}",
+        rf"\begin{{tabular}}{{rll{'c' * len(headers)}}}",
         r"\toprule",
-        _line(["Rank", "Entry", "Team", main, *(_text(task.name) for task in tasks)]),
-        _line(["", "", "", "", *(_text("/".join(task.metrics)) for task in tasks)]),
+        _line(["Rank", "Entry", "Team", *(name for name, _ in headers)]),
+        _line(["", "", "", *(metrics for _, metrics in headers)]),
         r"\midrule",
         *rows,
         r"\bottomrule",
@@ -99,7 +120,9 @@ def bibtex(spec: BenchmarkSpec) -> str:
     return "".join(f"{entry}\n\n" for entry in dict.fromkeys(entries) if entry)
 
 
-def _scores(benchmark: Benchmark, tasks: list[Task], scores: Scores) -> list[str]:
+def _scores(
+    benchmark: Benchmark, tasks: list[Task], slices: list[str], scores: Scores
+) -> list[str]:
     def number(figure: Figure | None, *of: str | None) -> str:
         if figure is None:
             return "--"
@@ -111,6 +134,10 @@ def _scores(benchmark: Benchmark, tasks: list[Task], scores: Scores) -> list[str
         figures = scores.tasks[task.name].metrics if task.name in scores.tasks else {}
         values = (number(figures.get(metric), task.name, metric) for metric in task.metrics)
         cells.append("/".join(values) if figures else "--")
+    name, metric = tasks[0].name, tasks[0].ranking_metrics[0]
+    parts = scores.tasks[name].slices if name in scores.tasks else {}
+    for part in map(parts.get, slices):
+        cells.append(number(part.metrics.get(metric) if part else None, name, metric))
     return cells
 
 

@@ -1,9 +1,10 @@
 """The columns in which a CSV gives scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..db.tables import OVERALL
+from ..kinds.contract import Task
 from ..scoring.results import Figure, Scores
 from ..spec.benchmark import BenchmarkSpec
 
@@ -15,6 +16,7 @@ class Column(NamedTuple):
     task: str | None
     metric: str | None = None
     end: str = "value"
+    slice_name: str | None = None
 
 
 def score_columns(spec: BenchmarkSpec, only_task: str | None = None) -> list[Column]:
@@ -33,6 +35,16 @@ def columns_of_any_task(spec: BenchmarkSpec) -> list[Column]:
     return [*with_interval("score", _ITS_OWN), *(Column(each, _ITS_OWN, each) for each in metrics)]
 
 
+def columns_of_slices(task: Task, names: Iterable[str]) -> list[Column]:
+    ends = {"value": ""} | ({"low": "_low", "high": "_high"} if task.has_slice_intervals else {})
+    return [
+        Column(f"{task.name}/{name}/{metric}{suffix}", task.name, metric, end, name)
+        for name in names
+        for metric in task.metrics
+        for end, suffix in ends.items()
+    ]
+
+
 def with_interval(header: str, task: str | None) -> list[Column]:
     ends = (Column(f"{header}_{end}", task, end=end) for end in ("low", "high"))
     return [Column(header, task), *ends]
@@ -45,13 +57,17 @@ def headers(columns: Sequence[Column], prefix: str = "") -> list[str]:
 def cells(columns: Sequence[Column], scores: Scores | None) -> list[float | None]:
     if scores is None:
         return [None] * len(columns)
-    return [getattr(_figure(scores, task, metric), end, None) for _, task, metric, end in columns]
+    return [getattr(_figure(scores, column), column.end, None) for column in columns]
 
 
-def _figure(scores: Scores, task: str | None, metric: str | None) -> Figure | None:
+def _figure(scores: Scores, column: Column) -> Figure | None:
+    _, task, metric, _, slice_name = column
     if task == OVERALL:
         return scores.overall
     result = next(iter(scores.tasks.values()), None) if task is None else scores.tasks.get(task)
     if result is None:
         return None
+    if slice_name and metric:
+        part = result.slices.get(slice_name)
+        return part.metrics.get(metric) if part else None
     return result.metrics.get(metric) if metric else result.score

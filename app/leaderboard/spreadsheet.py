@@ -6,7 +6,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from .score_columns import Column, cells, columns_of_any_task, headers, score_columns, with_interval
+from .score_columns import (
+    Column,
+    cells,
+    columns_of_any_task,
+    columns_of_slices,
+    headers,
+    score_columns,
+    with_interval,
+)
+from .slices import first_with_slices
 from .standings import Board
 from .views import Row
 
@@ -39,7 +48,7 @@ def standings_csv(boards: Sequence[Board], paged: bool) -> Iterator[str]:
 
 
 def shown_csv(boards: Sequence[Board], paged: bool) -> Iterator[str]:
-    """For people: the score that the rows are ranked by comes first, and live scores last."""
+    """For people: the score that ranks the rows comes first, then live scores and slices."""
     board, first, columns = boards[0], _first_headers(boards), _score_columns(boards)
     has_live = board.is_final and board.phase.holds_out
     deciding = columns
@@ -49,12 +58,21 @@ def shown_csv(boards: Sequence[Board], paged: bool) -> Iterator[str]:
     header = [*first, *headers(deciding)]
     if has_live:
         header += ["rank_change", *headers(columns, "live_")]
-    yield _BYTE_ORDER_MARK + csv_line(header)
+    slices = _slice_columns(board, paged) if len(boards) == 1 else []
+    yield _BYTE_ORDER_MARK + csv_line([*header, *headers(slices)])
     for row in (row for each in boards for row in each.rows(paged=paged)):
-        line = [*_first_cells(row, first), *cells(deciding, board.scores_of(row))]
+        scores = board.scores_of(row)
+        line = [*_first_cells(row, first), *cells(deciding, scores)]
         if has_live:
             line += [row.rank_change, *cells(columns, row)]
-        yield csv_line(line)
+        yield csv_line([*line, *cells(slices, scores)])
+
+
+def _slice_columns(board: Board, paged: bool) -> list[Column]:
+    scores = first_with_slices(board, paged)
+    if scores is None or board.task is None:
+        return []
+    return columns_of_slices(board.benchmark.task(board.task), scores.tasks[board.task].slices)
 
 
 def _score_columns(boards: Sequence[Board]) -> list[Column]:

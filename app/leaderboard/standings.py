@@ -42,6 +42,11 @@ class Board:
     def higher_is_better(self) -> bool:
         return self.benchmark.higher_is_better(self.task)
 
+    @property
+    def has_slices(self) -> bool:
+        """Whether its rows come with those that the viewer may see."""
+        return self.view.as_shown and bool(self.task and self.benchmark.task(self.task).tags)
+
     @cached_property
     def entries(self) -> RankedEntries:
         return self._load(self.task, self._deciding_part(self.task))
@@ -200,13 +205,12 @@ class Board:
 
     def _details(self, positions: Positions) -> list[Entry]:
         ids = self.entries.ids_at(positions)
-        with_slices = self.view.as_shown and bool(self.task and self.benchmark.task(self.task).tags)
         return entries_by_id(
             self.session,
             self.viewer,
             self.benchmark,
             ids,
-            with_slices=with_slices,
+            with_slices=self.has_slices,
             only_task=self.task if self.is_apart else None,
         )
 

@@ -46,14 +46,14 @@ def visibility_of(caller: Caller | None, submission: Submission, phase: Phase) -
         team=inside or (listed and not submission.anonymous),
         scores=(inside or listed or is_ranked_on_live_rows) and sees_scores(caller, phase),
         holdout=in_final_standings,
-        all_slices=_is_unsealed(caller, phase),
+        all_slices=is_unsealed(caller, phase),
         inside=inside,
     )
 
 
 def sees_scores(caller: Caller | None, phase: Phase) -> bool:
-    return not phase.spec.blind or _is_unsealed(caller, phase)
+    return not phase.spec.blind or is_unsealed(caller, phase)
 
 
-def _is_unsealed(caller: Caller | None, phase: Phase) -> bool:
+def is_unsealed(caller: Caller | None, phase: Phase) -> bool:
     return phase.is_revealed or (caller is not None and caller.is_admin)

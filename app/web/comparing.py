@@ -7,13 +7,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from sqlalchemy.orm import Session
 
-from ..benchmarks.model import Benchmark
 from ..benchmarks.store import find_benchmark
 from ..errors import NotFound, Refusal
 from ..http.lanes import in_lane
 from ..leaderboard.conclusion import are_apart, conclusion
 from ..leaderboard.entries import find_entry
-from ..leaderboard.placings import placings_of
+from ..leaderboard.side_by_side import compare
 from ..leaderboard.views import Entry
 from ..leaderboard.visibility import Viewer
 from ..text import shortened
@@ -44,36 +43,26 @@ def compare_entries(
                 "These entries are from different phases, so they were scored on other rows."
             )
         phase = benchmark.phase(entries[0].phase if entries else None)
-        # Only finals are scored on the held-out rows, and scores on other rows do not compare.
-        not_finals = [
-            each for each in entries if phase.holds_out and not _is_held_out(benchmark, each)
-        ]
-        is_live = standings == "live" or bool(not_finals)
-        placings = placings_of(session, page.viewer, benchmark, phase, entries, live=is_live)
+        compared = compare(
+            session, page.viewer, benchmark, phase, entries, live=standings == "live"
+        )
     names = [shortened(each.name or "", 40) for each in entries]
     repeats = Counter(names)
     names = [
         f"“{name}”" + (f" (column {at})" if repeats[name] > 1 else "")
         for at, name in enumerate(names, 1)
     ]
-    scores = [each.scores for each in placings]
     return page.render(
         "compare.html",
         benchmark=benchmark,
         phase=phase,
-        placings=placings,
-        not_finals=not_finals if phase.is_revealed else [],
-        conclusion=conclusion(benchmark.spec, list(zip(names, scores, strict=True))),
+        entries=entries,
+        compared=compared,
+        conclusion=conclusion(benchmark.spec, list(zip(names, compared.scores, strict=True))),
         are_apart=are_apart,
         left_out=len(ids[MAX_COMPARED:]),
         gone=len(ids[:MAX_COMPARED]) - len(entries),
     )
-
-
-def _is_held_out(benchmark: Benchmark, entry: Entry) -> bool:
-    """Where tasks are ranked apart, on all that it answers."""
-    contests = set(entry.answered).intersection(benchmark.contests)
-    return entry.holdout is not None and contests <= entry.holdout.tasks.keys()
 
 
 def _visible(session: Session, viewer: Viewer, ids: list[str]) -> list[Entry]:

@@ -12,10 +12,13 @@ from markupsafe import Markup
 from ..benchmarks.model import Benchmark
 from ..errors import Problem
 from ..kinds.contract import Task
+from ..kinds.metric import Metric
+from ..leaderboard.slices import categories, slice_columns, slice_label
 from ..leaderboard.views import Reference
 from ..scoring.results import Figure, Scores
 from ..submissions.quota import Slots
 from ..text import counted, folded, listed
+from .task_groups import by_format, by_rules
 
 _MUTED = '<span class="muted">{}</span>'
 
@@ -98,21 +101,11 @@ def figures(
     return list(map(figure, all_scores))
 
 
-def is_category(task: Task, slice_name: str) -> bool:
-    """The other slices are the tags within one, as "Category/Tag"."""
-    return slice_name in task.tags or "/" not in slice_name
-
-
-def categories(all_scores: Sequence[Scores], task: Task) -> list[str]:
-    """The slices that stand beside a score: a diagnostic set's broad ones, and all of others."""
-    results = (each.tasks[task.name] for each in all_scores if task.name in each.tasks)
-    names = dict.fromkeys(name for result in results for name in result.slices)
-    return [name for name in names if task.has_slice_intervals or is_category(task, name)]
-
-
-def slice_label(slice_name: str, task: Task) -> str:
-    """Without its column, where there is only one."""
-    return slice_name.removeprefix(f"{task.tags[0]}/") if len(task.tags) == 1 else slice_name
+def sole_metric(benchmark: Benchmark, task: str | None) -> Metric | None:
+    """The metric that a task's score, or the overall score, simply is."""
+    tasks = [benchmark.task(task)] if task else benchmark.spec.counted_tasks
+    measures = [metric for each in tasks for metric in each.ranking_measures]
+    return measures[0] if len(measures) == 1 else None
 
 
 def score_note(task: Task) -> str:
@@ -188,6 +181,10 @@ FILTERS = (
     task_columns,
     task_cells,
     slice_label,
+    slice_columns,
+    sole_metric,
+    by_rules,
+    by_format,
     score_note,
     alike_slots,
     listed,

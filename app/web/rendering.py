@@ -2,13 +2,14 @@
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..leaderboard.slices import is_category
 from ..settings import bundled
 from ..spec.writing import first_lines
 from ..submissions.editing import details_stamp
 from ..submissions.quota import describe_limits
 from .assets import asset
 from .charts import scale_of
-from .formatting import FILTERS, is_category
+from .formatting import FILTERS
 from .wording import FIELD_LABELS, alike, for_page
 
 templates = Environment(

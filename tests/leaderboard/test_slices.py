@@ -1,5 +1,7 @@
 """A counted task's slices are more scores to probe with, so they wait for the reveal."""
 
+import csv
+
 import pytest
 
 from tests.support import subtasks
@@ -73,3 +75,31 @@ def test_an_update_that_would_show_them_at_once_asks_first(site, key):
     assert (asked.code, "would no longer wait for the reveal" in asked.out) == (1, True)
     site.ok(*update, "--yes")
     assert slices(owner.get(f"/submissions/{entry['id']}"))["genre/news"] == (20, 75)
+
+
+def test_downloads_as_shown_have_them_and_a_nameless_row_has_only_what_ranks_it(site):
+    subtasks.host(site, holds_out=True)
+    site.user("owner").submit("toy", files(A=(1, 4), size=1), name="open", public=True)
+    shy = site.user("shy")
+    shy.submit("toy", files(A=(0, 5), size=2))
+    subtasks.reveal(site)
+
+    def download(ending, query="task=A&as_shown=true"):
+        return site.visitor.request("GET", f"/benchmarks/toy/leaderboard{ending}?{query}").text
+
+    def rows(*address):
+        return list(csv.DictReader(download(".csv", *address).splitlines()))
+
+    assert [row["A/genre/news/accuracy"] for row in rows()] == ["60.0", ""]
+    assert "open & owner & 80.0 & 80.0 & 100.0 & 60.0" in download(".tex")
+    assert "Anonymous & 75.0 & 75.0 & -- & --" in download(".tex")
+    assert not any("news" in download(each, "task=A") for each in ("", ".csv", ".tex"))
+    named, nameless = site.visitor.board("toy", task="A", as_shown=True)["rows"]
+    assert (slices(named)["genre/news"], slices(nameless)) == ((10, 60), {})
+    assert slices(shy.board("toy", task="A", as_shown=True)["rows"][1])
+
+    named, nameless = site.visitor.board("toy", task="size")["rows"]
+    assert ("pearson" in str(named), "pearson" in str(nameless)) == (True, False)
+    assert [row["holdout_size/pearson"] for row in rows("task=size")] == ["100.0", ""]
+    assert r"mae$\downarrow$/pearson" in download(".tex", "task=size")
+    assert site.visitor.pages.text("/benchmarks/toy?task=size").count("<td>100.0") == 1

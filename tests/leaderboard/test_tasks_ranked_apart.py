@@ -161,3 +161,22 @@ def test_pages_and_downloads_give_each_task_alone_and_never_speak_of_an_overall_
 
     site.ok("archive", site.folder / "archive")
     assert "0.125" in (site.folder / "archive/benchmarks/toy/index,task=size.html").read_text()
+
+
+@pytest.mark.one_database
+def test_entries_are_compared_on_the_held_out_rows_of_each_task_for_which_all_are_finals(site):
+    subtasks.host(site, holds_out=True)
+    one, two = site.user("one"), site.user("two")
+    half = one.submit("toy", files(A=(1, 3), B=(9, 0)), name="half", public=True)
+    one.submit("toy", files(B=(0, 0)))
+    whole = two.submit("toy", files(A=(2, 6), B=(4, 8)), public=True)
+    subtasks.reveal(site)
+
+    def compared(query=""):
+        address = f"/benchmarks/toy/compare?entry={half['id']}&entry={whole['id']}{query}"
+        text = " ".join(re.sub("<[^>]*>", " ", site.visitor.pages.text(address)).split())
+        return re.findall(r"(\w) (Held-out|Live) rows .*?better ([\d.]+) \S+ ([\d.]+)", text)
+
+    live_b = ("B", "Live", "55.0", "80.0")
+    assert compared() == [("A", "Held-out", "85.0", "70.0"), live_b]
+    assert compared("&standings=live") == [("A", "Live", "95.0", "90.0"), live_b]
