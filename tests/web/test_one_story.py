@@ -142,7 +142,7 @@ def test_the_header_and_the_deciding_score_stay_in_view(stage, revealed, width):
     row = page.get_by_role("row", name="Entry 40")
     row.locator(".rank").scroll_into_view_if_needed()
     expect(row.locator(".main-score b")).to_be_in_viewport(ratio=1)
-    expect(page.get_by_role("columnheader", name="Overall")).to_be_in_viewport(ratio=0.9)
+    expect(page.get_by_role("columnheader", name="Acc")).to_be_in_viewport(ratio=0.9)
 
 
 def test_making_a_task_diagnostic_says_that_it_shows_held_out_rows(stage):
