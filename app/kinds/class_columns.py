@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ _MARKS = {"true": 1.0, "yes": 1.0, "x": 1.0, "false": 0.0, "no": 0.0}
 class ClassColumns:
     def __init__(self, classes: Sequence[str], spellings: Mapping[str, Sequence[str]]) -> None:
         self.classes, self._spellings = classes, spellings
+        self.place = lru_cache(maxsize=2 * len(classes) + 100)(self._place)
 
     @cached_property
     def _by_name(self) -> dict[str, int]:
@@ -37,7 +38,7 @@ class ClassColumns:
         }
         return {column_key(name): place for name, place in names.items()} | names
 
-    def place(self, name: str) -> int | None:
+    def _place(self, name: str) -> int | None:
         """Of the class that heads a column, as "joy", "Joy" or "prob_joy" does."""
         name = folded(name[:200])
         affixed = _AFFIXED.fullmatch(name)
@@ -47,7 +48,7 @@ class ClassColumns:
 
     def place_in(self, order: Sequence[str] | None, name: str) -> int | None:
         """Also of a pipeline's LABEL_1, where `order` says what that is."""
-        numbered = re.fullmatch(r"(?:label_)?(\d{1,5})", name, re.IGNORECASE)
+        numbered = order and re.fullmatch(r"(?:label_)?(\d{1,5})", name, re.IGNORECASE)
         if order and numbered and int(numbered[1]) < len(order):
             return self.classes.index(order[int(numbered[1])])
         return self.place(name)

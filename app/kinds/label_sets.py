@@ -24,7 +24,7 @@ from .class_keys import ClassKeys
 from .class_names import UNKNOWN, ClassNames, Names
 from .column_names import LABEL_KEYS, names_predictions
 from .lists import as_lists, broken_list, collection
-from .number_cells import number_in
+from .number_cells import number_of
 from .parser import Parser
 from .rows import Answers, Mask, Positions
 from .table import Table
@@ -170,10 +170,10 @@ class LabelSets(Parser):
             problems.add("unknown_label", line, message)
             return {}
         own = {}
-        for item, score in [(each, 1) for each in items] if named is None else named:
-            name = clean(cell_text(dict(sorted(item.items())) if isinstance(item, dict) else item))
+        for item, score in [(each, 1.0) for each in items] if named is None else named:
+            name = cell_text(dict(sorted(item.items())) if type(item) is dict else item)
             if self._names is None:
-                own[name] = _score(score)
+                own[clean(name)] = _score(score)
             elif (index := self._index(name)) != UNKNOWN:
                 own[self.vocabulary[index]] = _score(score)
             else:
@@ -210,7 +210,4 @@ class LabelSets(Parser):
 
 
 def _score(value: Any) -> float:
-    if isinstance(value, list | dict):
-        return math.nan
-    text = cell_text(value)
-    return _TRUTH.get(text.lower(), number_in(text))
+    return _TRUTH.get(value.lower(), number_of(value)) if type(value) is str else number_of(value)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..numerals import parse_number
-from .cells import Cells, unwrapped
+from .cells import Cells, cell_text, unwrapped
 from .rows import as_numpy
 from .tally import Values
 
@@ -22,6 +22,13 @@ def numbers_in(cells: Cells) -> tuple[Values, dict[int, str]]:
     texts = cells.take(rows).strings()
     numbers[rows] = list(map(number_in, texts))
     return numbers, dict(zip(rows.tolist(), texts, strict=True))
+
+
+def number_of(value: object) -> float:
+    """Of a JSON value. NaN where it is none."""
+    if type(value) is float or type(value) is bool:
+        return float(value)
+    return math.nan if isinstance(value, list | dict) else number_in(cell_text(value))
 
 
 def number_in(text: str) -> float:

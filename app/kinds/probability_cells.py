@@ -6,19 +6,20 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..findings import Findings, Unreadable
 from ..text import column_key, listed, quoted
-from .cells import Cells, cell_text, is_printed, likely_cause
+from .cells import Cells, is_printed, likely_cause
 from .class_columns import ClassColumns, scores_by_name, scores_in, with_named_scores
 from .class_keys import ClassKeys
 from .class_names import Names
 from .column_names import PREDICTION_KEYS, is_unnamed, names_gold, names_ids, names_predictions
 from .keys import Column
 from .lists import as_lists, collection
-from .number_cells import number_in, numbers_in
+from .number_cells import number_in, number_of, numbers_in
 from .parser import Parser
-from .rows import Answers, Positions
+from .rows import Answers, Positions, as_numpy
 from .table import Table, column_label
 from .tally import Values
 
@@ -120,7 +121,12 @@ class Probabilities(Parser):
             raise Unreadable("ambiguous_column", message)
 
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
-        numbers, unusual = numbers_in(cells)
+        # The score in a pipeline's {"label": …, "score": …} is its label's, not the positive's.
+        is_plain = ~as_numpy(pc.match_substring_regex(cells.texts, r"^\s*(\[*\s*\{|\[.*,)"))
+        numbers = np.full(len(cells), math.nan)
+        numbers[is_plain] = numbers_in(cells.take(np.flatnonzero(is_plain)))[0]
+        others = np.flatnonzero(np.isnan(numbers))
+        unusual = dict(zip(others.tolist(), cells.take(others).strings(), strict=True))
         scores = np.full((len(cells), len(self.vocabulary)), math.nan)
         if self._positive is not None:
             scores = _with_the_rest(numbers, self._positive)
@@ -146,7 +152,7 @@ class Probabilities(Parser):
             findings.warnings.add("no_scores", None, message)
         return self._checked(scores, lines, findings)
 
-    def _by_class(self, items: Any) -> Values | None:
+    def _by_class(self, items: Any) -> list[float] | None:
         while isinstance(items, list) and len(items) == 1 and isinstance(items[0], list):
             items = items[0]
         named = scores_by_name(items)
@@ -157,12 +163,9 @@ class Probabilities(Parser):
         places = [self._columns.place_in(self._order, name) for name, _ in named]
         if None in places or len(set(places)) < len(places):
             return None
-        given = np.array([number_in(cell_text(score)) for _, score in named])
-        if len(self.vocabulary) == 2 and len(places) == 1:
-            return np.asarray(_with_the_rest(given, places[0] or 0)[0])
-        scores = np.zeros(len(self.vocabulary))
-        scores[np.array(places, np.intp)] = given
-        return scores
+        given = dict(zip(places, (number_of(score) for _, score in named), strict=True))
+        rest = 1 - sum(given.values()) if len(self.vocabulary) == 2 else 0
+        return [given.get(place, rest) for place in range(len(self.vocabulary))]
 
     def _checked(self, scores: Values, lines: Positions, findings: Findings) -> Answers:
         is_outside = (scores < -_ROUNDING_ERROR) | (scores > 1 + _ROUNDING_ERROR)

@@ -1,6 +1,5 @@
 """Runs and judgements in a file: gathered from a line for each document, or in a cell."""
 
-import math
 import re
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -12,11 +11,11 @@ from numpy.typing import NDArray
 
 from ..findings import Findings, Unreadable
 from ..text import column_key, quoted
-from .cells import Cells, cell_text
+from .cells import Cells
 from .column_names import names_gold
 from .keys import TaskKeys
 from .lists import as_lists, broken_list, collection, side_by_side
-from .number_cells import number_in, numbers_in
+from .number_cells import number_of, numbers_in
 from .parser import Parser
 from .rows import Answers, Mask, Positions, as_numpy
 from .table import Table
@@ -120,7 +119,7 @@ class Runs(Parser):
         pairs = list(items.items()) if isinstance(items, dict) else list(map(_as_pair, items))
         if all(own is None for _, own in pairs):
             return [(each, 1 if self._for_labels else -at) for at, (each, _) in enumerate(pairs)]
-        return [(each, _as_number(own)) for each, own in pairs]
+        return [(each, number_of(own)) for each, own in pairs]
 
     def _answers(self, results: _Results, count: int, findings: Findings) -> Answers:
         rows, documents, values, lines = results
@@ -200,10 +199,4 @@ def _as_pair(item: Any) -> tuple[Any, Any]:
     by_key = {column_key(key): value for key, value in item.items()}
     document = next((by_key[key] for key in (*DOCUMENT_KEYS, "id") if key in by_key), "")
     score = next((by_key[key] for key in (*SCORE_KEYS, "label") if key in by_key), None)
-    return document, -_as_number(by_key["rank"]) if score is None and "rank" in by_key else score
-
-
-def _as_number(value: Any) -> float:
-    if type(value) is float or type(value) is bool:
-        return float(value)
-    return math.nan if isinstance(value, list | dict) else number_in(cell_text(value))
+    return document, -number_of(by_key["rank"]) if score is None and "rank" in by_key else score

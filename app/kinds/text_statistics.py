@@ -5,18 +5,15 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache, partial
-from threading import Lock
-from typing import Any, ClassVar, NamedTuple
-from weakref import WeakKeyDictionary
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .n_grams import bleu_statistics, chrf_statistics
 from .tally import Sums, Values, ratio
 
 ROUGES = frozenset({"rouge1", "rouge2", "rougeL"})
 ERROR_RATES = frozenset({"wer", "cer"})
-PREPARED_CHARACTERS = 1_000_000
-"""Of references, for all tasks of a process. sacreBLEU's n-grams take 200 bytes for each."""
 
 References = Sequence[Sequence[str]]
 Statistics = Callable[[list[str]], dict[str, Values]]
@@ -35,7 +32,9 @@ def statistics_against(
     parts: list[Statistics] = [
         partial(_edits, name, references, options) for name in names if name in ERROR_RATES
     ]
-    parts += [_NGrams(name, references, options) for name in names if name in ("bleu", "chrf")]
+    parts += [
+        _n_gram_statistics(name, references, options) for name in names if name in ("bleu", "chrf")
+    ]
     if rouges := [name for name in names if name in ROUGES]:
         parts.append(partial(_rouges, rouges, references, options))
     return lambda outputs: {name: each for part in parts for name, each in part(outputs).items()}
@@ -61,39 +60,17 @@ def sacrebleu_score(name: str) -> Callable[[Sums], Values]:
     return formula
 
 
-class _NGrams:
-    """sacreBLEU's statistics for each segment, which its own significance tests use too."""
+def _n_gram_statistics(name: str, references: References, options: Options) -> Statistics:
+    metric = sacrebleu_metric(name, options)
+    count = bleu_statistics if name == "bleu" else chrf_statistics
+    prepared = [list(map(metric._preprocess_segment, own)) for own in references]
 
-    _prepared_sizes: ClassVar[WeakKeyDictionary["_NGrams", int]] = WeakKeyDictionary()
-    _sizing = Lock()
-
-    def __init__(self, name: str, references: References, options: Options) -> None:
-        self._name, self._references = name, references
-        self._metric = sacrebleu_metric(name, options)
-        self._prepared: list[Any] | None = None
-
-    def __call__(self, outputs: list[str]) -> dict[str, Values]:
-        metric = self._metric
-        segments = map(metric._preprocess_segment, outputs)
-        rows = list(map(metric._compute_segment_statistics, segments, self._of_references()))
+    def statistics(outputs: list[str]) -> dict[str, Values]:
+        sent = list(map(metric._preprocess_segment, outputs))
         _forget_texts(metric)
-        return {self._name: np.array(rows, np.float64).T}
+        return {name: count(metric, [[a, *b] for a, b in zip(sent, prepared, strict=True)]).T}
 
-    def _of_references(self) -> Iterable[Any]:
-        if self._prepared is not None:
-            return self._prepared
-        metric = self._metric
-        prepared = (
-            metric._extract_reference_info(list(map(metric._preprocess_segment, own)))
-            for own in self._references
-        )
-        size = sum(len(each) for own in self._references for each in own)
-        with self._sizing:
-            if size + sum(self._prepared_sizes.values()) > PREPARED_CHARACTERS:
-                return prepared
-            self._prepared_sizes[self] = size
-        self._prepared = list(prepared)
-        return self._prepared
+    return statistics
 
 
 def _forget_texts(metric: Any) -> None:

@@ -35,7 +35,10 @@ FILES = {
         "a.txt": "a1 One two\nb2\nc3 four\n",
         "a.json": '{"a1": "One", "b2": ["x"], "c3": null}',
     },
-    ("generation", 'metrics = ["wer"]\nids = "position"'): {"a.en": "One\n\n[2]\n", "a.csv": _TEXTS},
+    ("generation", 'metrics = ["wer"]\nids = "position"'): {
+        "a.en": "One\n\n[2]\n",
+        "a.csv": _TEXTS,
+    },
     ("ranking", 'metrics = ["map", "ndcg@2"]'): {
         "qrels": "1 0 a 1\n1 0 b 0\n2 0 b 2\n",
         "run": _RUN,

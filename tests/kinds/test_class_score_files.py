@@ -160,6 +160,8 @@ def test_a_tools_own_name_for_a_column_is_told_from_a_class(tmp_path, content):
     keys = 'classes = [0, 1]\npositive = 1\nmetrics = ["auc"]'
     example = OneTask(tmp_path, "probability", keys, {"it.csv": "id,label\n0,1\n1,0\n"})
     assert example.read("a.csv", content) == [0.75, 0.25]
+    pipeline = json.dumps([{"pred": {"label": name, "score": 0.75}} for name in "10"])
+    assert example.read("a.json", pipeline) == [0.75, 0.25]
     assert "could be the predictions" in example.refusal("a.csv", "X1,X2\n0.2,0.8\n0.7,0.3\n")
 
 

@@ -1,10 +1,11 @@
 """Real systems' outputs for ten benchmarks, against what each field's own tool gives."""
 
+from functools import lru_cache
 from itertools import groupby
 
 import pytest
 
-import goldboard
+from goldboard.toolkit.offline import OwnLabels
 from tests.support.real_data import DATA, needs_real_data, table
 
 pytestmark = needs_real_data
@@ -17,12 +18,16 @@ EXPECTED = {
 }
 
 
+@lru_cache(maxsize=1)
+def labels_of(folder):
+    return OwnLabels(folder / "benchmark.toml", folder / "gold")
+
+
 @pytest.mark.parametrize(("benchmark", "system"), EXPECTED)
 def test_a_real_output_scores_as_in_its_fields_own_tool(benchmark, system):
     folder = DATA / "benchmarks" / benchmark
-    result = goldboard.score(
-        folder / "benchmark.toml", folder / "systems" / system, folder / "gold"
-    )
+    gold = labels_of(folder)
+    result = gold.score(gold.read(folder / "systems" / system, None))
     for row in EXPECTED[benchmark, system]:
         is_overall = row["task"] == "overall"
         figure = result.overall if is_overall else result.tasks[row["task"]].metrics[row["metric"]]

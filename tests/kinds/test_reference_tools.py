@@ -5,6 +5,7 @@ import string
 import unicodedata
 import warnings
 from collections import Counter
+from itertools import zip_longest
 from random import Random
 
 import jiwer
@@ -18,6 +19,7 @@ from seqeval.scheme import IOB2, IOBES
 from sklearn import metrics
 
 import goldboard
+from goldboard.kinds import n_grams
 from goldboard.kinds.metric import listed_name
 from goldboard.kinds.registry import KINDS
 from goldboard.spec.benchmark import BenchmarkSpec
@@ -173,6 +175,24 @@ def test_translations_and_summaries_score_as_in_sacrebleu_and_rouge_score(tokeni
         expected |= {name: np.mean([row[name].fmeasure for row in by_row]) for name in rouges}
         keys = {"tokenizer": tokenizer, "lowercase": is_on, "stem": is_on}
         assert_scores("generation", keys, gold, sent, expected, every_metric=False)
+
+
+@pytest.mark.parametrize("metric", [sacrebleu.BLEU(), sacrebleu.CHRF()], ids=["bleu", "chrf"])
+def test_each_rows_n_grams_are_counted_as_in_sacrebleu(metric, monkeypatch):
+    monkeypatch.setattr(n_grams, "_CHARACTERS_AT_ONCE", 300)
+    random = Random(0)
+    rows = [
+        [text[: random.choice([0, 3, 999])] for text in texts(random, random.randint(2, 5))]
+        for _ in range(400)
+    ]
+    streams = list(zip_longest(*(row[1:] for row in rows)))
+    expected = metric._extract_corpus_statistics([row[0] for row in rows], streams)
+    count = (
+        n_grams.bleu_statistics if isinstance(metric, sacrebleu.BLEU) else n_grams.chrf_statistics
+    )
+    prepared = [list(map(metric._preprocess_segment, row)) for row in rows]
+    assert count(metric, prepared).tolist() == expected
+    assert not count(metric, [["", ""]]).any()
 
 
 def test_transcripts_score_as_in_jiwer():

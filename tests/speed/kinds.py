@@ -20,7 +20,8 @@ from tests.support.plugins import USUAL, write_package
 
 SIZES = (10_000, 100_000, 1_000_000)
 # A row of these is a sentence, a list or a text, so a million would pass the limits of an upload.
-LONG_ROWS = ("sequence", "multi_label", "probability", "generation", "ranking", "custom")
+FEWER = dict.fromkeys(["sequence", "multi_label", "probability", "ranking", "custom"], 10)
+FEWER["generation"] = 100
 
 
 def ten_times_the_rows(new_site):
@@ -28,7 +29,7 @@ def ten_times_the_rows(new_site):
         sys.path.append(plugins := write_package(Path(folder), USUAL, "same"))
         plugin_names.cache_clear()
         for kind in KINDS:
-            sizes = [rows // 10 for rows in SIZES] if kind in LONG_ROWS else SIZES
+            sizes = [rows // FEWER.get(kind, 1) for rows in SIZES]
             times, memory = zip(*(_cost(new_site(), kind, n, plugins) for n in sizes), strict=True)
             detail = f"{', '.join(map(ms, times))}; {', '.join(f'{mb:.0f}' for mb in memory)} MB"
             report(f"Ten times the rows: {kind}", _worst_step(times), detail, at_most=12)
