@@ -13,7 +13,7 @@ from ..findings import Findings, Unreadable
 from ..text import column_key, quoted
 from .cells import Cells
 from .column_names import names_gold
-from .keys import TaskKeys
+from .keys import Column, TaskKeys
 from .lists import as_lists, broken_list, collection, side_by_side
 from .number_cells import number_of, numbers_in
 from .parser import Parser
@@ -95,9 +95,19 @@ class Runs(Parser):
         for name in (name for name in table.names if name != scores and not names_gold(name)):
             is_list = isinstance(collection(table[name][0]), list)
             if is_list and (pairs := side_by_side(table[name], table[scores])):
+                self._refuse_distances(pairs, scores)
                 answers = Cells.of([list(map(list, row)) for row in pairs])
                 return table.with_answers(answers, [name, scores])
         return table
+
+    def _refuse_distances(self, rows: list[list[tuple[Any, Any]]], name: Column) -> None:
+        steps = np.concatenate([np.diff([number_of(score) for _, score in row]) for row in rows])
+        if not self._for_labels and (steps >= 0).all() and steps.any():
+            message = (
+                f"{quoted(name)} rises along every list, so it may hold distances. Leave it out "
+                "if the best document comes first, and otherwise turn the lists around."
+            )
+            raise Unreadable("ambiguous_column", message)
 
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
         values = cells.values()

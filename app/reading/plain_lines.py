@@ -58,7 +58,9 @@ def _header(start: list[str], extension: str, expected: Expectation, count: int)
             # Prose has a space after its comma, and a header has few words in a cell.
             is_tight = f"{delimiter} " not in line and len(cells) > 1
             is_first = line is start[0] and (is_tight or extension in (".csv", ".tsv"))
-            has_ids = cells[0] == "" or any(len(c.split()) == 1 and names_ids(c) for c in cells)
+            has_ids = any(len(c.split()) == 1 and names_ids(c) for c in cells)
+            # pandas leaves its index unnamed, but a line of code may start with a tab too.
+            has_ids = has_ids or (cells[0] == "" and bool(known or extension in (".csv", ".tsv")))
             is_named = len(known) > 1 or (has_ids and (is_first or (is_tight and known)))
             if delimiter == " ":
                 is_named = len(known) == len(cells)

@@ -57,7 +57,7 @@ def test_judgements_read_the_same_however_they_are_written(tmp_path, name, conte
             "two.jsonl",
             json_lines(
                 *(
-                    {"qid": q, "docs": d[::-1], "scores": [1, 2, 3][: len(d)]}
+                    {"qid": q, "docs": sorted(d), "scores": [1, 3, 2][: len(d)]}
                     for q, d in RANKED.items()
                 )
             ),
@@ -94,6 +94,10 @@ def test_a_query_that_one_side_lacks_gets_a_warning(example):
         (lines("{} 0 {} {}", JUDGED), "The lines have 4 columns, as in judgements"),
         (lines("x{} Q0 {} {} {} x"), "it does not have 2 ids of this file"),
         ("q1 Q0 d 9 NaN x\n" + lines("{} Q0 {} {} {} x"), 'run:1: "d" has no valid score'),
+        (
+            json_lines(*({"qid": q, "docs": ["a", "b"], "scores": [1, 2]} for q in GRADES)),
+            "distances",
+        ),
         ("q1 a 3\nq1 b 2\nq1 c 1\n", "could be ranks or scores"),
         (lines("q1 Q0 d{0} 1 {0} x", zip(range(10_001))), "10,001 documents, and the limit is"),
     ],

@@ -56,6 +56,7 @@ def test_texts_in_order_are_read_byte_for_byte(by_order, name, content):
     [
         "Summary",
         "Madrid, Spain",
+        "\treturn x",
         "Label, text",
         "0",
         "[]",
