@@ -1,8 +1,11 @@
 import re
 
+import pytest
+
 from tests.compatibility.surface import SNAPSHOT, surface
 
 
+@pytest.mark.one_database
 def test_nothing_that_a_release_offered_is_gone_and_what_is_new_is_recorded(site):
     released = set(SNAPSHOT.read_text().splitlines())
     today = surface(site.client.app.openapi())

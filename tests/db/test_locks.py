@@ -4,6 +4,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
+import pytest
+
 from goldboard.db import engine
 from goldboard.organising import rescoring
 from tests.support import toy
@@ -12,6 +14,7 @@ from tests.support.site import PASSWORD
 WRITERS = 16
 
 
+@pytest.mark.slow
 def test_pages_and_throttles_go_on_while_writers_wait_and_give_up(site, monkeypatch):
     monkeypatch.setattr(engine, "REQUEST_LOCK_WAIT_SECONDS", 1)
     monkeypatch.setattr("goldboard.db.pools.POOL_WAIT_SECONDS", 1)

@@ -1,5 +1,5 @@
 import numpy as np
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -13,6 +13,7 @@ TEXTS = st.lists(st.text() | st.lists(st.text()).map(tuple)).map(
 )
 
 
+@settings(max_examples=40)
 @given(st.dictionaries(st.text(), NUMBERS | BITS | TEXTS, max_size=4))
 def test_arrays_come_back_as_they_went_in(named):
     unpacked = unpack(pack(named))

@@ -3,11 +3,14 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.support import toy
 from tests.support.server import GOLDBOARD, Server
 from tests.support.site import Pages
 
 
+@pytest.mark.slow
 def test_the_demo_runs_twice_at_once_and_never_touches_the_real_site(new_site):
     sites = [new_site(database) for database in ("sqlite", "postgres")]
     for site in sites:

@@ -191,6 +191,7 @@ def test_a_fix_killed_halfway_through_its_writes_changes_nothing(site, owner):
     assert scores(owner) == [(85, 2), (95, 2)]
 
 
+@pytest.mark.slow
 def test_the_board_never_mixes_revisions_while_fixes_and_uploads_race(site, owner):
     by_revision = {1: (100, 80), 2: (85, 95), 3: (70, 90), 4: (55, 75)}
 

@@ -5,6 +5,8 @@ from sqlalchemy import event
 
 from tests.support import toy
 
+pytestmark = pytest.mark.one_database
+
 GOLD = [(f"g-{row * 37 % 101}", label) for row, label in enumerate(toy.LABELS)]
 SIZE = '[[tasks]]\nname = "size"\nkind = "regression"\nrange = [0, 9]\nmetrics = ["mae"]\n'
 

@@ -30,6 +30,7 @@ def unzipped(content):
     return b"".join(archive.read(name) for name in archive.namelist())
 
 
+@pytest.mark.slow
 def test_no_gold_answer_is_in_any_response_log_export_or_archive(site):
     install_metrics(site, PLUGIN, "touchy")
     site.env["GOLDBOARD_METRICS_TOKEN"] = "metrics"

@@ -27,6 +27,7 @@ def overflow(page, selector):
 
 
 @needs_real_data
+@pytest.mark.slow
 def test_a_newcomer_without_javascript_signs_up_uploads_a_zip_and_is_on_the_board(site, browser):
     site.ok("benchmark", "add", "glue")
     site.ok("labels", "load", "glue", DATA / "glue-test")
