@@ -28,6 +28,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 DATABASES = ("sqlite", "postgres")
+LONGEST_FILES = ("test_browser.py", "test_demo.py", "test_docs.py", "test_nothing_is_lost.py")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files first, or one worker would still be at them when the rest are done."""
+    items.sort(key=lambda item: item.path.name not in LONGEST_FILES)
 
 
 def pytest_collection_finish():

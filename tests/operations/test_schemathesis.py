@@ -36,6 +36,7 @@ enabled = false
 
 
 @pytest.mark.slow
+@pytest.mark.one_database("postgres")  # the stricter of the two about what it is sent
 def test_generated_requests_get_no_500_and_only_documented_replies(site):
     toy.host(site)
     ada = site.user("ada")

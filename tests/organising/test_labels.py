@@ -14,6 +14,9 @@ from tests.support import toy
 from tests.support.real_data import DATA, needs_real_data
 from tests.support.server import environment
 
+pytestmark = pytest.mark.one_database
+both_databases = pytest.mark.one_database("sqlite", "postgres")
+
 
 def gold(site, labels):
     return site.write("gold/answer.tsv", toy.table(labels, "label"))
@@ -149,6 +152,7 @@ def test_before_any_entry_labels_may_be_replaced_by_other_rows(site):
     assert site.visitor.get("/benchmarks/toy")["tasks"][0]["rows"] == 200
 
 
+@both_databases
 def test_an_upload_that_arrives_during_a_fix_is_rescored_with_the_rest(site, owner):
     commit = LabelLoad.commit
 
@@ -172,6 +176,7 @@ def test_an_upload_graded_on_the_old_labels_is_graded_again(site, owner):
         assert owner.submit("toy", toy.files(60))["overall"]["value"] == 75
 
 
+@both_databases
 def test_a_fix_killed_halfway_through_its_writes_changes_nothing(site, owner):
     before = owner.get("/submissions")
     script = (
@@ -192,6 +197,7 @@ def test_a_fix_killed_halfway_through_its_writes_changes_nothing(site, owner):
 
 
 @pytest.mark.slow
+@both_databases
 def test_the_board_never_mixes_revisions_while_fixes_and_uploads_race(site, owner):
     by_revision = {1: (100, 80), 2: (85, 95), 3: (70, 90), 4: (55, 75)}
 

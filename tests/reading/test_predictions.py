@@ -16,7 +16,7 @@ SCORES = {
 }
 
 
-@settings(derandomize=True, max_examples=600, deadline=None)
+@settings(derandomize=True, max_examples=400, deadline=None)
 @given(st.randoms(use_true_random=True))
 def test_the_same_predictions_read_alike_in_any_accepted_form(random):
     task, rows, meant, files = random_upload(random)

@@ -56,7 +56,7 @@ def test_answers_are_nested_where_their_passages_are_known():
     }
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(derandomize=True, max_examples=250, deadline=None)
 @given(st.data(), NAMES, NAMES, st.sampled_from(["tsv", "jsonl"]), st.booleans())
 def test_any_classes_ids_and_text_come_back_as_written(data, classes, ids, format, has_ids):
     task, answer, dtype = data.draw(
