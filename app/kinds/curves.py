@@ -10,6 +10,7 @@ from .rows import Mask, Positions
 from .tally import Values, Weights, ratio
 
 _THRESHOLDS_IN_A_RESAMPLE = 128
+_MOST_UNBUNDLED_ROWS = 4000
 
 Area = Callable[[Values, Values], Values]
 """Of the counts of positive and of negative rows in each band of scores, the lowest first."""
@@ -62,6 +63,11 @@ class Curve:
         size = int(bands.max()) + 1
         keys = bands + size * ~self.is_positive
         return np.split(weights.count_by_key(keys, np.arange(len(keys)), 2 * size), 2)
+
+
+def bands_in_a_resample(rows: int) -> int:
+    """Roughly, for a tally's `outputs`."""
+    return min(rows, _MOST_UNBUNDLED_ROWS)
 
 
 def roc_area(positives: Values, negatives: Values) -> Values:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..text import counted
 from .contract import AnswerHelp, Task
-from .lists import as_lists, as_objects, lengths_of
+from .lists import as_lists, lengths_of, with_tuples
 from .metric import Metric, by_name
 from .normalising import UNSPACED
 from .outputs import Outputs
@@ -130,8 +130,7 @@ class Generation(Task):
         return lambda predicted: tally_sums(statistics(predicted.to_pylist()), len(gold))
 
     def plain(self, answers: Answers) -> NDArray[Any]:
-        items = (tuple(each) if isinstance(each, list) else each for each in answers.to_pylist())
-        return as_objects(items, len(answers))
+        return with_tuples(answers)
 
     def is_wrong(self, gold: Answers, predicted: Answers) -> Mask:
         """It has other words than each reference."""

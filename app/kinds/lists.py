@@ -102,3 +102,9 @@ def lines_of(text: bytes) -> pa.StringArray:
 def as_objects(items: Iterable[Any], count: int) -> NDArray[Any]:
     """One item for each row, even where they are sequences of one length."""
     return np.fromiter(items, object, count)
+
+
+def with_tuples(answers: Answers) -> NDArray[Any]:
+    """Each list as a tuple, and any other answer as it is."""
+    items = (tuple(each) if isinstance(each, list) else each for each in answers.to_pylist())
+    return as_objects(items, len(answers))

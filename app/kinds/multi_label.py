@@ -15,7 +15,7 @@ from pydantic import Field
 from ..text import quoted
 from .class_keys import ClassKeys, counts_by_class
 from .contract import AnswerHelp, Task
-from .curves import Curve, mean_area, roc_area
+from .curves import Curve, bands_in_a_resample, mean_area, roc_area
 from .label_sets import LabelSets, scored_sets
 from .lists import as_objects, rows_of_items
 from .metric import Metric, by_name
@@ -140,7 +140,9 @@ class MultiLabel(ClassKeys):
         return bool(self.classes) and super().takes_label_order(label_order)
 
     def tallier(self, gold: Answers, unit_of_row: Positions | None) -> Callable[[Answers], Tally]:
-        outputs = len(self.classes) + (min(len(gold), 4000) if "auc" in self.metrics else 0)
+        outputs = len(self.classes) + (
+            bands_in_a_resample(len(gold)) if "auc" in self.metrics else 0
+        )
 
         def tally(predicted: Answers) -> Tally:
             sets = _Sets(self, gold, predicted)

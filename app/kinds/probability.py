@@ -13,7 +13,7 @@ from .class_metrics import CLASS_METRICS, SCORED, ClassCounts, Classes, class_co
 from .class_names import Names
 from .classes import TaskWithClasses
 from .contract import AnswerHelp, Task
-from .curves import Curve, mean_area, precision_area, roc_area
+from .curves import Curve, bands_in_a_resample, mean_area, precision_area, roc_area
 from .lists import as_lists
 from .metric import Metric, by_name, error
 from .parser import Parser
@@ -137,7 +137,7 @@ class Probability(TaskWithClasses):
         def tally(predicted: Answers) -> Tally:
             forecasts = _Forecasts(classes, known.astype(np.intp), self._matrix(predicted))
             ones = np.ones(len(known), np.intp)
-            outputs = len(self.classes) + min(len(known), 4000)
+            outputs = len(self.classes) + bands_in_a_resample(len(known))
             return Tally(lambda weights: _Evidence(forecasts, weights), ones, None, outputs)
 
         return tally

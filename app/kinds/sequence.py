@@ -17,7 +17,7 @@ from .class_names import Names
 from .conll import TAG_KEYS
 from .contract import AnswerHelp, Task
 from .entities import Entities, Tagged
-from .lists import as_lists, as_objects, lengths_of
+from .lists import as_lists, lengths_of, with_tuples
 from .metric import Metric, by_name
 from .parser import Parser
 from .rows import Answers, Mask, Positions, Rows
@@ -152,7 +152,7 @@ class Sequence(ClassKeys):
         return tally
 
     def plain(self, answers: Answers) -> NDArray[Any]:
-        return as_objects(map(tuple, answers.to_pylist()), len(answers))
+        return with_tuples(answers)
 
     def is_constant(self, predictions: Answers) -> bool:
         return super().is_constant(predictions.flatten())

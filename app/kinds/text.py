@@ -14,7 +14,7 @@ from pydantic import AfterValidator, Field
 from ..text import clean, clean_all, counted, listed
 from .cells import Cells, cell_text
 from .contract import AnswerHelp, Record, Task, objects_in, usage_of
-from .lists import as_objects, lengths_of
+from .lists import lengths_of, with_tuples
 from .metric import Metric, by_name
 from .normalising import UNSPACED, Rule, tokeniser
 from .parser import Parser
@@ -111,8 +111,7 @@ class Text(Task):
         return [text.rpartition(marker)[2].strip().removesuffix(".") for text in texts]
 
     def plain(self, answers: Answers) -> NDArray[Any]:
-        items = (tuple(each) if isinstance(each, list) else each for each in answers.to_pylist())
-        return as_objects(items, len(answers))
+        return with_tuples(answers)
 
     def is_wrong(self, gold: Answers, predicted: Answers) -> Mask:
         return np.array([not each.exact for each in self._overlaps_with(gold)(predicted)], np.bool_)
