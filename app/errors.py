@@ -43,6 +43,26 @@ class InvalidFiles(Refusal):
             self.status, self.code = 413, "too_large"
 
 
+class InvalidFields(Refusal):
+    code = "invalid_fields"
+
+    def __init__(self, messages: Sequence[str]) -> None:
+        super().__init__(" ".join(messages))
+        self.problems = [Problem("invalid_field", None, None, message) for message in messages]
+
+
+class InvalidBenchmark(Refusal):
+    code = "invalid_benchmark"
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        super().__init__("\n".join(str(problem) for problem in problems))
+        self.problems = list(problems)
+
+
+class HoldsLabels(Refusal):
+    code = "holds_labels"
+
+
 class NotSignedIn(Refusal):
     status = 401
     code = "not_authenticated"
@@ -57,6 +77,14 @@ class PhaseClosed(Forbidden):
     code = "phase_closed"
 
 
+class NotRegistered(Forbidden):
+    code = "not_registered"
+
+
+class NotApproved(Forbidden):
+    code = "not_approved"
+
+
 class NotFound(Refusal):
     status = 404
     code = "not_found"
@@ -65,6 +93,23 @@ class NotFound(Refusal):
 class Conflict(Refusal):
     status = 409
     code = "conflict"
+
+
+class ChangedMeanwhile(Conflict):
+    """The same act may well work a second time."""
+
+
+class NeedsConfirmation(Conflict):
+    code = "needs_confirmation"
+
+    def __init__(self, preview: Sequence[str]) -> None:
+        super().__init__(" ".join([*preview, "Nothing was changed. Send confirm=true to go on."]))
+        self.preview = list(preview)
+
+
+class TooLarge(Refusal):
+    status = 413
+    code = "too_large"
 
 
 class TooOften(Refusal):

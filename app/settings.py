@@ -31,6 +31,9 @@ class Settings(Limits):
     signup: Literal["open", "invite"] = "open"
     url: str = "http://127.0.0.1:8000"
     token: str | None = Field(default=None, repr=False)
+    label_uploads: Literal["on", "off"] = "on"
+    max_data_file_bytes: PositiveInt = 1024 * MIB
+    max_data_bytes: PositiveInt = 8 * 1024 * MIB
     site_name: str = "Goldboard"
     notice: str | None = None
     trusted_proxies: str = ""

@@ -3,7 +3,8 @@
 from alembic import context
 from sqlalchemy import Connection
 
-import goldboard.vault.tables  # noqa: F401  (adds the vault's tables to the metadata)
+import goldboard.db.organiser_tables
+import goldboard.vault.tables  # noqa: F401  (both add their tables to the metadata)
 from goldboard.db.base import Base
 from goldboard.db.engine import Database
 from goldboard.db.schema import schema_lock

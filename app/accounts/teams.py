@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from ..db.tables import Team, User
 from ..errors import Conflict, NotFound
+from ..text import quoted
 from .names import checked_name, name_key
 
 
@@ -31,7 +32,7 @@ def team_named(session: Session, name: str) -> Team | None:
 def find_team(session: Session, name: str) -> Team:
     team = team_named(session, name)
     if team is None:
-        raise NotFound(f'No team is called "{name}". `goldboard user list` shows the teams.')
+        raise NotFound(f"No team is called {quoted(name)}. Check its name (`goldboard user list`).")
     return team
 
 

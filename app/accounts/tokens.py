@@ -1,6 +1,7 @@
 """API tokens: shown once, stored as digests."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -16,14 +17,23 @@ MAX_LABEL_LENGTH = 64
 _PREFIX = "gb_"  # lets secret scanners recognise a leaked token
 
 
-def create_token(session: Session, user_id: int, label: str, receipt: Receipt | None = None) -> str:
+def create_token(
+    session: Session,
+    user_id: int,
+    label: str,
+    receipt: Receipt | None = None,
+    *,
+    for_organising: bool = False,
+) -> str:
     if receipt and (earlier := token_for(session, user_id, receipt)):
         return earlier
     made_at = now()
     token = _PREFIX + (receipt.secret(made_at) if receipt else new_secret())
     label = printable(" ".join(label.split()))[:MAX_LABEL_LENGTH]
     label = "Unnamed" if is_invisible(label) else label
-    session.add(Token(user_id=user_id, label=label, digest=digest(token), created_at=made_at))
+    stored = Token(user_id=user_id, label=label, digest=digest(token), created_at=made_at)
+    stored.for_organising = for_organising
+    session.add(stored)
     return token
 
 
@@ -55,5 +65,7 @@ def revoke_token(session: Session, user_id: int, token_id: int, stamp: str = "")
 
 
 def caller_with_token(session: Session, token: str) -> Caller | None:
-    owner = select(Token.user_id).where(Token.digest == digest(token)).scalar_subquery()
-    return find_caller(session, User.id == owner)
+    columns = select(Token.user_id, Token.for_organising)
+    found = session.execute(columns.where(Token.digest == digest(token))).first()
+    caller = find_caller(session, User.id == found.user_id) if found else None
+    return replace(caller, has_plain_token=not found.for_organising) if found and caller else None

@@ -5,6 +5,7 @@ from sqlalchemy.orm import Session
 
 from ..db.tables import Team, User
 from ..errors import Conflict, NotFound
+from ..text import quoted
 from .names import checked_name, name_key
 from .teams import create_team
 
@@ -39,7 +40,9 @@ def user_named(session: Session, name: str) -> User | None:
 def find_user(session: Session, name: str) -> User:
     user = user_named(session, name)
     if user is None:
-        raise NotFound(f'No user is called "{name}". Add one with `goldboard user add`.')
+        raise NotFound(
+            f"No user is called {quoted(name)}. They need an account first (`goldboard user add`)."
+        )
     return user
 
 

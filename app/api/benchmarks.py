@@ -6,12 +6,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from ..benchmarks.store import all_benchmarks, find_benchmark
+from ..access import benchmark_to_see, benchmarks_to_list
 from ..http.callers import TokenViewer
 from ..http.lanes import in_lane
 from ..http.page_cache import cache_for_visitors
 from ..http.site import CurrentSite, Site
-from ..http.spool import streamed
+from ..http.spool import saved_as, streamed
 from ..leaderboard.boards import boards_for, standings_of
 from ..leaderboard.latex import bibtex, standings_latex
 from ..leaderboard.shown_json import shown_json
@@ -33,9 +33,9 @@ View = Annotated[BoardView, Query()]
 def list_benchmarks(
     site: CurrentSite, viewer: TokenViewer, request: Request
 ) -> list[BenchmarkOverview]:
-    """Every benchmark on this site."""
+    """The public benchmarks, and with a token those that you organise or have entered."""
     with site.database.read() as session:
-        benchmarks = all_benchmarks(session)
+        benchmarks = benchmarks_to_list(session, viewer.caller)
         found = [overview(session, viewer.caller, each, each.phase()) for each in benchmarks]
     return with_stand_in_kinds(request, found)
 
@@ -46,7 +46,7 @@ def read_benchmark(
 ) -> BenchmarkOverview:
     """Tasks, metrics, phases and rules. With a token, the quota that your team has left."""
     with site.database.read() as session:
-        benchmark = find_benchmark(session, slug)
+        benchmark = benchmark_to_see(session, viewer.caller, slug)
         return overview(session, viewer.caller, benchmark, benchmark.phase(phase or None))
 
 
@@ -84,7 +84,7 @@ def download_leaderboard_csv(
     """The board as CSV: every row, unless `limit` or `offset` is given."""
     write = shown_csv if view.as_shown else standings_csv
     with _boards(request, site, viewer, slug, view) as boards:
-        return streamed(write(boards, _is_paged(request)), "text/csv", _saved_as(f"{slug}.csv"))
+        return streamed(write(boards, _is_paged(request)), "text/csv", saved_as(f"{slug}.csv"))
 
 
 @router.get("/{slug}/leaderboard.tex", response_class=Response, responses=download("text/x-tex"))
@@ -95,14 +95,14 @@ def download_leaderboard_latex(
     """The board as LaTeX: every row, unless `limit` or `offset` is given."""
     with _boards(request, site, viewer, slug, view) as boards:
         tables = standings_latex(boards, _is_paged(request))
-        return streamed(tables, "text/x-tex", _saved_as(f"{slug}.tex"))
+        return streamed(tables, "text/x-tex", saved_as(f"{slug}.tex"))
 
 
 @router.get("/{slug}/citations.bib", response_class=Response, responses=download("text/x-bibtex"))
 def download_citations(slug: str, site: CurrentSite, viewer: TokenViewer) -> Response:
     """BibTeX for the benchmark and its datasets."""
     with site.database.read() as session:
-        spec = find_benchmark(session, slug).spec
+        spec = benchmark_to_see(session, viewer.caller, slug).spec
     return _attachment(bibtex(spec), "text/x-bibtex", f"{slug}.bib")
 
 
@@ -115,14 +115,10 @@ def _boards(
     request: Request, site: Site, viewer: Viewer, slug: str, view: BoardView
 ) -> Iterator[list[Board]]:
     with site.database.read() as session:
-        benchmark = find_benchmark(session, slug)
+        benchmark = benchmark_to_see(session, viewer.caller, slug)
         cache_for_visitors(request, [benchmark])
         yield boards_for(session, viewer, benchmark, view)
 
 
 def _attachment(content: str | bytes, media_type: str, file_name: str) -> Response:
-    return Response(content, media_type=media_type, headers=_saved_as(file_name))
-
-
-def _saved_as(file_name: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{file_name}"'}
+    return Response(content, media_type=media_type, headers=saved_as(file_name))

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
-from pydantic import Field, field_validator
+from pydantic import BaseModel, Field, field_validator
 
 from ..http.problems import MEDIA_TYPE, ProblemDetails
 from ..http.statuses import MEANINGS
@@ -12,6 +12,9 @@ from ..submissions import details
 from ..submissions.details import MAX_PARAMETER_COUNT, UploadOptions
 
 Responses = dict[int | str, dict[str, Any]]
+
+ORGANISING = "Organising"
+"""The tag of the routes that take only a token made for organising."""
 
 _COMPONENTS = "#/components/schemas/"
 _CountOrSpelled = Annotated[int, Field(ge=0, le=MAX_PARAMETER_COUNT)] | str | None
@@ -46,18 +49,27 @@ def download(media_type: str) -> Responses:
 
 
 def upload_body(*required: str) -> dict[str, Any]:
-    """Uploads are read by hand, because FastAPI would receive them before knowing the caller."""
-    files = {
-        "type": "array",
-        "items": {"type": "string", "format": "binary"},
-        "description": "A zip or a prediction file. Repeat the field for several.",
-    }
-    properties = UploadOptions.model_json_schema()["properties"]
-    fields = {name: _without_null(field) for name, field in properties.items()}
-    schema = {"type": "object", "properties": {"file": files, **fields}, "required": list(required)}
-    return {
-        "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}
-    }
+    files = "A zip or a prediction file. Repeat the field for several."
+    return form_body(UploadOptions, *required, files=files)
+
+
+def form_body(
+    model: type[BaseModel] | None, *required: str, file: str = "", files: str = ""
+) -> dict[str, Any]:
+    """Forms are read by hand, because FastAPI would receive them before knowing the caller.
+
+    `file` or `files` describes the field "file".
+    """
+    fields: dict[str, Any] = {}
+    if file or files:
+        binary = {"type": "string", "format": "binary"}
+        fields["file"] = {"type": "array", "items": binary} if files else dict(binary)
+        fields["file"]["description"] = file or files
+    properties = model.model_json_schema()["properties"] if model else {}
+    fields |= {name: _without_null(field) for name, field in properties.items()}
+    schema = {"type": "object", "properties": fields, "required": list(required)}
+    content = {"multipart/form-data": {"schema": schema}}
+    return {"requestBody": {"required": bool(required), "content": content}}
 
 
 def _without_null(field: dict[str, Any]) -> dict[str, Any]:
@@ -78,6 +90,7 @@ def describe_api(app: FastAPI) -> dict[str, Any]:
     schema["components"]["schemas"] |= problem.pop("$defs") | {"ProblemDetails": problem}
     for operations in schema["paths"].values():
         for method, operation in operations.items():
-            if method == "get" and operation["operationId"] != "list_submissions":
+            is_own = operation["operationId"] == "list_submissions"
+            if method == "get" and not is_own and ORGANISING not in operation["tags"]:
                 operation["security"].append({})  # public data needs no token
     return schema

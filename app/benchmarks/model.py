@@ -1,7 +1,7 @@
 """A hosted benchmark and its phases, as of one transaction."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache, cached_property
 from typing import Literal
@@ -15,6 +15,7 @@ from ..spec.benchmark import BenchmarkSpec, PhaseSpec, Rules
 PhaseState = Literal["upcoming", "open", "closed", "revealed"]
 
 _ALWAYS = datetime.min.replace(tzinfo=UTC)
+_NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def contests_of(spec: BenchmarkSpec) -> list[str]:
@@ -37,12 +38,33 @@ class LabelRevision:
 @dataclass(frozen=True)
 class Phase:
     id: int
+    benchmark_id: int
     spec: PhaseSpec
     rules: Rules
     revealed_at: datetime | None
     history: tuple[LabelRevision, ...]
     """Oldest first."""
     diagnostics: frozenset[str]
+    shares_since: datetime | None = None
+    """When the phase of its `labels_from` was revealed."""
+
+    def sharing(self, lender: "Phase") -> "Phase":
+        """With the labels of that phase, once it is revealed."""
+        history = lender.history if lender.is_revealed else ()
+        if self.spec.scores_every_row:
+            history = tuple(replace(revision, has_usage=False) for revision in history)
+        return replace(self, history=history, shares_since=lender.revealed_at)
+
+    @property
+    def waits_for(self) -> str | None:
+        """The phase whose reveal opens this one."""
+        return None if self.shares_since else self.spec.labels_from
+
+    @property
+    def opens_at(self) -> datetime:
+        if self.waits_for:
+            return _NEVER
+        return max(self.spec.opens or _ALWAYS, self.shares_since or _ALWAYS)
 
     @property
     def name(self) -> str:
@@ -87,7 +109,7 @@ class Phase:
             return "revealed"
         if self.is_after_close(at):
             return "closed"
-        return "upcoming" if self.spec.opens and at < self.spec.opens else "open"
+        return "upcoming" if at < self.opens_at else "open"
 
     def is_over(self, at: datetime | None = None) -> bool:
         return self.state(at) in ("closed", "revealed")
@@ -120,11 +142,18 @@ class Benchmark:
 
     def latest_phases(self, at: datetime | None = None) -> list[Phase]:
         """Those that have opened, the last first. Before any has, the one that opens first."""
-        by_opening = sorted(self.phases, key=lambda phase: phase.spec.opens or _ALWAYS)
+        by_opening = sorted(self.phases, key=lambda phase: phase.opens_at)
         return [each for each in by_opening[::-1] if each.state(at) != "upcoming"] or by_opening[:1]
 
     def phase_by_id(self, phase_id: int) -> Phase:
         return next(phase for phase in self.phases if phase.id == phase_id)
+
+    def sharers_of(self, phase: Phase) -> list[Phase]:
+        """The later phases that are scored on its labels."""
+        return [each for each in self.phases if each.spec.labels_from == phase.name]
+
+    def hides_labels_of(self, phase: Phase) -> bool:
+        return not all(each.is_revealed for each in (phase, *self.sharers_of(phase)))
 
     def task(self, name: str) -> Task:
         return self.spec.task(name)
@@ -171,6 +200,8 @@ class Benchmark:
 
     def not_open_notice(self, phase: Phase) -> str | None:
         closed = [task for task in self.spec.tasks if task.name not in phase.revisions]
+        if phase.waits_for:
+            return f'This phase opens once the final standings of "{phase.waits_for}" are out.'
         if not closed:
             return None
         notice = f"Not open yet, for want of labels: {', '.join(task.name for task in closed)}."

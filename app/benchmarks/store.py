@@ -19,7 +19,7 @@ PHASES_IN_MEMORY = 64
 """Each with all its tasks: an upload needs them all, so a limit on tasks would keep none."""
 
 _REVISION_COLUMNS = [getattr(Revision, field.name) for field in fields(LabelRevision)]
-_benchmarks: Recent[Benchmark] = Recent(64)
+_benchmarks: Recent[Benchmark] = Recent(1024)
 _rows: Recent[dict[str, Rows]] = Recent(PHASES_IN_MEMORY)
 
 
@@ -29,16 +29,24 @@ def all_benchmarks(session: Session) -> list[Benchmark]:
 
 
 def find_record(session: Session, slug: str) -> BenchmarkRecord:
-    slug = printable(slug)
-    record = session.scalar(select(BenchmarkRecord).where(BenchmarkRecord.slug == slug))
+    record = session.scalar(select(BenchmarkRecord).filter_by(slug=printable(slug)))
     if record is None:
-        hosted = ", ".join(session.scalars(select(BenchmarkRecord.slug))) or "none yet"
-        raise NotFound(f'There is no benchmark "{slug}". This site has: {hosted}.')
+        raise no_such_benchmark(session, slug)
     return record
+
+
+def no_such_benchmark(session: Session, slug: str) -> NotFound:
+    public = (each.slug for each in all_benchmarks(session) if each.spec.listing == "public")
+    hosted = ", ".join(public) or "none yet"
+    return NotFound(f'There is no benchmark "{printable(slug)}". This site has: {hosted}.')
 
 
 def find_benchmark(session: Session, slug: str) -> Benchmark:
     return _assemble(session, find_record(session, slug))
+
+
+def benchmark_by_id(session: Session, benchmark_id: int) -> Benchmark:
+    return _assemble(session, session.get_one(BenchmarkRecord, benchmark_id))
 
 
 def benchmark_of_phase(session: Session, phase_id: int) -> Benchmark:
@@ -57,9 +65,13 @@ def open_rows(session: Session, benchmark: Benchmark, phase: Phase) -> dict[str,
 
 def rows_of(session: Session, revision: LabelRevision) -> Rows:
     packed = session.scalars(select(Revision.packed_rows).where(Revision.id == revision.id))
-    arrays = unpack(packed.one())
+    return unpack_rows(packed.one(), revision.split)
+
+
+def unpack_rows(packed: bytes, split: str) -> Rows:
+    arrays = unpack(packed)
     [id_name] = arrays.pop("id_name", [None])
-    return Rows(**arrays, id_name=id_name, split=revision.split)
+    return Rows(**arrays, id_name=id_name, split=split)
 
 
 def pack_rows(rows: Rows) -> bytes:
@@ -68,7 +80,7 @@ def pack_rows(rows: Rows) -> bytes:
 
 
 def _assemble(session: Session, record: BenchmarkRecord) -> Benchmark:
-    return _benchmarks.get(record.stamp, lambda: _load(session, record))
+    return _benchmarks.get(record.id, lambda: _load(session, record), version=record.stamp)
 
 
 def _load(session: Session, record: BenchmarkRecord) -> Benchmark:
@@ -81,9 +93,10 @@ def _load(session: Session, record: BenchmarkRecord) -> Benchmark:
     revisions = select(Revision.phase_id, *_REVISION_COLUMNS).join(PhaseRecord).where(in_benchmark)
     for phase_id, *columns in session.execute(revisions.order_by(Revision.number, Revision.task)):
         history[phase_id].append(LabelRevision(*columns))
-    phases = (
-        Phase(
+    own = {
+        phase.name: Phase(
             id=stored[phase.name].id,
+            benchmark_id=record.id,
             spec=phase,
             rules=spec.rules_in(phase),
             revealed_at=stored[phase.name].revealed_at,
@@ -91,5 +104,9 @@ def _load(session: Session, record: BenchmarkRecord) -> Benchmark:
             diagnostics=frozenset(task.name for task in spec.tasks if not task.is_counted),
         )
         for phase in spec.phases
+    }
+    phases = (
+        each.sharing(own[each.spec.labels_from]) if each.spec.labels_from else each
+        for each in own.values()
     )
     return Benchmark(record.id, spec, record.source, record.stamp, tuple(phases))

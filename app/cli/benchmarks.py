@@ -7,6 +7,7 @@ import typer
 
 from ..errors import Refusal
 from ..text import counted, listed
+from .changes import preview_and_commit
 from .context import (
     Slug,
     Spec,
@@ -17,7 +18,7 @@ from .context import (
     reading,
     writing,
 )
-from .output import confirm, print_table, progress_bar, say, warn
+from .output import confirm, print_table, say, warn
 
 if TYPE_CHECKING:
     from ..benchmarks.model import Benchmark, Phase
@@ -70,6 +71,7 @@ def add(
     ] = False,
 ) -> None:
     """Host a preset or a benchmark file."""
+    from ..accounts.callers import COMMAND_LINE
     from ..db.base import now
     from ..organising.benchmarks import add_benchmark
     from ..organising.references import import_references, read_references
@@ -79,8 +81,10 @@ def add(
     own_slug = parse_spec(source, spec).slug
     sheet = read_references(spec) if spec in PRESETS and not no_references else None
     with writing() as session:
-        added = add_benchmark(session, with_slug(source, slug or own_slug))
-        systems = import_references(session, added.slug, sheet).systems if sheet else []
+        added = add_benchmark(session, COMMAND_LINE, with_slug(source, slug or own_slug)).spec
+        systems = (
+            import_references(session, COMMAND_LINE, added.slug, sheet).systems if sheet else []
+        )
     print(f'Added {added.title} as "{added.slug}", with {counted(len(added.tasks), "task")}.')
     if systems:
         print(f"Its board shows {counted(len(systems), 'published result')}: {', '.join(systems)}.")
@@ -130,6 +134,8 @@ def show(
             return
         found = find_benchmark(session, slug)
     print(f"{found.spec.title}: {load_settings().url}/benchmarks/{slug}")
+    if found.spec.listing != "public":
+        print(f"Listing: {found.spec.listing}")
     if reason := found.spec.closed_reason:
         print(reason)
     for each in found.phases:
@@ -157,6 +163,7 @@ def _facts(benchmark: "Benchmark", phase: "Phase") -> list[str]:
     held_out = f"about {100 * spec.holdout_share:g}% of the" if spec.holdout_share else "some"
     facts = [
         phase.state(),
+        spec.labels_from and f'shares the labels of "{spec.labels_from}"',
         spec.opens and f"starts {in_utc(spec.opens)}",
         spec.closes and f"deadline {in_utc(spec.closes)}",
         f"quota {describe_limits(rules) or 'unlimited'}",
@@ -189,24 +196,20 @@ def rescore(slug: Slug, yes: Yes = False) -> None:
 
 
 def _apply(slug: str, source: str | None, yes: bool) -> None:
+    from ..accounts.callers import COMMAND_LINE
     from ..organising.updates import BenchmarkUpdate
 
     with opened_database() as database:
-        change = BenchmarkUpdate(database, slug, source)
-        with progress_bar("Rescoring") as progress:
-            effects = change.preview(progress)
-        for name, effect in effects.items():
-            print(f'Phase "{name}": {effect}')
-        for caution in change.cautions:
-            print(caution)
-        if effects or change.cautions:
-            confirm(yes, "Apply this change?")
-        change.commit()
+        change = BenchmarkUpdate(database, COMMAND_LINE, slug, source)
+        preview_and_commit(change, yes, "Apply this change?")
+    for notice in change.notices:
+        say(f"warning: {notice}")
 
 
 @benchmark.command()
 def remove(slug: Slug, yes: Yes = False) -> None:
     """Delete a benchmark with its labels and entries."""
+    from ..accounts.callers import COMMAND_LINE
     from ..organising.benchmarks import entry_ids, remove_benchmark
 
     with opened_database() as database:
@@ -215,5 +218,5 @@ def remove(slug: Slug, yes: Yes = False) -> None:
         if entries:
             say(f"This deletes {slug} with its labels and {counted(entries, 'entry', 'entries')}.")
             confirm(yes, "Delete it?")
-        remove_benchmark(database, slug, entries)
+        remove_benchmark(database, COMMAND_LINE, slug, entries)
     print(f"Removed {slug}.")

@@ -44,11 +44,12 @@ def compare(
 ) -> None:
     """Is A really better than B? A paired permutation test, by task and overall."""
     if entries and not any([spec, labels, split, label_order, gold_order]):
+        from ..accounts.callers import COMMAND_LINE
         from ..organising.comparison import compare_entries
 
         with opened_database() as database:
             stored = compare_entries(
-                database, *entries, "holdout" if holdout else "live", permutations
+                database, COMMAND_LINE, *entries, "holdout" if holdout else "live", permutations
             )
         benchmark, names, result = stored.spec, stored.names, stored.result
         extra_decimals = 0

@@ -1,15 +1,13 @@
-"""entry, export and audit."""
+"""entry."""
 
-import os
-import sys
-from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .context import ORGANISER_PANEL, Slug, group, reading, writing
-from .output import print_table, say
+from ..text import counted
+from .context import Slug, Yes, group, load_settings, opened_database, reading, writing
+from .output import confirm, print_table, progress_bar, say, warn
 from .research import figure_cells, in_short
 
 if TYPE_CHECKING:
@@ -18,7 +16,9 @@ if TYPE_CHECKING:
     from ..organising.moderation import Decision
 
 app = typer.Typer()
-entry = group(app, "entry", "List, approve, reject, hide and unhide everyone's entries.")
+entry = group(app, "entry", "List, review, hide and import everyone's entries.")
+
+Reason = Annotated[str, typer.Option(help="Why. The team sees it.")]
 
 
 @entry.command("list")
@@ -64,15 +64,15 @@ def approve(id: str) -> None:
 
 
 @entry.command()
-def reject(id: str) -> None:
+def reject(id: str, reason: Reason = "") -> None:
     """Send a waiting entry back to its team, as private."""
-    _moderate(id, "reject", "private")
+    _moderate(id, "reject", "private", reason)
 
 
 @entry.command()
-def hide(id: str) -> None:
+def hide(id: str, reason: Reason = "") -> None:
     """Take an entry off every board. Its team still sees it."""
-    _moderate(id, "hide", "hidden")
+    _moderate(id, "hide", "hidden", reason)
 
 
 @entry.command()
@@ -81,54 +81,52 @@ def unhide(id: str) -> None:
     _moderate(id, "unhide", "no longer hidden")
 
 
-def _moderate(submission_id: str, decision: "Decision", outcome: str) -> None:
+def _moderate(submission_id: str, decision: "Decision", outcome: str, reason: str = "") -> None:
+    from ..accounts.callers import COMMAND_LINE
     from ..organising.moderation import moderate
 
     with writing() as session:
-        moderate(session, submission_id, decision)
+        moderate(session, COMMAND_LINE, submission_id, decision, reason)
     print(f"{submission_id} is {outcome}.")
 
 
-@app.command(rich_help_panel=ORGANISER_PANEL)
-def export(
-    slug: Slug,
-    output: Annotated[Path | None, typer.Option(help="By default, standard output.")] = None,
-    uploads: Annotated[
-        Path | None, typer.Option(metavar="FILE.zip", help="Also write the uploaded files.")
-    ] = None,
-    phase: Annotated[str | None, typer.Option(help="By default, every phase.")] = None,
-    task: Annotated[str | None, typer.Option(help="Only this task, and its entries.")] = None,
+@entry.command()
+def baseline(
+    id: str, revoke: Annotated[bool, typer.Option("--revoke", help="Take the mark away.")] = False
 ) -> None:
-    """Write every entry as CSV, with its scores and its members' external ids."""
-    from ..benchmarks.store import find_benchmark
-    from ..organising.export import entries_csv, write_uploads
+    """Mark a public entry as the official baseline."""
+    from ..accounts.callers import COMMAND_LINE
+    from ..organising.moderation import mark_baseline
 
-    with reading() as session:
-        benchmark = find_benchmark(session, slug)
-        phases = [benchmark.phase(phase)] if phase else benchmark.phases
-        task = benchmark.task(task).name if task else None
-        if uploads:
-            with _private_file(uploads) as file:
-                write_uploads(session, phases, task, file)
-            say(f"Wrote {uploads}.")
-        with _private_file(output) if output else nullcontext(sys.stdout.buffer) as file:
-            file.writelines(map(str.encode, entries_csv(session, benchmark, phases, task)))
-    if output:
-        say(f"Wrote {output}.")
+    with writing() as session:
+        mark_baseline(session, COMMAND_LINE, id, not revoke)
+    print(f"{id} is {'no longer' if revoke else 'now'} marked as a baseline.")
 
 
-def _private_file(path: Path) -> BinaryIO:
-    return open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600))
+@entry.command("discard-trials")
+def discard_trials(slug: Slug, yes: Yes = False) -> None:
+    """Delete the private entries of the benchmark's organisers and of admins."""
+    from ..accounts.callers import COMMAND_LINE
+    from ..organising import benchmarks
+
+    with opened_database() as database:
+        with database.read() as session:
+            count = len(benchmarks.entry_ids(session, slug, benchmarks.IS_TRIAL))
+        if count:
+            say(f"This deletes {counted(count, 'private entry', 'private entries')}, for good.")
+            confirm(yes, "Delete them?")
+            count = benchmarks.discard_trials(database, COMMAND_LINE, slug)
+    print(f"Deleted {counted(count, 'entry', 'entries')}.")
 
 
-@app.command(rich_help_panel=ORGANISER_PANEL)
-def audit(limit: Annotated[int, typer.Option(min=1, max=10**9, help="How many.")] = 100) -> None:
-    """Show what admins did, newest first."""
-    from ..db.audit import recent
+@entry.command("import")
+def import_entries(slug: Slug, file: Path) -> None:
+    """Score and add an existing board. Columns: file, team, name, submitted_at; optionally
+    public, phase, description, model_url, label_order."""
+    from ..organising import entry_import
 
-    with reading() as session:
-        events = recent(session, limit)
-    rows = (
-        (f"{each.at:%Y-%m-%d %H:%M:%S}", each.actor, each.action, each.detail) for each in events
-    )
-    print_table(["When (UTC)", "Who", "Did", "To"], rows)
+    with opened_database() as database, progress_bar("Scoring") as progress:
+        done = entry_import.import_entries(database, load_settings(), slug, file, progress)
+    warn(done.warnings)
+    skipped = f"; {done.skipped:,} were there already" if done.skipped else ""
+    print(f"Imported {counted(len(done.ids), 'entry', 'entries')}{skipped}.")

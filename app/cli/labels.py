@@ -1,4 +1,4 @@
-"""labels load."""
+"""labels."""
 
 import shlex
 from pathlib import Path, PurePosixPath
@@ -7,12 +7,13 @@ from urllib.parse import unquote, urlsplit
 
 import typer
 
-from ..text import counted, file_label
+from ..text import counted
+from .changes import preview_and_commit
 from .context import LabelOrder, Slug, Split, Yes, group, opened_database
-from .output import confirm, print_table, progress_bar, warn
+from .output import print_table, warn
 
 if TYPE_CHECKING:
-    from ..organising.labels import TaskLoad
+    from ..organising.label_uploads import LoadedTask
 
 
 app = typer.Typer()
@@ -33,33 +34,20 @@ def load(
     yes: Yes = False,
 ) -> None:
     """Load gold labels. Over scored entries, show what would change; with --yes, rescore them."""
-    from ..benchmarks.store import find_benchmark
-    from ..organising.labels import LabelLoad, phase_for_labels
-    from ..reading.labels import read_labels
+    from ..accounts.callers import COMMAND_LINE
+    from ..organising.label_uploads import LabelOptions, files_holding, plan_labels
 
+    asked = LabelOptions(task=task, split=split, phase=phase, label_order=label_order, note=note)
     with opened_database() as database:
-        with database.read() as session:
-            benchmark = find_benchmark(session, slug)
-        target = phase_for_labels(benchmark, phase)
-        task = task and benchmark.task(task).name
-        read = read_labels(benchmark.spec, paths, task=task, split=split, label_order=label_order)
-        warn(read.warnings)
-        plan = LabelLoad(database, benchmark, target, read.labels, note)
-        warn(plan.warnings)
-        print_table(
-            ["Task", "Split", "Rows", "Revision", "File", "Labels"],
-            (_row(each, read.files[each.task.name].name) for each in plan.tasks),
-            numeric=["Rows"],
-        )
+        planned = plan_labels(database, COMMAND_LINE, slug, paths, asked)
+        plan, benchmark, target = planned.plan, planned.plan.benchmark, planned.plan.phase
+        warn(planned.warnings)
+        headers = ["Task", "Split", "Rows", "Revision", "File", "Labels"]
+        print_table(headers, map(_row, planned.tasks), numeric=["Rows"])
         if plan.fixes:
             print()
-            for fix in plan.fixes:
-                print(f"{fix.task.name}: {fix.changes}.")
-            with progress_bar("Rescoring") as progress:
-                effect = plan.preview(progress)
-            print(f'Phase "{target.name}": {effect}', flush=True)
-            confirm(yes, "Replace the labels and the scores?")
-        plan.commit()
+        preview_and_commit(plan, yes, "Replace the labels and the scores?")
+        warn(files_holding(database, COMMAND_LINE, plan))
     loaded = sum(each.is_new for each in plan.tasks)
     rescored = " and rescored the entries" if plan.fixes else ""
     done = f'Loaded {counted(loaded, "task")} into the phase "{target.name}" of {slug}{rescored}.'
@@ -75,14 +63,27 @@ def load(
             print(f"Save it in this folder as {file}, then run: {shlex.join(command)}")
 
 
-def _row(load: "TaskLoad", file: str) -> list[object]:
-    revision = load.revision
-    number = revision.number if load.is_new else f"{revision.number} (unchanged)"
-    return [
-        load.task.name,
-        revision.split,
-        f"{revision.row_count:,}",
-        number,
-        file_label(Path(file).name),
-        load.summary,
-    ]
+@labels.command()
+def restore(
+    slug: Slug,
+    task: str,
+    revision: int,
+    phase: Annotated[str | None, typer.Option(help="Needed where there are several.")] = None,
+    yes: Yes = False,
+) -> None:
+    """Put an earlier revision of a task's labels back, as a new revision."""
+    from ..accounts.callers import COMMAND_LINE
+    from ..organising.label_uploads import plan_restore
+
+    with opened_database() as database:
+        plan = plan_restore(database, COMMAND_LINE, slug, phase, task, revision)
+        preview_and_commit(plan, yes, "Replace the labels and the scores?")
+    for load in plan.new:
+        print(f"Put revision {revision} of {load.task.name} back, as {load.revision.number}.")
+    if plan.changes_nothing:
+        print("These labels are in force already. Nothing changed.")
+
+
+def _row(load: "LoadedTask") -> list[object]:
+    number = load.revision if load.changed else f"{load.revision} (unchanged)"
+    return [load.task, load.split, f"{load.rows:,}", number, load.file, load.summary]

@@ -8,12 +8,16 @@ import typer
 
 from ..garbage import collect_rarely
 from . import (
+    announcements,
     backup,
     baselines,
     benchmarks,
     comparing,
+    data_files,
     entries,
+    exports,
     labels,
+    organisers,
     reveal,
     scoring,
     serving,
@@ -31,7 +35,9 @@ app = typer.Typer(
     # A pretty traceback prints local variables, and those may be labels.
     pretty_exceptions_enable=False,
 )
-for commands in (serving, backup, benchmarks, reveal, labels, entries, users):
+for commands in (serving, backup, benchmarks, reveal, labels, data_files, announcements):
+    app.add_typer(commands.app)
+for commands in (organisers, entries, exports, users):
     app.add_typer(commands.app)
 for commands in (submitting, standings, scoring, comparing, baselines):
     app.add_typer(commands.app)

@@ -57,6 +57,7 @@ def list_users() -> None:
         for each, own_team in users_with_teams(session):
             flags = {
                 "admin": each.is_admin,
+                "may host": each.may_host,
                 "disabled": each.disabled,
                 "no password": not each.password_hash,
             }
@@ -70,10 +71,11 @@ def invite(
     count: Annotated[int, typer.Option(min=1, max=10_000, help="How many links.")] = 1,
 ) -> None:
     """Print a link that lets one person sign up."""
+    from ..accounts.callers import COMMAND_LINE
     from ..organising import people
 
     with writing() as session:
-        links = people.invite(session, count)
+        links = people.invite(session, COMMAND_LINE, count)
     url = load_settings().url
     print("\n".join(url + link for link in links))
 
@@ -81,10 +83,11 @@ def invite(
 @user.command()
 def reset(name: str) -> None:
     """Print a link that sets a new password."""
+    from ..accounts.callers import COMMAND_LINE
     from ..organising import people
 
     with writing() as session:
-        link = people.reset_password(session, name)
+        link = people.reset_password(session, COMMAND_LINE, name)
     print(load_settings().url + link)
 
 
@@ -117,20 +120,22 @@ def import_users(file: Path) -> None:
 @user.command()
 def disable(name: str) -> None:
     """Stop a user's sign-ins and tokens. Their entries stay."""
+    from ..accounts.callers import COMMAND_LINE
     from ..organising import people
 
     with writing() as session:
-        people.set_disabled(session, name, True)
+        people.set_disabled(session, COMMAND_LINE, name, True)
     print(f"Disabled {name}.")
 
 
 @user.command()
 def enable(name: str) -> None:
     """Let a disabled user in again."""
+    from ..accounts.callers import COMMAND_LINE
     from ..organising import people
 
     with writing() as session:
-        people.set_disabled(session, name, False)
+        people.set_disabled(session, COMMAND_LINE, name, False)
     print(f"Enabled {name}.")
 
 
@@ -144,6 +149,20 @@ def admin(
     with writing() as session:
         people.set_admin(session, name, not revoke)
     print(f"{name} is {'no longer' if revoke else 'now'} an admin.")
+
+
+@user.command()
+def host(
+    name: str,
+    revoke: Annotated[bool, typer.Option("--revoke", help="Take the right away.")] = False,
+) -> None:
+    """Let a user add benchmarks, which they then organise."""
+    from ..accounts.callers import COMMAND_LINE
+    from ..organising import people
+
+    with writing() as session:
+        people.set_may_host(session, COMMAND_LINE, name, not revoke)
+    print(f"{name} may {'no longer' if revoke else 'now'} host benchmarks.")
 
 
 @user.command()
@@ -183,10 +202,11 @@ def grant(
     ] = None,
 ) -> None:
     """Give a team submissions beyond its quota."""
+    from ..accounts.callers import COMMAND_LINE
     from ..organising import people
 
     with writing() as session:
-        where = people.grant_slots(session, slug, phase, team, task, slots)
+        where = people.grant_slots(session, COMMAND_LINE, slug, phase, team, task, slots)
     print(f"Gave {team} {counted(slots, 'extra submission')} {where}.")
 
 
@@ -194,10 +214,13 @@ def grant(
 def create(
     name: str,
     label: Annotated[str, typer.Option(help="Shown on the account page.")] = "From an admin",
+    organiser: Annotated[
+        bool, typer.Option("--organiser", help="It also reaches what the user organises.")
+    ] = False,
 ) -> None:
     """Print a new API token for a user."""
     from ..organising import people
 
     with writing() as session:
-        secret = people.issue_token(session, name, label)
+        secret = people.issue_token(session, name, label, organiser)
     print(secret)

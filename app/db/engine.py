@@ -73,6 +73,13 @@ class Database:
         self.own_writes += changes_pages
 
     @contextmanager
+    def write_apart(self) -> Iterator[Session]:
+        """One of a long series, on rows that nobody else reads yet. It leaves the site unlocked."""
+        with self._transaction(self.pools.writers) as session:
+            yield session
+        self.give_way()
+
+    @contextmanager
     def write_throttles(self) -> Iterator[Session]:
         """For the table of attempts alone. These take turns with each other, and with no write."""
         with self._transaction(self.pools.throttles) as session:

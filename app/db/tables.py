@@ -1,16 +1,16 @@
-"""Every table outside the vault."""
+"""Users, benchmarks and entries. The other tables are in organiser_tables.py and the vault."""
 
 from datetime import date, datetime
 from typing import Any, Literal
 
-from sqlalchemy import JSON, BigInteger, ForeignKey, Index, Text, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index, Text, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
 
 from .base import Base, now
 
 PublicationState = Literal["private", "pending", "public"]
 Part = Literal["live", "holdout"]
-LinkPurpose = Literal["sign_up", "password", "used_password", "team"]
+LinkPurpose = Literal["sign_up", "password", "used_password", "team", "sign_in"]
 
 OVERALL = ""  # Score.task of an overall score
 EVERY_TASK = ""  # QuotaGrant.task of a grant that names none
@@ -46,6 +46,7 @@ class User(Base):
     password_hash: Mapped[str | None]
     external_id: Mapped[str | None]
     is_admin: Mapped[bool] = mapped_column(default=False)
+    may_host: Mapped[bool] = mapped_column(default=False, server_default=false())
     disabled: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
@@ -56,6 +57,7 @@ class Token(Base):
     user_id: Mapped[int] = owned_by("users.id")
     label: Mapped[str]
     digest: Mapped[str] = mapped_column(unique=True)
+    for_organising: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -139,7 +141,12 @@ class Submission(Base):
     visibility: Mapped[PublicationState] = mapped_column(Text)
     anonymous: Mapped[bool]
     hidden: Mapped[bool] = mapped_column(default=False)
+    reason: Mapped[str | None]
+    """Why an organiser hid or rejected it, for its team."""
     withdrawn: Mapped[bool] = mapped_column(default=False)
+    is_baseline: Mapped[bool] = mapped_column(default=False, server_default=false())
+    by_organiser: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Kept here, so that a trial of the gold labels stays one when its sender steps down."""
     chosen_as_final: Mapped[bool] = mapped_column(default=False)
     final_of_team: Mapped[int | None]
     """Set at the reveal. Not a foreign key: a later merge of teams leaves the standings alone."""
@@ -226,3 +233,9 @@ class AuditEvent(Base):
     actor: Mapped[str]
     action: Mapped[str]
     detail: Mapped[str]
+    benchmark_id: Mapped[int | None] = mapped_column(
+        ForeignKey("benchmarks.id", ondelete="SET NULL"), index=True
+    )
+    slug: Mapped[str | None]
+    """The benchmark's. It outlives the benchmark, as the entry's id does the entry."""
+    submission_id: Mapped[str | None]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..accounts.callers import Caller, find_caller
+from ..accounts.callers import COMMAND_LINE, Caller, find_caller
 from ..accounts.secrets import hash_password
 from ..accounts.tokens import create_token
 from ..accounts.users import create_user
@@ -97,13 +97,14 @@ def _add_benchmark(
     database: Database, origin: str, random: np.random.Generator
 ) -> tuple[BenchmarkSpec, dict[str, Answers]]:
     with database.write() as session:
-        spec = add_benchmark(session, read_source(origin))
+        spec = add_benchmark(session, COMMAND_LINE, read_source(origin)).spec
         if origin in PRESETS:
-            import_references(session, spec.slug, read_references(origin))
+            import_references(session, COMMAND_LINE, spec.slug, read_references(origin))
         benchmark = find_benchmark(session, spec.slug)
     truths = {task.name: generate_truth(task, random) for task in spec.tasks}
     labels = {task.name: generate_labels(task, truths[task.name], random) for task in spec.tasks}
-    LabelLoad(database, benchmark, benchmark.phase(), labels, "Generated for the demo").commit()
+    note = "Generated for the demo"
+    LabelLoad(database, COMMAND_LINE, benchmark, benchmark.phase(), labels, note).commit()
     return spec, truths
 
 

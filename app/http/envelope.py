@@ -16,18 +16,20 @@ from .site import API_PREFIX
 ROUTE = "goldboard.route"
 """The scope's key for the route's pattern, where the router never saw the request."""
 
+IS_HEAD = "goldboard.is_head"
+
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+_UNLESS_GIVEN = {b"content-security-policy": _POLICY.encode(), b"cache-control": b"no-store"}
 _SAFETY_HEADERS = [
-    (b"content-security-policy", _POLICY.encode()),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
     (b"cross-origin-opener-policy", b"same-origin"),
 ]
 _HTTPS_ONLY = (b"strict-transport-security", b"max-age=31536000")
-_METHODS = frozenset({"GET", "HEAD", "POST", "PATCH"})
+_METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"})
 _PLAIN_ID = re.compile(rb"[\w-]{8,64}")
 _log = logging.getLogger("goldboard.requests")
 
@@ -52,15 +54,15 @@ class Envelope:
         request_id.set(identity.decode())
         if method == "HEAD":
             # The server still sees HEAD in its own copy, and leaves the body out.
-            scope = {**scope, "method": "GET"}
+            scope = {**scope, "method": "GET", IS_HEAD: True}
 
         async def send_with_headers(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
                 headers = [*message["headers"], *self.headers, (b"x-request-id", identity)]
-                if not any(name == b"cache-control" for name, _ in message["headers"]):
-                    headers.append((b"cache-control", b"no-store"))
+                given = dict(headers)
+                headers += [each for each in _UNLESS_GIVEN.items() if each[0] not in given]
                 message = {**message, "headers": headers}
             await send(message)
 

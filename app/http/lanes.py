@@ -23,7 +23,17 @@ MOST_OF_ONE_CALLER = 100  # in one lane, running or waiting
 THREADS = 100  # the lanes fill fewer than half, and the rest are for requests that take none
 IS_SHARED = "goldboard.is_shared"  # the scope's key, where the cache asks for a page
 
-LaneName = Literal["passwords", "changes", "boards", "downloads", "senders", "uploads", "apart"]
+LaneName = Literal[
+    "passwords",
+    "changes",
+    "boards",
+    "downloads",
+    "senders",
+    "uploads",
+    "apart",
+    "organising",
+    "files",
+]
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 UPLOAD_LANES: tuple[LaneName, ...] = ("senders", "uploads", "apart")
@@ -74,6 +84,8 @@ def make_lanes(parallel_uploads: int) -> dict[LaneName, Lane]:
         "changes": Lane(8, each=2, wait_seconds=10),
         "boards": Lane(3, each=1, wait_seconds=30),
         "downloads": Lane(1, each=1, wait_seconds=120),
+        "organising": Lane(3, each=1, wait_seconds=300),
+        "files": Lane(2, each=1, wait_seconds=math.inf),  # a turn for each piece of a download
         # An upload that met its deadline must not be sent away. It holds a turn among the senders
         # throughout, and within that one of the other two.
         "senders": Lane(sys.maxsize, each=1, wait_seconds=math.inf),

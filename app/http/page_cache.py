@@ -28,8 +28,10 @@ POLL_SECONDS = 0.05  # how long a write by another process can go unseen
 SLOW_SECONDS, STAND_IN_SECONDS = 0.2, 5
 
 _BOARDS = re.compile(
-    r"/|/submissions/\w+|/benchmarks/[^/]+(/about)?|/api/v1/benchmarks/[^/]+/leaderboard(\.\w+)?"
+    r"/|/submissions/\w+|/benchmarks/[^/]+(/about|/embed)?"
+    r"|/api/v1/benchmarks/[^/]+/leaderboard(\.\w+)?"
 )
+_KEPT_HEADERS = (b"content-type", b"content-disposition", b"content-security-policy")
 _EXPIRES = "goldboard.expires"
 
 
@@ -135,8 +137,7 @@ class PageCache:
             nonlocal body
             if message.get("status") == 200 and _EXPIRES in scope:
                 body = Body()
-                about_content = (b"content-type", b"content-disposition")
-                headers.extend(each for each in message["headers"] if each[0] in about_content)
+                headers.extend(each for each in message["headers"] if each[0] in _KEPT_HEADERS)
             elif body is None:
                 await send(message)
             else:

@@ -4,20 +4,22 @@ import logging
 import traceback
 from collections.abc import Iterable, Mapping
 from http import HTTPStatus
-from typing import Any
+from typing import Any, TypeVar
 
 from fastapi import Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from ..db.faults import as_refusal
 from ..db.text import printable
-from ..errors import InvalidFiles, Problem, Refusal, TooOften
+from ..errors import InvalidFields, InvalidFiles, NeedsConfirmation, Problem, Refusal, TooOften
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_UNAVAILABLE_SECONDS = 5
+
+Model = TypeVar("Model", bound=BaseModel)
 
 _log = logging.getLogger("goldboard.errors")
 
@@ -30,15 +32,12 @@ class ProblemDetails(BaseModel):
     code: str
     problems: list[Problem] = Field(default_factory=list, description="What to fix in an upload.")
     warnings: list[Problem] = Field(default_factory=list)
+    preview: list[str] = Field(
+        default_factory=list,
+        exclude_if=lambda lines: not lines,
+        description="With the code needs_confirmation, what the act would do.",
+    )
     headers: dict[str, str] = Field(default_factory=dict, exclude=True)
-
-
-class InvalidFields(Refusal):
-    code = "invalid_fields"
-
-    def __init__(self, messages: list[str]) -> None:
-        super().__init__(" ".join(messages))
-        self.problems = [Problem("invalid_field", None, None, message) for message in messages]
 
 
 def invalid_fields(errors: Iterable[Mapping[str, Any]]) -> InvalidFields:
@@ -47,6 +46,14 @@ def invalid_fields(errors: Iterable[Mapping[str, Any]]) -> InvalidFields:
         return printable(f"{field[:64]}: {error['msg'].removeprefix('Value error, ')}.")
 
     return InvalidFields([message(error) for error in list(errors)[:20]])
+
+
+def validated(model: type[Model], fields: Mapping[str, str]) -> Model:
+    """A form's fields. One that is empty counts as left out."""
+    try:
+        return model.model_validate({name: value for name, value in fields.items() if value})
+    except ValidationError as error:
+        raise invalid_fields(error.errors()) from None
 
 
 def describe(error: Exception) -> ProblemDetails:
@@ -75,10 +82,10 @@ def problem_response(details: ProblemDetails) -> Response:
 
 def _of_refusal(refusal: Refusal) -> ProblemDetails:
     details = _details(refusal.status, refusal.code, printable(str(refusal)))
-    if isinstance(refusal, InvalidFields):
-        details.problems = refusal.problems
+    details.problems, details.warnings = refusal.problems, refusal.warnings
+    if isinstance(refusal, NeedsConfirmation):
+        details.preview = refusal.preview
     if isinstance(refusal, InvalidFiles):
-        details.problems, details.warnings = refusal.problems, refusal.warnings
         more = len(refusal.problems) - 1
         details.detail = f"{refusal.problems[0]}" + (f" (and {more} more)" if more else "")
     if isinstance(refusal, TooOften) and refusal.retry_after_seconds:

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from ..db.engine import Database
+from ..organising.job_runner import JobRunner
 from ..settings import Settings
 from .lanes import Lane, LaneName
 from .upload_room import UploadRoom
@@ -22,6 +23,8 @@ class Site:
     upload_room: UploadRoom
     upload_threads: Executor
     """Always the same few, since each thread keeps some of the memory that it has used."""
+    data_file_room: UploadRoom
+    jobs: JobRunner
 
 
 def site_of(request: Request) -> Site:

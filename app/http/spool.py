@@ -2,8 +2,10 @@
 
 import time
 import weakref
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from tempfile import SpooledTemporaryFile
+from typing import Any
+from urllib.parse import quote
 
 from anyio.lowlevel import checkpoint
 from fastapi import Response
@@ -29,6 +31,15 @@ class Spool:
         self._file.seek(start)
         return self._file.read(size)
 
+    def fill(self, write: Callable[[Any], None]) -> None:
+        """By a function that writes a whole file."""
+        write(self._file)
+        self.size = self._file.seek(0, 2)
+
+    def response(self, media_type: str, headers: Mapping[str, str] | None = None) -> Response:
+        headers = {**(headers or {}), "Content-Length": str(self.size)}
+        return StreamingResponse(self.pieces(), headers=headers, media_type=media_type)
+
     async def pieces(self) -> AsyncIterator[bytes]:
         for start in range(0, self.size, PIECE_BYTES):
             yield self.read(start, PIECE_BYTES)
@@ -42,8 +53,13 @@ def streamed(
     spool = Spool()
     for text in _giving_way(texts):
         spool.write(text.encode())
-    headers = {**(headers or {}), "Content-Length": str(spool.size)}
-    return StreamingResponse(spool.pieces(), headers=headers, media_type=media_type)
+    return spool.response(media_type, headers)
+
+
+def saved_as(file_name: str) -> dict[str, str]:
+    encoded = quote(file_name, safe="")
+    name = f'filename="{file_name}"' if encoded == file_name else f"filename*=utf-8''{encoded}"
+    return {"Content-Disposition": f"attachment; {name}"}
 
 
 def _giving_way(texts: Iterable[str]) -> Iterator[str]:

@@ -6,22 +6,23 @@ from contextlib import asynccontextmanager, closing, suppress
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
+from io import BufferedReader
 from typing import TypeVar
 
 from anyio import to_thread
 from fastapi import Request
-from pydantic import ValidationError
 
 from ..accounts.callers import Caller
 from ..db.base import now
 from ..db.text import printable
 from ..errors import InvalidFiles, Problem
-from ..reading.files import NamedFile
+from ..reading.files import NamedFile, seekable
 from ..submissions.details import UploadOptions
 from ..submissions.reading import MustBeReadApart
 from ..submissions.upload import Upload
 from .multipart import FilePart, MultipartForm
-from .problems import invalid_fields
+from .problems import validated
 from .request_limits import MAX_FORM_BYTES, raise_limit
 from .site import Site, site_of
 
@@ -52,22 +53,30 @@ class ReceivedForm:
             each for each in self.form.files if each.field == "file" and (each.name or each.size)
         ]
 
-    def as_upload(self, slug: str, idempotency_key: str | None = None) -> Upload:
-        try:
-            options = UploadOptions.model_validate({k: v for k, v in self.fields.items() if v})
-        except ValidationError as error:
-            raise invalid_fields(error.errors()) from None
-        files = [
-            NamedFile(
-                printable(part.name[-MAX_FILE_NAME_LENGTH:]),
-                self.form.spool.read(part.start, part.size),
-            )
-            for part in self._file_parts
+    def files(self) -> list[NamedFile]:
+        read = self.form.spool.read
+        return [NamedFile(_name(part), read(part.start, part.size)) for part in self._file_parts]
+
+    def opened_files(self) -> list[tuple[str, BufferedReader]]:
+        """For those that may be too large for memory."""
+
+        def read(part: FilePart, start: int, stop: int) -> bytes:
+            return self.form.spool.read(part.start + start, stop - start)
+
+        return [
+            (_name(each), seekable(partial(read, each), each.size)) for each in self._file_parts
         ]
-        if not files:
+
+    def as_upload(self, slug: str, idempotency_key: str | None = None) -> Upload:
+        options = validated(UploadOptions, self.fields)
+        if not (files := self.files()):
             advice = 'No file was sent. Attach the predictions as "file" (curl: -F file=@NAME.zip).'
             raise InvalidFiles([Problem("no_task_files", None, None, advice)])
         return Upload(slug, files, options, self.at, idempotency_key, self.is_apart)
+
+
+def _name(part: FilePart) -> str:
+    return printable(part.name[-MAX_FILE_NAME_LENGTH:])
 
 
 @asynccontextmanager
@@ -99,3 +108,8 @@ async def in_upload_slot(
                 return await run(site.upload_threads, copy_context().run, work, form)
         async with site.lanes["apart"].turn(caller.user_id):
             return await to_thread.run_sync(work, replace(form, is_apart=True))
+
+
+async def in_organising_slot(site: Site, caller: Caller, work: Callable[[], Result]) -> Result:
+    async with site.lanes["organising"].turn(caller.user_id):
+        return await to_thread.run_sync(work)

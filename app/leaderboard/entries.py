@@ -7,8 +7,9 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, func, null, select
 from sqlalchemy.orm import Session
 
+from ..access import benchmark_to_see, may_see
 from ..benchmarks.model import Benchmark, Phase
-from ..benchmarks.store import all_benchmarks, benchmark_of_phase, find_benchmark
+from ..benchmarks.store import all_benchmarks, benchmark_of_phase
 from ..db.batches import batches, in_batches
 from ..db.tables import OVERALL, Part, Score, Submission, Team
 from ..db.text import printable
@@ -32,7 +33,8 @@ def find_submission(
     if submission is not None:
         benchmark = benchmark_of_phase(session, submission.phase_id)
         phase = benchmark.phase_by_id(submission.phase_id)
-        if visibility_of(viewer.caller, submission, phase).entry:
+        sees = visibility_of(viewer.caller, submission, phase)
+        if sees.entry and may_see(viewer.caller, benchmark):
             return submission, benchmark, phase
     raise NotFound("There is no such entry, or it is private.")
 
@@ -53,7 +55,10 @@ def entries_where(
     page: slice | None = None,
 ) -> Iterator[Entry]:
     """Those of the matching entries that the viewer may see, newest first, a few at a time."""
-    benchmarks = [find_benchmark(session, slug)] if slug else all_benchmarks(session)
+    if slug:
+        benchmarks = [benchmark_to_see(session, viewer.caller, slug)]
+    else:
+        benchmarks = [each for each in all_benchmarks(session) if may_see(viewer.caller, each)]
     phases = {phase.id: benchmark for benchmark in benchmarks for phase in benchmark.phases}
     order = Submission.submitted_at if oldest_first else Submission.submitted_at.desc()
     query = select(Submission.id, Submission.phase_id).order_by(order, Submission.id)
@@ -141,6 +146,7 @@ def _entry(
             model_url=submission.model_url,
             parameter_count=submission.parameter_count,
             anonymous=submission.anonymous,
+            baseline=submission.is_baseline,
             late=is_late(submission, phase),
             answered=list(live.tasks),
             is_partial=benchmark.spec.overall and live.overall is None,
@@ -162,6 +168,7 @@ def _entry(
     if sees.inside:
         entry.editable = True
         entry.hidden, entry.withdrawn = submission.hidden, submission.withdrawn
+        entry.reason = submission.reason
         entry.final_tasks = [task for task in live.tasks if task in final_in]
         entry.final = bool(final_in if benchmark.spec.overall else entry.final_tasks)
         entry.warnings = [Problem(**warning) for warning in submission.warnings]

@@ -42,7 +42,8 @@ def finals_of(
     )
     # An organiser's private trial, often of the gold labels themselves, must not win by default.
     admins = select(User.id).where(User.is_admin, User.id == Submission.user_id).exists()
-    query = query.where(~admins | Submission.chosen_as_final | (Submission.visibility != "private"))
+    is_trial = (admins | Submission.by_organiser) & (Submission.visibility == "private")
+    query = query.where(~is_trial | Submission.chosen_as_final)
     if team_ids is not None:
         query = query.where(Submission.team_id.in_(team_ids))
     signs = {each: -1 if benchmark.higher_is_better(each) else 1 for each in benchmark.contests}

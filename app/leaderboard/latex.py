@@ -51,7 +51,8 @@ def _tables(board: Board, paged: bool) -> Iterator[str]:
         caption += f" {_LOWER} Lower is better."
 
     def entry_line(row: Row) -> str:
-        names = [_text(row.name or "Private entry"), _text(row.team or "Anonymous")]
+        name = (row.name or "Private entry") + (" (baseline)" if row.baseline else "")
+        names = [_text(name), _text(row.team or "Anonymous")]
         scores = _scores(benchmark, tasks, slices, board.scores_of(row))
         return _line([str(row.rank or "--"), *names, *scores])
 

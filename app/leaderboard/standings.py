@@ -156,10 +156,11 @@ class Board:
         return func.lower(name).contains(printable(self.view.q.strip()).lower(), autoescape=True)
 
     def _with_extras(self) -> Positions:
-        """Each team's row, and its other entries that a search names or a sort would put first."""
+        """Each team's row, the baselines, and what a search names or a sort would put first."""
         if not self.view.as_shown or not self._one_row_per_team or self.is_final:
             return self._shown
         order, wanted = self._best_first, [self._shown]
+        wanted.append(order[self._matches(order, Submission.is_baseline.is_(True))])
         if self.view.q.strip():
             wanted.append(order[self._matches(order, self._holds_search(Submission.name))])
         if self.view.sort:

@@ -58,7 +58,11 @@ class Entry(Scores):
     parameter_count: int | None = None
     anonymous: bool = False
     late: bool = False
+    baseline: bool = Field(default=False, description="The organisers' official baseline.")
     hidden: bool = False
+    reason: str | None = Field(
+        default=None, description="Why an organiser hid or rejected it. Null to outsiders."
+    )
     withdrawn: bool = False
     final: bool | None = Field(default=None, description="Chosen as a final. Null to outsiders.")
     final_tasks: list[str] = Field(

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..accounts.callers import Caller
+from ..access import oversees
+from ..accounts.callers import COMMAND_LINE, Caller
 from ..benchmarks.model import Phase
 from ..db.tables import Submission
 
@@ -18,8 +19,7 @@ class Viewer:
     site_url: str
 
 
-# Whoever runs the commands.
-ORGANISER = Viewer(Caller(user_id=0, name="", is_admin=True, team_id=0, team_name=""), "")
+ORGANISER = Viewer(COMMAND_LINE, "")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,8 @@ class Visibility:
 
 
 def visibility_of(caller: Caller | None, submission: Submission, phase: Phase) -> Visibility:
-    inside = caller is not None and (caller.is_admin or caller.team_id == submission.team_id)
+    is_own = caller is not None and caller.team_id == submission.team_id
+    inside = is_own or oversees(caller, phase.benchmark_id)
     listed = submission.visibility == "public" and not (submission.hidden or submission.withdrawn)
     in_final_standings = phase.is_revealed and submission.final_of_team is not None
     # A nameless row's live scores could be matched with its team's public entries.
@@ -56,4 +57,4 @@ def sees_scores(caller: Caller | None, phase: Phase) -> bool:
 
 
 def is_unsealed(caller: Caller | None, phase: Phase) -> bool:
-    return phase.is_revealed or (caller is not None and caller.is_admin)
+    return phase.is_revealed or oversees(caller, phase.benchmark_id)

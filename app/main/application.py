@@ -10,15 +10,16 @@ from anyio import to_thread
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.middleware.gzip import GZipMiddleware
+from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddleware
 from starlette.routing import Match, Mount
 
-from ..api import benchmarks, submissions
+from ..api import announcements, benchmarks, changes, data_files, entrants, organising, submissions
 from ..api.schema import describe_api
 from ..db.schema import open_database
 from ..errors import Refusal
 from ..http import monitoring
 from ..http.callers import TOKEN_TURN
+from ..http.data_files import FILE_TYPES
 from ..http.envelope import Envelope
 from ..http.lanes import THREADS, make_lanes
 from ..http.page_cache import PageCache
@@ -27,6 +28,7 @@ from ..http.refused_bodies import RefusedBodies
 from ..http.request_limits import RequestLimits
 from ..http.site import API_PREFIX, Site
 from ..http.upload_room import UploadRoom
+from ..organising.job_runner import JobRunner
 from ..settings import Settings
 from ..web import routes
 from ..web.assets import Assets
@@ -36,18 +38,23 @@ _MACHINE_PATHS = ("/api/", "/healthz", "/metrics", "/openapi.json")
 
 
 def create_app(settings: Settings) -> FastAPI:
+    database = open_database(settings, for_requests=True)
     site = Site(
         settings,
-        open_database(settings, for_requests=True),
+        database,
         make_lanes(settings.parallel_uploads),
         UploadRoom(settings.max_upload_bytes),
         ThreadPoolExecutor(settings.parallel_uploads, "upload"),
+        UploadRoom(settings.max_data_file_bytes // 2),
+        JobRunner(database),
     )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = THREADS
+        site.jobs.start()
         yield
+        await to_thread.run_sync(site.jobs.stop)
         site.upload_threads.shutdown()
         site.database.close()
 
@@ -62,7 +69,7 @@ def create_app(settings: Settings) -> FastAPI:
     )
     app.state.site, app.state.metrics = site, monitoring.Metrics(site)
     app.openapi = cache(lambda: describe_api(app))  # type: ignore[method-assign]
-    for api in (benchmarks, submissions):
+    for api in (benchmarks, submissions, entrants, data_files, announcements, changes, organising):
         app.include_router(api.router, prefix=API_PREFIX, dependencies=[TOKEN_TURN])
     app.include_router(monitoring.router)
     app.include_router(routes.router)
@@ -71,7 +78,9 @@ def create_app(settings: Settings) -> FastAPI:
         app.add_exception_handler(expected, _error_response)
 
     # The last one added sees a request first.
-    app.add_middleware(GZipMiddleware, minimum_size=2000, compresslevel=5)
+    # A data file keeps its length and its ranges.
+    as_they_are = (*DEFAULT_EXCLUDED_CONTENT_TYPES, *FILE_TYPES)
+    app.add_middleware(GZipMiddleware, 2000, compresslevel=5, exclude_content_types=as_they_are)
     app.add_middleware(PageCache, site.database)
     app.add_middleware(RequestLimits, settings.stall_seconds)
     app.add_middleware(Envelope, app.state.metrics, settings.is_https, _error_response)
@@ -94,6 +103,6 @@ def _allowed_methods(request: Request) -> str:
     routers = [each for each in request.app.routes if not isinstance(each, Mount)]
     return ", ".join(
         method
-        for method in ("GET", "POST", "PATCH")
+        for method in ("GET", "POST", "PUT", "PATCH", "DELETE")
         if any(each.matches(scope | {"method": method})[0] is Match.FULL for each in routers)
     )

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from ..benchmarks.model import Phase
+from ..benchmarks.model import Benchmark, Phase
+from ..db.organiser_tables import Registration
+from ..db.tables import PhaseRecord, Submission
 from ..spec.benchmark import BenchmarkSpec
+from ..submissions.registration import terms_version
 from ..text import listed
 from .labels import is_answered
 
@@ -65,3 +69,17 @@ def _about_held_out_rows(task: str, phase: Phase, may_hold_out: bool) -> str:
         f"The held-out rows of {where} would become live at once: a diagnostic task "
         "is scored on all its rows, and its entries' scores would show them."
     )
+
+
+def notices_about_entrants(
+    session: Session, before: Benchmark, after: BenchmarkSpec
+) -> Iterator[str]:
+    """What an organiser may not expect, though a further change can undo it."""
+    registered = select(Registration.user_id).filter_by(benchmark_id=before.id).limit(1)
+    has_new_terms = terms_version(after) not in (None, terms_version(before.spec))
+    if has_new_terms and session.scalar(registered):
+        yield "The terms have changed, so each entrant accepts them again before the next upload."
+    if after.needs_registration and not before.spec.needs_registration:
+        entries = select(Submission.id).join(PhaseRecord).filter_by(benchmark_id=before.id)
+        if session.scalar(entries.where(~Submission.by_organiser).limit(1)):
+            yield "Those who have entered already must now register before their next upload."

@@ -1,12 +1,12 @@
-"""An admin's paired test of two stored entries.
+"""An organiser's paired test of two stored entries.
 
-It has no route: even between equal scores, it tells how many of the changed rows are right.
+It is not for entrants: even between equal scores, it tells how many of the changed rows are right.
 """
 
 from dataclasses import dataclass
 
-from ..benchmarks.store import benchmark_of_phase
-from ..db import audit
+from .. import audit
+from ..accounts.callers import Caller
 from ..db.engine import Database
 from ..db.tables import Part
 from ..errors import Conflict
@@ -15,7 +15,7 @@ from ..spec.benchmark import BenchmarkSpec
 from ..submissions.predictions import packed_predictions, unpack_predictions
 from ..vault.keys import keys_for
 from ..vault.redaction import redacted
-from .moderation import any_submission
+from .moderation import entry_to_organise
 
 
 @dataclass(frozen=True)
@@ -27,18 +27,18 @@ class EntryComparison:
 
 
 def compare_entries(
-    database: Database, a_id: str, b_id: str, part: Part, permutations: int
+    database: Database, actor: Caller, a_id: str, b_id: str, part: Part, permutations: int
 ) -> EntryComparison:
     with database.read() as session:
-        a, b = any_submission(session, a_id), any_submission(session, b_id)
+        a, benchmark = entry_to_organise(session, actor, a_id)
+        b, _ = entry_to_organise(session, actor, b_id)
         if a.phase_id != b.phase_id:
             raise Conflict("The entries are in different benchmarks or phases, on different rows.")
-        benchmark = benchmark_of_phase(session, a.phase_id)
         phase = benchmark.phase_by_id(a.phase_id)
         if part == "holdout" and not phase.holds_out:
             raise Conflict(f'The phase "{phase.name}" holds no rows out.')
         if part == "holdout" and not phase.is_revealed:
-            raise Conflict("The held-out rows stay sealed until `goldboard phase reveal`.")
+            raise Conflict("The held-out rows stay sealed until the reveal.")
         every_key = keys_for(session, benchmark, phase).items()
         keys = {name: key.parts[part] for name, key in every_key if part in key.parts}
         packed = packed_predictions(session, [a.id, b.id], keys)
@@ -48,5 +48,6 @@ def compare_entries(
     result = redacted(spec.title, lambda: compare(spec, keys, of_a, of_b, permutations))
     rows = "live" if part == "live" else "held-out"
     with database.write() as session:
-        audit.record(session, "compare entries", f"{ids[0]} and {ids[1]}, on the {rows} rows")
+        detail = f"{ids[0]} and {ids[1]}, on the {rows} rows"
+        audit.record(session, actor, "compare entries", detail, benchmark)
     return EntryComparison(spec, names, result.rounded(spec))

@@ -14,9 +14,12 @@ from ..benchmarks.model import Benchmark, Phase
 from ..db.batches import in_batches
 from ..db.stored_files import unpack_file
 from ..db.tables import Prediction, Submission, UploadedFile, User
+from ..leaderboard.boards import boards_for
 from ..leaderboard.entries import ENTRIES_IN_MEMORY, entries_by_id
+from ..leaderboard.latex import standings_latex
 from ..leaderboard.score_columns import cells, headers, score_columns
-from ..leaderboard.spreadsheet import csv_line
+from ..leaderboard.spreadsheet import csv_line, shown_csv
+from ..leaderboard.views import BoardView
 from ..leaderboard.visibility import ORGANISER
 from ..scoring.results import Scores
 from ..vault.grades import stored_grades
@@ -77,6 +80,15 @@ def write_uploads(
             for name, (position, _, content) in zip(names, files, strict=True):
                 folder = f"{submission.id}/{position}" if is_clash else submission.id
                 archive.writestr(f"{folder}/{name}", unpack_file(content))
+
+
+def results_table(
+    session: Session, benchmark: Benchmark, phase_name: str | None, *, as_latex: bool
+) -> Iterator[str]:
+    """The standings as an organiser sees them: with every team's name, and blind scores."""
+    view = BoardView(phase=phase_name, as_shown=True)
+    boards = boards_for(session, ORGANISER, benchmark, view)
+    return (standings_latex if as_latex else shown_csv)(boards, False)
 
 
 def _submissions(

@@ -43,6 +43,21 @@ def aligned(task: Task, old: Labels, new: Labels) -> Labels:
     )
 
 
+def aligned_again(task: Task, old: Labels, new: Labels) -> Labels:
+    """The same for labels that were stored once, and so know their dropped rows already."""
+    parts = ("ids", "questions", "lengths")
+    if not all(np.array_equal(getattr(old.rows, each), getattr(new.rows, each)) for each in parts):
+        if new.rows.dropped is None:
+            return aligned(task, old, new)
+        raise Refusal(f"{task.name}: these labels are for other rows than the entries answered.")
+    rows = replace(old.rows, dropped=new.rows.dropped, split=new.rows.split)
+    return replace(
+        new,
+        rows=rows if new.rows.guessed_ids is None else new.rows,
+        held_out=old.held_out if new.held_out is None else new.held_out,
+    )
+
+
 @dataclass(frozen=True)
 class Changes:
     labels: int = 0

@@ -1,29 +1,32 @@
 """Loading gold labels: first work out what would change, then commit it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
+from itertools import product
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from .. import audit
+from ..access import require_organiser
+from ..accounts.callers import Caller
 from ..benchmarks.model import Benchmark, LabelRevision, Phase
 from ..benchmarks.store import pack_rows
-from ..db import audit
 from ..db.base import now
 from ..db.engine import Database
 from ..db.tables import Prediction, Revision, Submission
 from ..db.text import printable
-from ..errors import Conflict, Problem, Refusal
+from ..errors import ChangedMeanwhile, NotFound, Problem, Refusal
 from ..kinds.contract import Task
 from ..kinds.rows import Labels
 from ..reading.decoys import telling_ids, with_decoys
 from ..spec.benchmark import BenchmarkSpec
 from ..vault.keys import make_key
 from ..vault.labels import pack_labels, store_labels, stored_labels
-from .label_fixes import Changes, aligned
-from .rescoring import Effect, Progress, Rescoring, switching
-from .stamps import new_stamp
+from .label_fixes import Changes, aligned, aligned_again
+from .rescoring import Also, Progress, Rescoring, effects, switching
+from .stamps import basis_of, new_stamp, scoring_of
 
 
 @dataclass(frozen=True)
@@ -44,86 +47,135 @@ class TaskLoad:
 
 
 def phase_for_labels(benchmark: Benchmark, name: str | None) -> Phase:
+    own = [phase for phase in benchmark.phases if not phase.spec.labels_from]
     # A guess could put the final phase's labels where entrants may probe them.
-    if name is None and len(benchmark.phases) > 1:
-        names = " or ".join(f"--phase {phase.name}" for phase in benchmark.phases)
+    if name is None and len(own) > 1:
+        names = " or ".join(f"--phase {phase.name}" for phase in own)
         raise Refusal(f"Each phase has its own labels. Say which these are for: {names}.")
-    return benchmark.phase(name)
+    phase = own[0] if name is None else benchmark.phase(name)
+    if lender := phase.spec.labels_from:
+        raise Refusal(f'The phase "{phase.name}" shares the labels of "{lender}". Load them there.')
+    return phase
+
+
+def earlier_labels(
+    session: Session, benchmark: Benchmark, phase: Phase, task: str, number: int
+) -> dict[str, Labels]:
+    found = benchmark.task(task)
+    history = {each.number: each for each in phase.history if each.task == found.name}
+    if number not in history:
+        raise NotFound(
+            f'{found.name} has no revision {number} in the phase "{phase.name}". '
+            f"It has: {', '.join(map(str, history)) or 'none'}."
+        )
+    labels = stored_labels(session, history[number], found)
+    if misfit := found.misfit(labels.answers.filter(labels.scored)):
+        raise Refusal(f"{found.name}: {misfit} of revision {number}, so it cannot be put back.")
+    return {found.name: labels}
 
 
 class LabelLoad:
     def __init__(
         self,
         database: Database,
+        actor: Caller,
         benchmark: Benchmark,
         phase: Phase,
         labels: Mapping[str, Labels],
         note: str = "",
+        *,
+        were_stored: bool = False,
     ) -> None:
+        """`were_stored` marks labels from the vault, which have their decoys and drops."""
         benchmark.require_not_closed()
-        self._database, self._benchmark = database, benchmark
-        loaded_at = now()
+        self._database, self._actor, self.benchmark = database, actor, benchmark
+        self._scored = [phase, *(benchmark.sharers_of(phase) if phase.is_revealed else ())]
+        self.note = printable(note)
+        self.warnings: list[Problem] = []
+        self.basis = basis_of(benchmark, scoring_of(benchmark.spec), *self._scored)
+        spec, loaded_at = benchmark.spec, now()
         with database.read() as session:
-            labels, self.warnings = _among_the_others(session, benchmark.spec, phase, labels)
-            self.warnings += _lost_references(session, benchmark.spec, phase, labels)
+            require_organiser(session, actor, benchmark)
+            if not were_stored:
+                labels, self.warnings = _among_the_others(session, spec, phase, labels)
+                self.warnings += _lost_references(session, spec, phase, labels)
+            align = aligned_again if were_stored else aligned
             self.tasks = [
-                _plan(session, phase, task, labels[task.name], printable(note), loaded_at)
-                for task in benchmark.spec.tasks
+                _plan(session, self._scored, task, labels[task.name], align, self.note, loaded_at)
+                for task in spec.tasks
                 if task.name in labels
             ]
-            self._new = [load for load in self.tasks if load.is_new]
-            history = (*phase.history, *(load.revision for load in self._new))
+            self.new = [load for load in self.tasks if load.is_new]
+            history = (*phase.history, *(load.revision for load in self.new))
             self.phase = replace(phase, history=history)
             """As it will be after the commit."""
-            require_one_way_to_hold_out(benchmark, self.phase)
-            keys = {
-                load.task.name: make_key(session, benchmark, self.phase, load.task, load.labels)
-                for load in self._new
-            }
-        self._rescoring = Rescoring(benchmark.spec, self.phase, keys)
+            after = [self.phase, *(each.sharing(self.phase) for each in self._scored[1:])]
+            self._rescorings = [self._rescoring_of(session, each) for each in after]
 
     @property
     def fixes(self) -> list[TaskLoad]:
         """The tasks whose labels would be replaced under scored entries."""
-        return [load for load in self._new if load.is_answered and not load.only_adds_ids]
+        return [load for load in self.new if load.is_answered and not load.only_adds_ids]
 
-    def preview(self, progress: Progress) -> Effect:
-        return self._rescoring.preview(self._database, self._require_entries_fit, progress)
+    @property
+    def needs_confirmation(self) -> bool:
+        return bool(self.fixes)
 
-    def commit(self) -> None:
-        if not self._new:
+    @property
+    def changes_nothing(self) -> bool:
+        return not self.new
+
+    @property
+    def outline(self) -> list[str]:
+        """The part of the preview that needs no rescoring."""
+        return [f"{fix.task.name}: {fix.changes}." for fix in self.fixes]
+
+    def preview(self, progress: Progress) -> list[str]:
+        return self.outline + effects(self._database, self._rescorings, self._check, progress)
+
+    def commit(self, progress: Progress | None = None, also: Also | None = None) -> None:
+        if self.changes_nothing:
             return
         packed = [
-            (pack_rows(load.labels.rows), pack_labels(load.task, load.labels)) for load in self._new
+            (pack_rows(load.labels.rows), pack_labels(load.task, load.labels)) for load in self.new
         ]
-        check = self._require_entries_fit
-        with switching(self._database, self._benchmark, [self._rescoring], check) as session:
-            for load, (rows, labels) in zip(self._new, packed, strict=True):
+        benchmark, rescorings = self.benchmark, self._rescorings
+        with switching(self._database, benchmark, rescorings, self._check, progress) as session:
+            for load, (rows, labels) in zip(self.new, packed, strict=True):
                 session.add(
                     Revision(**asdict(load.revision), phase_id=self.phase.id, packed_rows=rows)
                 )
                 session.flush()
                 store_labels(session, load.revision, labels)
-            revisions = ", ".join(f"{load.task.name} r{load.revision.number}" for load in self._new)
-            where = f"{self._benchmark.slug}, {self.phase.name}"
-            audit.record(session, "load labels", f"{where}: {revisions}")
+            revisions = ", ".join(f"{load.task.name} r{load.revision.number}" for load in self.new)
+            detail = f"{self.phase.name}: {revisions}"
+            audit.record(session, self._actor, "load labels", detail, benchmark)
+            if also:
+                also(session)
 
-    def _require_entries_fit(self, session: Session) -> None:
-        for load in self._new:
+    def _rescoring_of(self, session: Session, phase: Phase) -> Rescoring:
+        require_one_way_to_hold_out(self.benchmark, phase)
+        keys = {
+            load.task.name: make_key(session, self.benchmark, phase, load.task, load.labels)
+            for load in self.new
+        }
+        return Rescoring(self.benchmark.spec, phase, keys)
+
+    def _check(self, session: Session) -> None:
+        require_organiser(session, self._actor, self.benchmark)
+        for load, phase in product(self.new, self._scored):
             name, every_row = load.task.name, len(load.labels.rows.ids)
             if load.changes.restored:
                 history = (each for each in self.phase.history if each.task == name)
                 first_drop = next(each for each in history if each.row_count < every_row)
-                if is_answered(session, self.phase, name, since=first_drop.created_at):
+                if is_answered(session, phase, name, since=first_drop.created_at):
                     raise Refusal(
                         f"{name}: these labels bring back {load.changes.restored:,} dropped ids, "
                         "which the entries made since the drop did not have to answer."
                     )
             # Without entries, the labels were neither aligned with the old rows nor confirmed.
-            if not load.is_answered and is_answered(session, self.phase, load.task.name):
-                raise Conflict(
-                    f"An entry for {load.task.name} arrived meanwhile. Run the command again."
-                )
+            if not load.is_answered and is_answered(session, phase, name):
+                raise ChangedMeanwhile(f"An entry for {name} arrived meanwhile. Try again.")
 
 
 def is_answered(session: Session, phase: Phase, task: str, since: datetime | None = None) -> bool:
@@ -175,15 +227,22 @@ def _among_the_others(
 
 
 def _plan(
-    session: Session, phase: Phase, task: Task, labels: Labels, note: str, at: datetime
+    session: Session,
+    scored: Sequence[Phase],
+    task: Task,
+    labels: Labels,
+    align: Callable[[Task, Labels, Labels], Labels],
+    note: str,
+    at: datetime,
 ) -> TaskLoad:
-    current = phase.revisions.get(task.name)
-    answered = is_answered(session, phase, task.name)
+    """`scored` is the phase, and then those that share its labels."""
+    current = scored[0].revisions.get(task.name)
+    answered = any(is_answered(session, phase, task.name) for phase in scored)
     changes, only_adds_ids = Changes(), False
     if current is not None:
         old = stored_labels(session, current, task)
         if answered:
-            labels = aligned(task, old, labels)
+            labels = align(task, old, labels)
             changes = Changes.between(old, labels)
             only_adds_ids = old.is_same(
                 replace(labels, rows=replace(labels.rows, guessed_ids=None))

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
+from .. import audit
+from ..access import benchmark_to_organise
+from ..accounts.callers import Caller
 from ..benchmarks.model import Benchmark
-from ..benchmarks.store import find_benchmark
-from ..db import audit
 from ..db.tables import ReferenceRecord
 from ..errors import InvalidFiles, NotFound, Problem, Refusal
 from ..kinds.metric import Metric
@@ -35,9 +36,9 @@ def read_references(preset_or_path: str) -> Sheet:
     return read_sheet(path, _COLUMNS, _REQUIRED)
 
 
-def import_references(session: Session, slug: str, sheet: Sheet) -> Imported:
+def import_references(session: Session, actor: Caller, slug: str, sheet: Sheet) -> Imported:
     """A system that was imported before is replaced."""
-    benchmark = find_benchmark(session, slug)
+    benchmark = benchmark_to_organise(session, actor, slug)
     records: dict[str, ReferenceRecord] = {}
     problems = []
     fractions: list[tuple[int, float]] = []
@@ -70,16 +71,17 @@ def import_references(session: Session, slug: str, sheet: Sheet) -> Imported:
         if record.overall is None and (mean := overall_value(benchmark.spec, scores)) is not None:
             record.overall = round(mean, benchmark.decimals_of())
         session.merge(record)
-    audit.record(session, "import references", f"{slug}: {', '.join(records)}")
+    audit.record(session, actor, "import references", ", ".join(records), benchmark)
     return Imported(list(records), [_doubt(sheet.file, fractions)] if fractions else [])
 
 
-def remove_reference(session: Session, slug: str, name: str) -> None:
-    record = session.get(ReferenceRecord, (find_benchmark(session, slug).id, name))
+def remove_reference(session: Session, actor: Caller, slug: str, name: str) -> None:
+    benchmark = benchmark_to_organise(session, actor, slug)
+    record = session.get(ReferenceRecord, (benchmark.id, name))
     if record is None:
         raise NotFound(f'{slug} has no reference called "{name}".')
     session.delete(record)
-    audit.record(session, "remove reference", f"{slug}: {name}")
+    audit.record(session, actor, "remove reference", name, benchmark)
 
 
 def _add_row(

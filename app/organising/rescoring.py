@@ -7,6 +7,7 @@ killed command changes nothing. It takes the site's lock last, for the entries t
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from sqlalchemy import select
@@ -31,6 +32,9 @@ Progress = Callable[[int, int], None]
 """Told how many entries are done, and of how many."""
 Check = Callable[[Session], None]
 """Refuses the change if there are entries that do not fit it. They are listed before it runs."""
+
+Also = Callable[[Session], None]
+"""Done in the transaction that makes a change, so that both happen or neither."""
 
 _ENTRIES_IN_MEMORY = 50
 _ON_A_TASK = "score on a task", "rank on one"
@@ -68,20 +72,14 @@ class Rescoring:
         """Of every entry that is graded again, by contest."""
         self._unwritten: list[PendingScores] = []
 
-    def preview(self, database: Database, check: Check, progress: Progress) -> Effect:
-        self.prepare(database, check, progress)
-        with database.read() as session:
-            return self._effect(session)
-
-    def prepare(self, database: Database, check: Check, progress: Progress | None = None) -> None:
-        with database.read() as session:
-            waiting = self.waiting(session)
-            check(session)
-        for batch in batches(waiting, _ENTRIES_IN_MEMORY):
+    def prepare(self, database: Database, ids: Sequence[str], on_each: Callable[[], None]) -> None:
+        for batch in batches(ids, _ENTRIES_IN_MEMORY):
             with database.read() as session:
-                self._regrade(session, batch)
-            if progress:
-                progress(len(self._values), len(waiting))
+                self._regrade(session, batch, on_each)
+
+    def describe(self, session: Session) -> str:
+        """What it would do, once it is prepared. Nothing, if no entry is rescored."""
+        return f'Phase "{self._phase.name}": {self._effect(session)}' if self._values else ""
 
     def waiting(self, session: Session) -> list[str]:
         """The entries that answer a changed task and are not graded again yet."""
@@ -103,7 +101,9 @@ class Rescoring:
         )
         return session.connection().scalars(query).all()
 
-    def _regrade(self, session: Session, ids: Sequence[str]) -> None:
+    def _regrade(
+        self, session: Session, ids: Sequence[str], on_each: Callable[[], None] = lambda: None
+    ) -> None:
         packed = packed_predictions(session, ids, list(self._keys))
         grades = stored_grades(session, ids)
         for each, parts in grades.items():
@@ -112,6 +112,7 @@ class Rescoring:
                 kept = {name: old for name, old in tasks.items() if name not in self._tasks}
                 parts[part] = kept | new[part]
             self._values[each] = released_values(self._spec, parts["live"])
+            on_each()
         finals = fixed_finals(session, ids)
         self._unwritten.append(regraded(self._spec, grades, finals, self._tasks))
 
@@ -139,9 +140,33 @@ def _differing(old: Mapping[str, float], new: Mapping[str, float]) -> set[str]:
     return {each for each in old.keys() | new.keys() if old.get(each) != new.get(each)}
 
 
+def prepare(
+    database: Database, rescorings: Collection[Rescoring], check: Check, progress: Progress | None
+) -> None:
+    with database.read() as session:
+        waiting = [each.waiting(session) for each in rescorings]
+        check(session)
+    done, total = count(1), sum(map(len, waiting))
+    for rescoring, ids in zip(rescorings, waiting, strict=True):
+        rescoring.prepare(database, ids, lambda: progress(next(done), total) if progress else None)
+
+
+def effects(
+    database: Database, rescorings: Collection[Rescoring], check: Check, progress: Progress
+) -> list[str]:
+    """A line for each phase that has entries to rescore."""
+    prepare(database, rescorings, check, progress)
+    with database.read() as session:
+        return [line for each in rescorings if (line := each.describe(session))]
+
+
 @contextmanager
 def switching(
-    database: Database, benchmark: Benchmark, rescorings: Collection[Rescoring], check: Check
+    database: Database,
+    benchmark: Benchmark,
+    rescorings: Collection[Rescoring],
+    check: Check,
+    progress: Progress | None = None,
 ) -> Iterator[Session]:
     """The write that changes a benchmark, with the new scores of all its entries in it."""
 
@@ -154,8 +179,7 @@ def switching(
         write_scores(session)
         write_scores(session)  # of those that arrived during the first, long pass
 
-    for rescoring in rescorings:
-        rescoring.prepare(database, check)
+    prepare(database, rescorings, check, progress)
     with database.write(first=before_the_lock) as session:
         check(session)
         write_scores(session)

@@ -3,9 +3,10 @@
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
+from .. import audit
+from ..access import benchmark_to_organise, require_organiser
+from ..accounts.callers import COMMAND_LINE, Caller
 from ..benchmarks.model import Benchmark, Phase
-from ..benchmarks.store import find_benchmark
-from ..db import audit
 from ..db.base import now
 from ..db.batches import batches
 from ..db.engine import Database
@@ -14,14 +15,17 @@ from ..errors import Conflict
 from ..leaderboard.finals import finals_of
 from ..leaderboard.visibility import IN_REVIEW
 from ..submissions.admission import in_utc
+from ..text import counted, listed
 from ..vault.grades import stored_grades
 from ..vault.pending import PendingScores, held_out, write_pending
 from .benchmarks import entry_ids
 from .stamps import replace_stamp
 
 
-def revealable(session: Session, slug: str, phase_name: str | None) -> tuple[Benchmark, Phase]:
-    benchmark = find_benchmark(session, slug)
+def revealable(
+    session: Session, actor: Caller, slug: str, phase_name: str | None
+) -> tuple[Benchmark, Phase]:
+    benchmark = benchmark_to_organise(session, actor, slug)
     benchmark.require_not_closed()
     phase = benchmark.phase(phase_name)
     if phase.revealed_at:
@@ -29,19 +33,36 @@ def revealable(session: Session, slug: str, phase_name: str | None) -> tuple[Ben
     if phase.state() != "closed":
         closes = phase.spec.closes
         until = f"closes {in_utc(closes)}" if closes else "has no closing date"
+        how = " with `goldboard benchmark update`" if actor is COMMAND_LINE else ""
         raise Conflict(
-            f'The phase "{phase.name}" is still open: it {until}. To end it sooner, set `closes` '
-            "with `goldboard benchmark update`."
+            f'The phase "{phase.name}" is still open: it {until}. To end it sooner, '
+            f"set `closes`{how}."
         )
+    if phase.waits_for:
+        raise Conflict(f'Reveal the phase "{phase.waits_for}" first: this one shares its labels.')
     return benchmark, phase
 
 
-def count_waiting(session: Session, phase: Phase) -> int:
+def describe_reveal(benchmark: Benchmark, phase: Phase) -> list[str]:
+    what = "the held-out and blind scores"
+    if sliced := benchmark.tasks_with_withheld_slices(phase):
+        scores = what if phase.holds_out or phase.spec.blind else "the final standings"
+        what = f"the slices of {listed(sliced)} with {scores}"
+    lines = [f'This publishes {what} of "{phase.name}". It cannot be undone.']
+    return lines + [
+        f'The phase "{each.name}" then has the same labels.' for each in benchmark.sharers_of(phase)
+    ]
+
+
+def waiting_warning(session: Session, phase: Phase) -> str | None:
     in_review = Submission.phase_id == phase.id, IN_REVIEW
-    return session.scalars(select(func.count()).where(*in_review)).one()
+    if not (waiting := session.scalars(select(func.count()).where(*in_review)).one()):
+        return None
+    entries = counted(waiting, "entry", "entries")
+    return f"{entries} still in review would be nameless in the standings until approved."
 
 
-def reveal(database: Database, slug: str, phase_name: str | None) -> int:
+def reveal(database: Database, actor: Caller, slug: str, phase_name: str | None) -> int:
     """Fixes each team's finals and releases their held-out scores. Returns the number of teams."""
 
     def finals(session: Session) -> dict[str, set[str]]:
@@ -52,7 +73,7 @@ def reveal(database: Database, slug: str, phase_name: str | None) -> int:
         return [held_out(benchmark.spec, each, finals) for each in grades]
 
     with database.read() as session:
-        benchmark, phase = revealable(session, slug, phase_name)
+        benchmark, phase = revealable(session, actor, slug, phase_name)
         expected = finals(session)
         pending = scores_of(session, expected)
 
@@ -61,6 +82,7 @@ def reveal(database: Database, slug: str, phase_name: str | None) -> int:
         write_pending(session, pending, expected.keys() & entry_ids(session, slug))
 
     with database.write(first=write_expected) as session:
+        require_organiser(session, actor, benchmark)
         # An entry may have arrived in the last second, or been hidden, or changed teams.
         actual = finals(session)
         for batch in batches([each for each in expected if expected[each] != actual.get(each)]):
@@ -77,5 +99,5 @@ def reveal(database: Database, slug: str, phase_name: str | None) -> int:
             fix = fix.values(final_of_team=Submission.team_id)
             teams.update(session.connection().scalars(fix.returning(Submission.team_id)))
         session.get_one(PhaseRecord, phase.id).revealed_at = now()
-        audit.record(session, "reveal", f"{slug}, {phase.name}: {len(teams)} teams")
+        audit.record(session, actor, "reveal", f"{phase.name}: {len(teams)} teams", benchmark)
     return len(teams)

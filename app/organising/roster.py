@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from .. import audit
+from ..accounts.callers import COMMAND_LINE
 from ..accounts.links import PASSWORD_PATH, store_links
 from ..accounts.names import checked_name, name_key
 from ..accounts.secrets import new_secret
 from ..accounts.teams import numbered
-from ..db import audit
 from ..db.batches import insert_many
 from ..db.engine import Database
 from ..db.tables import Team, User
@@ -71,7 +72,7 @@ class RosterImport:
             user_ids = _insert(session, User, users)
             secrets = {secret: user_ids[key] for key, secret in self._secrets.items()}
             store_links(session, "password", secrets)
-            audit.record(session, "import users", f"{len(users)} added")
+            audit.record(session, COMMAND_LINE, "import users", f"{len(users)} added")
 
 
 def _insert(session: Session, table: type[Team | User], rows: list[Any]) -> dict[str, int]:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ..errors import InvalidFiles
 from ..findings import Unreadable, about
 from ..kinds.keys import TaskKeys
-from .archives import Unpacker, is_archive
+from ..settings import Limits
+from .archives import Unpacker, check_upload_size, is_archive
 from .decoding import FOREIGN_EXTENSIONS
 from .files import NamedFile, Source, files_under, in_memory, on_disk
 from .naming import SHARD, NameMatch, TaskNames, Words, other_names, split_in
@@ -31,13 +32,38 @@ class DataFile(NamedTuple):
         return self.shards[0].name
 
 
+class UploadedLabels(NamedTuple):
+    """A file that came over the network, unpacked within the limits."""
+
+    name: str
+    sources: tuple[Source, ...]
+    is_archive: bool
+
+
+Given = Path | NamedFile | UploadedLabels
+
+
+def uploaded_labels(files: Sequence[NamedFile], limits: Limits) -> list[UploadedLabels]:
+    check_upload_size(sum(len(file.content) for file in files), limits)
+    unpacker, uploaded = Unpacker(limits), []
+    for file in files:
+        if is_packed := is_archive(file.name, file.content):
+            sources = _members(unpacker, in_memory(file), file.content)
+        else:
+            unpacker.spend(file.name, len(file.content))
+            sources = [unpacker.gunzipped(in_memory(file))]
+        limited = tuple(source._replace(limits=limits) for source in sources)
+        uploaded.append(UploadedLabels(file.name, limited, is_packed))
+    return uploaded
+
+
 def find_data_files(
-    tasks: Sequence[TaskKeys], paths: Sequence[Path | NamedFile], split: str | None = None
+    tasks: Sequence[TaskKeys], paths: Sequence[Given], split: str | None = None
 ) -> dict[str, list[DataFile]]:
     """Each task's files of every split. `split` adds a name to the usual ones."""
     names = TaskNames(tasks)
-    found: dict[str, dict[tuple[str, str], DataFile]] = {task.name: {} for task in tasks}
-    for path in dict.fromkeys(paths):
+    found: dict[str, dict[tuple[int | None, str], DataFile]] = {task.name: {} for task in tasks}
+    for position, path in enumerate(dict.fromkeys(paths)):
         for source, is_named in sources_in(path):
             match = names.match(source.path)
             if not match:
@@ -50,7 +76,7 @@ def find_data_files(
                 own_split = split_in(whole, task, split)
                 is_plain = _is_plain(whole, task, own_split)
                 file = DataFile([], own_split, match.name_match, is_plain, is_named)
-                key = ("" if is_named else str(path), SHARD.sub("", source.name))
+                key = (None if is_named else position, SHARD.sub("", source.name))
                 found[task.name].setdefault(key, file).shards.append(source)
     return {name: list(files.values()) for name, files in found.items()}
 
@@ -68,11 +94,14 @@ def rank(file: DataFile) -> tuple[bool, bool, NameMatch, int]:
     return not file.is_plain, may_be_a_copy, file.name_match, len(source.path.parts)
 
 
-def sources_in(path: Path | NamedFile) -> Iterator[tuple[Source, bool]]:
+def sources_in(path: Given) -> Iterator[tuple[Source, bool]]:
     """Each with whether it was given by its own path."""
     unpacker = Unpacker()
     if isinstance(path, NamedFile):
         yield in_memory(path), True
+        return
+    if isinstance(path, UploadedLabels):
+        yield from ((source, not path.is_archive) for source in path.sources)
         return
     absolute = Path(os.path.normpath(path.absolute()))
     if path.is_dir():
@@ -84,10 +113,14 @@ def sources_in(path: Path | NamedFile) -> Iterator[tuple[Source, bool]]:
     if not is_archive(path.name, next(iter(source.chunks()), b"")):
         yield unpacker.gunzipped(source), True
         return
+    yield from ((member, False) for member in _members(unpacker, source, path))
+
+
+def _members(unpacker: Unpacker, archive: Source, file: bytes | Path) -> list[Source]:
     try:
-        yield from ((member, False) for member in unpacker.members(source, path, f"{path}/"))
+        return unpacker.members(archive, file, f"{archive.name}/")
     except Unreadable as stop:
-        raise InvalidFiles([about(str(path), stop.code, stop.message)]) from None
+        raise InvalidFiles([about(archive.name, stop.code, stop.message)]) from None
 
 
 def _is_plain(path: PurePosixPath, task: TaskKeys, split: str | None) -> bool:

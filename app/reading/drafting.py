@@ -12,8 +12,8 @@ from ..kinds.guessing import Keys
 from ..spec.file import parse_spec, without_tasks
 from ..text import clean, file_label, folded, listed
 from .decoding import FOREIGN_EXTENSIONS
-from .downloads import sources_in
-from .files import NamedFile, Source
+from .downloads import Given, sources_in
+from .files import Source
 from .label_guess import Guess, guess_task
 from .labels import read_labels
 from .naming import SHARD, standard_split
@@ -41,7 +41,7 @@ class Draft:
     """What `labels load` would say of these files, and which of them were left out."""
 
 
-def draft_benchmark(paths: Sequence[Path | NamedFile], file_stem: str) -> Draft:
+def draft_benchmark(paths: Sequence[Given], file_stem: str) -> Draft:
     notes: list[Problem] = []
     guesses = {}
     tasks = _by_task(paths)
@@ -50,7 +50,7 @@ def draft_benchmark(paths: Sequence[Path | NamedFile], file_stem: str) -> Draft:
             is_free = name == _NAMELESS and len(tasks) == 1  # any file is then the one task's
             guesses[(is_free and _fit_for_a_task(file_stem)) or name] = found
     if not guesses:
-        names = listed(each.name if isinstance(each, NamedFile) else each for each in paths)
+        names = listed(each if isinstance(each, Path) else each.name for each in paths)
         raise InvalidFiles(
             notes or [Problem("no_task_files", None, None, f"No labels in {names}.")]
         )
@@ -81,7 +81,7 @@ def _best_guess(sources: list[Source], notes: list[Problem]) -> tuple[Source, Gu
     return max(found, key=lambda x: ("classes" in x[1].keys, len(x[1].other_columns)), default=None)
 
 
-def _by_task(paths: Sequence[Path | NamedFile]) -> dict[str, list[Source]]:
+def _by_task(paths: Sequence[Given]) -> dict[str, list[Source]]:
     """Each task's files, the likeliest first."""
     found: dict[str, list[tuple[int, Source]]] = {}
     spellings: dict[str, str] = {}

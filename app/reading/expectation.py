@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
+from typing import Self
 
 from ..findings import Unreadable, past_limit
 from ..kinds.cells import Cells
@@ -15,6 +17,7 @@ from ..spec.writing import first_lines
 from ..text import clean, column_key
 from .id_index import RowFinder, finder_for
 
+MAX_UPLOADED_LABEL_ROWS = 5_000_000
 _SPARE_ROWS = 10_000
 
 
@@ -37,6 +40,15 @@ class Expectation:
         """Names that mark a line as the header."""
         self.wanted_keys = self.header_keys
         """Columns that are kept, however wide or sparse the table."""
+
+    def within(self, limits: Limits | None) -> Self:
+        """For a label file that was uploaded. Its rows may hold long texts."""
+        if limits is None:
+            return self
+        limited = copy(self)
+        limited.max_bytes, limited.max_columns = limits.max_inflated_bytes, limits.max_columns
+        limited.max_rows = MAX_UPLOADED_LABEL_ROWS
+        return limited
 
     @property
     def takes_any_text(self) -> bool:
@@ -68,6 +80,9 @@ class Expectation:
         return None
 
     def too_many_rows(self, line: int | None = None) -> Unreadable:
+        if not self.is_limited:
+            message = f"An uploaded label file may have {self.max_rows:,} rows. Ask an admin."
+            return Unreadable("too_large", message, line)
         message = (
             "The file has far more rows than its task has ids, so the rest was not read. "
             "Write one row for each id."

@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from io import BufferedReader, RawIOBase
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import Refusal
+from ..settings import MIB, Limits
 
 CHUNK_BYTES = 256 * 1024
 TEXT_EXTENSIONS = (".tsv", ".csv", ".txt", ".jsonl", ".json")
@@ -35,6 +37,8 @@ class Source(NamedTuple):
     path: PurePosixPath
     """What ties it to a task: the name, after that of the zip or folder that holds it."""
     chunks: Callable[[], Iterable[bytes]]
+    limits: Limits | None = None
+    """Those of a label file that was uploaded."""
 
     @property
     def extension(self) -> str:
@@ -96,3 +100,30 @@ def is_litter(path: PurePosixPath) -> bool:
         or path.name in (".DS_Store", "Thumbs.db", "desktop.ini")
         or not {"__MACOSX", ".ipynb_checkpoints", ".git"}.isdisjoint(path.parts)
     )
+
+
+def seekable(read: Callable[[int, int], bytes], size: int) -> BufferedReader:
+    """A file whose bytes lie elsewhere. `read` gives some of those from a start to a stop."""
+    return BufferedReader(_Elsewhere(read, size), MIB)
+
+
+class _Elsewhere(RawIOBase):
+    def __init__(self, read: Callable[[int, int], bytes], size: int) -> None:
+        self._read, self._size, self._position = read, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._position = max(0, offset + (0, self._position, self._size)[whence])
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        stop = min(self._position + len(buffer), self._size)
+        piece = self._read(self._position, stop) if stop > self._position else b""
+        buffer[: len(piece)] = piece
+        self._position += len(piece)
+        return len(piece)

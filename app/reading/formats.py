@@ -39,6 +39,7 @@ _ID_PART = r"""["']{}["']: ?["']?(?P<part>[^"',}}]*)"""
 
 def read_table(source: Source, expected: Expectation, findings: Findings) -> Table:
     """A file without rows is refused."""
+    expected = expected.within(source.limits)
     table = table_of(_content(source, expected), source.extension, expected, findings)
     if len(table) > expected.max_records:
         raise expected.too_many_rows(table.lines[expected.max_records])

@@ -16,6 +16,7 @@ from ..kinds.keys import Column
 from ..kinds.registry import KINDS
 from ..kinds.table import Table
 from ..numerals import parse_number
+from ..settings import Limits
 from ..text import column_key
 from .decoding import as_utf8
 from .expectation import Expectation
@@ -55,7 +56,7 @@ def guess_task(source: Source, findings: Findings) -> Guess:
         text = "\n".join(as_utf8(data, source.extension, (), findings).decode().split("\r\n"))
         if keys := guessing.of_own_layout(text):
             return Guess(keys)
-    table = _table(data, text, source.extension)
+    table = _table(data, text, source.extension, source.limits)
     if not len(table):
         raise Unreadable("no_labels", "The file has no rows.")
     if keys := guessing.of_columns(list(map(str, table.names))):
@@ -72,14 +73,13 @@ def guess_task(source: Source, findings: Findings) -> Guess:
     return Guess(keys, is_sure, tuple(map(str, slices)), tuple(others))
 
 
-def _table(data: bytes, text: str, extension: str) -> Table:
+def _table(data: bytes, text: str, extension: str, limits: Limits | None) -> Table:
     lines = text.rstrip().split("\n")
     is_named_so = extension in (".csv", ".json", ".jsonl", ".parquet", ".xlsx")
     is_json = re.match(r'\s*(\{\s*"|\[\s*[\[{"\d])', text)
     if is_named_so or is_json or 2 * sum("\t" in line for line in lines[:50]) > len(lines[:50]):
-        return _with_header(
-            table_of(data, extension, _AnyLabels("" if is_json else lines[0]), Findings(""))
-        )
+        expected = _AnyLabels("" if is_json else lines[0]).within(limits)
+        return _with_header(table_of(data, extension, expected, Findings("")))
     return _with_header(
         Table([1], [Cells.of(lines if text.strip() else [])], np.arange(len(lines)))
     )

@@ -13,9 +13,8 @@ from ..kinds.rows import Labels
 from ..spec.benchmark import BenchmarkSpec
 from ..text import file_label, listed
 from .choosing import ambiguous_files
-from .downloads import DataFile, files_of_split, find_data_files, rank
+from .downloads import DataFile, Given, UploadedLabels, files_of_split, find_data_files, rank
 from .expectation import TaskExpectation
-from .files import NamedFile
 from .label_checks import assemble
 from .label_files import joined, read_side_by_side, reference_files
 from .label_table import LabelTable
@@ -38,7 +37,7 @@ class LabelReading:
 
 def read_labels(
     spec: BenchmarkSpec,
-    paths: Sequence[Path | NamedFile],
+    paths: Sequence[Given],
     *,
     task: str | None = None,
     split: str | None = None,
@@ -82,7 +81,7 @@ def read_labels(
 
 
 def _files_by_task(
-    spec: BenchmarkSpec, paths: Sequence[Path | NamedFile], task: str | None, split: str | None
+    spec: BenchmarkSpec, paths: Sequence[Given], task: str | None, split: str | None
 ) -> dict[str, list[DataFile]]:
     found = find_data_files(spec.tasks, paths, split)
     if task is None:
@@ -180,17 +179,15 @@ def _are_alike(a: Labels | None, b: Labels | None) -> bool:
     return a is not None and b is not None and a.is_same(b)
 
 
-def _unmatched(
-    paths: Sequence[Path | NamedFile], found: dict[str, list[DataFile]]
-) -> list[Problem]:
+def _unmatched(paths: Sequence[Given], found: dict[str, list[DataFile]]) -> list[Problem]:
     names = [shard.name for files in found.values() for file in files for shard in file.shards]
     message = "Nothing here is named after a task. Say which task it is for with --task."
+    files = [str(path) for path in paths if isinstance(path, Path) and not path.is_dir()]
+    files += [each.name for each in paths if isinstance(each, UploadedLabels)]
     return [
-        about(str(path), "unknown_file", message)
-        for path in paths
-        if isinstance(path, Path)
-        and not path.is_dir()
-        and not any(n.startswith(str(path)) for n in names)
+        about(file, "unknown_file", message)
+        for file in files
+        if not any(name.startswith(file) for name in names)
     ]
 
 

@@ -21,6 +21,9 @@ from ..kinds.registry import AnyTask, refuse_mixed_directions
 from ..text import clean, folded, listed, quoted
 
 ZONE_ADVICE = "needs a time zone, as in 2027-01-10T00:00:00Z or 2027-01-10T23:59:59-12:00"
+MAX_QUESTIONS, MAX_PAGES = 20, 20
+
+_REGISTRATION_FIELDS = ("accept_terms", "terms_version", "team")
 
 
 def _not_a_number(moment: object) -> object:
@@ -41,6 +44,8 @@ Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=64)]
 Moment = Annotated[AwareDatetime, BeforeValidator(_not_a_number), AfterValidator(_in_our_era)]
 Keys = TypeVar("Keys", bound=TaskKeys)
 EntryField = Literal["description", "model_url", "parameter_count"]
+Listing = Literal["public", "unlisted", "draft"]
+Question = Annotated[str, Field(pattern=r"\w", max_length=200), AfterValidator(clean)]
 
 
 class Rules(Section):
@@ -51,6 +56,23 @@ class Rules(Section):
     review: bool = False
     public_by_default: bool = False
     require: tuple[EntryField, ...] = ()
+    approve_entrants: bool = False
+    ask: Annotated[tuple[Question, ...], Field(max_length=MAX_QUESTIONS)] = ()
+
+    def check(self) -> None:
+        refuse_repeats("question", self.ask)
+        if taken := [each for each in self.ask if each.casefold() in _REGISTRATION_FIELDS]:
+            raise ValueError(f'ask has "{taken[0]}", which registration uses itself. Reword it')
+
+
+class PageSpec(Section):
+    title: Annotated[str, Field(pattern=r"\w", max_length=60)]
+    text: str = ""
+
+    @property
+    def name(self) -> str:
+        """In its address."""
+        return "-".join(re.findall(r"\w+", folded(self.title)))
 
 
 class PhaseSpec(Section):
@@ -61,11 +83,19 @@ class PhaseSpec(Section):
     holdout_share: Annotated[float, Field(ge=0, lt=1)] = 0
     finals: PositiveInt = 1
     blind: bool = False
+    labels_from: Slug | None = None
     rules: Rules = Rules()
 
     def check(self) -> None:
         if self.opens and self.closes and self.closes <= self.opens:
             raise ValueError("closes must come after opens")
+        for key in sorted(self.rules.model_fields_set & {"approve_entrants", "ask"}):
+            raise ValueError(f"{key} belongs under [rules]: entrants register once for all phases")
+
+    @property
+    def scores_every_row(self) -> bool:
+        """A usage column served the phase that the labels come from."""
+        return self.labels_from is not None and self.holdout_share == 0
 
 
 class BenchmarkSpec(Section):
@@ -77,6 +107,10 @@ class BenchmarkSpec(Section):
     """If not, each task is a contest of its own."""
     data_url: WebAddress | None = None
     citation: str = ""
+    listing: Listing = "public"
+    terms: str = ""
+    contact: Annotated[str, Field(max_length=200)] = ""
+    pages: Annotated[tuple[PageSpec, ...], Field(max_length=MAX_PAGES)] = ()
     guess_ids: bool = True
     """Whether a label file's ids may be found under a name that no key gives."""
     rules: Rules = Rules()
@@ -86,6 +120,14 @@ class BenchmarkSpec(Section):
     def check(self) -> None:
         refuse_repeats("task", (task.name for task in self.tasks))
         refuse_repeats("phase", (phase.name for phase in self.phases))
+        refuse_repeats("page", (page.name for page in self.pages))
+        for at, phase in enumerate(self.phases):
+            lenders = [each.name for each in self.phases[:at] if not each.labels_from]
+            if phase.labels_from and phase.labels_from not in lenders:
+                raise ValueError(
+                    f'the phase "{phase.name}" has labels_from "{phase.labels_from}". '
+                    "Name a phase above it that has labels of its own"
+                )
         if not self.counted_tasks:
             raise ValueError("needs a task that is not diagnostic")
         counted = [metric for task in self.counted_tasks for metric in task.ranking_measures]
@@ -102,6 +144,10 @@ class BenchmarkSpec(Section):
                 raise ValueError(
                     f'{task.name} has ids_from "{task.ids_from}". Name a task with ids of its own'
                 )
+
+    @property
+    def needs_registration(self) -> bool:
+        return bool(self.terms.strip() or self.rules.approve_entrants or self.rules.ask)
 
     @property
     def tasks_by_name(self) -> dict[str, Task]:

@@ -1,6 +1,7 @@
-"""From a preset's name or a TOML file to a BenchmarkSpec, with errors that name the key."""
+"""From a preset's name or a TOML file to a BenchmarkSpec, with errors at their lines."""
 
 import difflib
+import hashlib
 import json
 import re
 import tomllib
@@ -11,16 +12,21 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from ..errors import Refusal
+from ..errors import InvalidBenchmark, Problem, Refusal, TooLarge
 from ..kinds.keys import STORED, Download, Section, TaskKeys
 from ..kinds.registry import KINDS, kinds_with_key
 from ..text import clean, listed
-from .benchmark import ZONE_ADVICE, BenchmarkSpec, PhaseSpec, Rules
+from .benchmark import ZONE_ADVICE, BenchmarkSpec, PageSpec, PhaseSpec, Rules
+from .lines import KeyPath, Lines, value_at
 
 PRESET_FOLDER = Path(__file__).parent / "presets"
 PRESETS = ("glue", "superglue")
 
+MAX_SOURCE_LENGTH = 200_000
+
+_MOST_FAULTS = 20
 _SECTIONS: dict[str, type[Section]] = {
+    "pages": PageSpec,
     "rules": Rules,
     "phases": PhaseSpec,
     "download": Download,
@@ -30,6 +36,7 @@ _HEADERS: dict[str, type[Section]] = {
     "under [[phases]]": PhaseSpec,
     "at the top of the file, before any section": BenchmarkSpec,
     "under [[tasks]]": TaskKeys,
+    "under [[pages]]": PageSpec,
 }
 _ADVICE = {
     "timezone_aware": ZONE_ADVICE,
@@ -41,6 +48,8 @@ _ADVICE = {
 _PATTERN_ADVICE = {
     "slug": "use lower-case letters, digits, - and _",
     "phases": "use lower-case letters, digits, - and _",
+    "pages": "needs a letter or a digit",
+    "ask": "a question needs a letter or a digit",
     "data_url": "must start with http:// or https://",
     "tasks": "use letters, digits, spaces and . + - _",
 }
@@ -60,13 +69,26 @@ def read_source(preset_or_path: str) -> str:
             f"Cannot read {path}: {error.strerror}. "
             f"Name a benchmark file or a preset: {', '.join(PRESETS)}."
         ) from None
+    return decode_source(content, str(path))
+
+
+def require_editable_size(source: str | bytes) -> None:
+    """Of a file that comes over the network."""
+    if len(source) > MAX_SOURCE_LENGTH:
+        raise TooLarge(
+            f"A benchmark file may have {MAX_SOURCE_LENGTH:,} characters, with its pages. Put "
+            "long texts in a data file."
+        )
+
+
+def decode_source(content: bytes, origin: str) -> str:
     try:
         text = content.decode(
             "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
         )
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise Refusal(f"{path}:{line}: this is not UTF-8. Save the file as UTF-8.") from None
+        raise _invalid(origin, [(line, "this is not UTF-8. Save the file as UTF-8")]) from None
     return re.sub(r"\r\n?", "\n", text)
 
 
@@ -75,15 +97,26 @@ def parse_spec(source: str, origin: str = "The benchmark file") -> BenchmarkSpec
     try:
         keys = tomllib.loads(source)
     except tomllib.TOMLDecodeError as error:
-        raise Refusal(f"{origin} is not valid TOML: {error}.") from None
+        place = re.search(r"at line (\d+)", str(error))
+        line = int(place[1]) if place else source.rstrip().count("\n") + 1
+        raise _invalid(origin, [(line, f"this is not valid TOML: {error}")]) from None
+    except (RecursionError, ValueError):
+        raise _invalid(origin, [(None, "a value is too long or too deeply nested")]) from None
     try:
         return BenchmarkSpec.model_validate(keys)
     except ValidationError as error:
-        found = error.errors()
+        found, lines = error.errors(), Lines(source)
         # A list whose only item is wrong is also reported as empty, which would mislead.
         causes = [each for each in found if each["type"] != "too_short" or not each["input"]]
-        lines = (f"{origin}: {_explain(each, keys)}." for each in causes or found)
-        raise Refusal("\n".join(lines)) from None
+        faults = [
+            (lines.of(_culprit(each, keys)), _explain(each, keys))
+            for each in (causes or found)[:_MOST_FAULTS]
+        ]
+        raise _invalid(origin, faults) from None
+
+
+def version_of(source: str) -> str:
+    return hashlib.sha256(source.encode()).hexdigest()[:32]
 
 
 def stored_spec(source: str) -> BenchmarkSpec:
@@ -95,8 +128,11 @@ def starting_point(preset_or_path: str | None, file_stem: str) -> str:
     """An editable benchmark file, blank or copied, with the slug that its file's name suggests."""
     source = read_source(preset_or_path or str(PRESET_FOLDER / "blank.toml"))
     spec = parse_spec(source, preset_or_path or "")
-    slug = re.sub(r"[^a-z0-9_]+", "-", file_stem.lower()).strip("-_")[:64]
-    return with_slug(source, slug or spec.slug)
+    return with_slug(source, slug_for(file_stem) or spec.slug)
+
+
+def slug_for(name: str) -> str:
+    return re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-_")[:64]
 
 
 def without_tasks(file_stem: str) -> str:
@@ -119,6 +155,29 @@ def with_slug(source: str, slug: str) -> str:
     raise Refusal('The benchmark file needs a line like slug = "my-benchmark".')
 
 
+def _invalid(origin: str, faults: list[tuple[int | None, str]]) -> InvalidBenchmark:
+    return InvalidBenchmark(
+        [Problem("invalid_benchmark", origin, line, f"{message}.") for line, message in faults]
+    )
+
+
+def _culprit(error: ErrorDetails, keys: dict[str, Any]) -> KeyPath:
+    """The key at fault or, where keys contradict each other, the first that the message names."""
+    path: list[str | int] = []
+    for part in error["loc"]:  # which also has the names of kinds and of types
+        path += [] if value_at(keys, [*path, part]) is None else [part]
+    section, message = value_at(keys, path), error["msg"].removeprefix("Value error, ")
+    if not isinstance(section, dict) or error["type"] == "missing":
+        return path
+    if error["type"] == "union_tag_invalid":
+        return [*path, "kind"]
+    for word in re.findall(r"[\w@-]+", message):
+        for key, value in section.items():
+            if word == key or (isinstance(value, list) and word in value):
+                return [*path, key]
+    return path
+
+
 def _explain(error: ErrorDetails, keys: dict[str, Any]) -> str:
     path = error["loc"]
     names = [part for part in path if isinstance(part, str)]
@@ -133,7 +192,7 @@ def _explain(error: ErrorDetails, keys: dict[str, Any]) -> str:
         message = f"unknown key. {_where_it_belongs(names[-1], section)}"
     if len(path) > 1 and isinstance(path[1], int):
         entry = keys[names[0]][path[1]]
-        name = entry.get("name") if isinstance(entry, dict) else None
+        name = entry.get("name", entry.get("title")) if isinstance(entry, dict) else None
         names[0] = names[0].removesuffix("s") + (f' "{name}"' if name else f" {path[1] + 1}")
     return f"{', '.join(names)}: {message}" if names else message
 

@@ -6,20 +6,23 @@ from datetime import UTC, datetime
 
 from sqlalchemy.orm import Session
 
+from ..access import oversees
 from ..accounts.callers import Caller
 from ..accounts.teams import members
 from ..benchmarks.model import Benchmark, Phase
 from ..errors import Forbidden, PhaseClosed, QuotaSpent
 from ..text import listed
 from .quota import Quota, describe_limits, quota_of
+from .registration import require_entrant
 
 
 def admit(
     session: Session, caller: Caller, benchmark: Benchmark, phase: Phase, at: datetime
 ) -> Quota:
     """The team's quota, which has room. Refuses otherwise."""
+    require_entrant(session, caller, benchmark)
     require_started(caller, phase, at)
-    if not caller.is_admin:
+    if not oversees(caller, benchmark.id):
         _require_not_over(phase, at)
         _require_team_fits(session, caller, phase)
     quota = quota_of(session, caller, benchmark, phase, at)
@@ -44,17 +47,23 @@ def _spent(
 ) -> QuotaSpent:
     spent = f"Your team has used its quota of submissions{where} ({describe_limits(phase.rules)})."
     if next_slot_at is None:
-        return QuotaSpent(f"{spent} Only an admin can grant more.{advice}", None)
+        return QuotaSpent(f"{spent} Only an organiser can grant more.{advice}", None)
     wait_seconds = max(1, math.ceil((next_slot_at - at).total_seconds()))
     return QuotaSpent(f"{spent} The next slot opens {in_utc(next_slot_at)}.{advice}", wait_seconds)
 
 
 def require_started(caller: Caller | None, phase: Phase, at: datetime) -> None:
-    """Until a phase opens, even its ids are for admins only."""
-    if phase.spec.opens and at < phase.spec.opens and not (caller and caller.is_admin):
-        raise PhaseClosed(f'The phase "{phase.name}" opens {in_utc(phase.spec.opens)}.')
+    """Until a phase opens, even its ids are for organisers only."""
+    if phase.waits_for or (at < phase.opens_at and not oversees(caller, phase.benchmark_id)):
+        raise PhaseClosed(f'The phase "{phase.name}" opens {when_it_opens(phase)}.')
     if not phase.revisions:
         raise PhaseClosed(f'The phase "{phase.name}" is not open yet: it has no labels.')
+
+
+def when_it_opens(phase: Phase) -> str:
+    if phase.waits_for:
+        return f'once the final standings of "{phase.waits_for}" are out'
+    return in_utc(phase.opens_at)
 
 
 def in_utc(time: datetime) -> str:

@@ -2,9 +2,10 @@
 
 from pydantic import BaseModel, Field
 
+from ..access import benchmark_to_see
 from ..accounts import throttle
 from ..accounts.callers import Caller
-from ..benchmarks.store import find_benchmark, open_rows
+from ..benchmarks.store import open_rows
 from ..db.base import now
 from ..db.engine import Database
 from ..db.recent import Recent
@@ -16,6 +17,8 @@ from .admission import require_started
 from .publishing import first_visibility
 from .quota import quota_of
 from .reading import read_upload
+from .refusals import counting_refusals
+from .registration import require_entrant
 from .upload import Upload
 
 _samples: Recent[bytes] = Recent(8)
@@ -32,11 +35,17 @@ def check(database: Database, settings: Settings, caller: Caller, upload: Upload
     limits = {f"check by {caller.user_id}": settings.checks_per_hour}
     if not upload.is_apart:  # or its first try has been counted
         throttle.count_attempt(database, "checks", limits)
+    with counting_refusals(database, caller, upload):
+        return _check(database, settings, caller, upload)
+
+
+def _check(database: Database, settings: Settings, caller: Caller, upload: Upload) -> CheckReport:
     options = upload.options
     with database.read() as session:
-        benchmark = find_benchmark(session, upload.slug)
+        benchmark = benchmark_to_see(session, caller, upload.slug)
         phase = benchmark.phase(options.phase, upload.received_at)
         benchmark.require_not_closed()
+        require_entrant(session, caller, benchmark)
         require_started(caller, phase, upload.received_at)
         rows = open_rows(session, benchmark, phase)
         quota = quota_of(session, caller, benchmark, phase, upload.received_at)
@@ -63,7 +72,7 @@ def check(database: Database, settings: Settings, caller: Caller, upload: Upload
 
 def sample(database: Database, caller: Caller | None, slug: str, phase_name: str | None) -> bytes:
     with database.read() as session:
-        benchmark = find_benchmark(session, slug)
+        benchmark = benchmark_to_see(session, caller, slug)
         phase = benchmark.phase(phase_name)
         require_started(caller, phase, now())
         rows = open_rows(session, benchmark, phase)

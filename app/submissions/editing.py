@@ -4,9 +4,9 @@ import hashlib
 
 from sqlalchemy.orm import Session
 
+from .. import audit
 from ..accounts.callers import Caller, current
 from ..benchmarks.model import Benchmark
-from ..db import audit
 from ..db.tables import Submission
 from ..errors import Conflict, Forbidden, PhaseClosed
 from ..leaderboard.deadlines import is_late
@@ -41,10 +41,12 @@ def edit_entry(session: Session, caller: Caller, submission_id: str, edit: Entry
         raise Conflict("A withdrawn entry cannot be public. Restore it first.")
     if public != was_public or details_stamp(submission) != before:
         submission.visibility = publication_state(phase.rules, submission, public)
+        if public and not submission.hidden:
+            submission.reason = None
 
     if caller.team_id != submission.team_id:
         fields = ", ".join(sorted(edit.model_fields_set))
-        audit.record(session, "edit entry", f"{submission.id}: {fields}", caller.name)
+        audit.record(session, caller, "edit entry", fields, benchmark, submission.id)
 
 
 def details_stamp(entry: Submission | Entry) -> str:

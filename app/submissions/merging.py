@@ -35,7 +35,12 @@ def _require_phases_allow(session: Session, *teams: int) -> None:
     size = sum(len(members(session, team)) for team in teams)
     with_entries = select(Submission.phase_id).where(Submission.team_id.in_(teams)).distinct()
     entered = set(session.scalars(with_entries))
-    phases = [(each.spec.title, phase) for each in all_benchmarks(session) for phase in each.phases]
+    phases = [
+        (each.spec.title, phase)
+        for each in all_benchmarks(session)
+        for phase in each.phases
+        if each.spec.listing == "public" or (each.spec.listing != "draft" and phase.id in entered)
+    ]
     ahead = [(title, phase) for title, phase in phases if phase.state() in ("upcoming", "open")]
     too_big = [
         (title, phase) for title, phase in ahead if size > (phase.rules.max_team_size or size)

@@ -12,8 +12,9 @@ from ..db.base import now
 from ..kinds.contract import Task
 from ..kinds.keys import TaskKeys
 from ..kinds.registry import KindName
-from ..spec.benchmark import Rules
+from ..spec.benchmark import Listing, PageSpec, Rules
 from .quota import Quota, quota_of
+from .registration import OwnRegistration, registration_of, terms_version
 
 _WHERE_THE_KIND_HAS_NONE: dict[str, Any] = {"classes": [], "spellings": {}, "range": None}
 
@@ -73,6 +74,7 @@ class PhaseOverview(BaseModel):
     holdout_share: float
     finals: int
     blind: bool
+    labels_from: str | None
     rules: Rules
 
 
@@ -86,6 +88,13 @@ class BenchmarkOverview(BaseModel):
     overall: bool = Field(description="If not, each task has its own quota, finals and standings.")
     overall_decimals: int | None
     data_url: str | None
+    listing: Listing
+    contact: str
+    terms: str = Field(description="Markdown. Entrants accept them when they register.")
+    terms_version: str | None
+    pages: list[PageSpec]
+    needs_registration: bool
+    registration: OwnRegistration | None = Field(description="Null without a token.")
     higher_is_better: bool = Field(description="Of the overall score. Each task has its own.")
     closed: str | None = Field(description="Why it takes no entries and has no board, if so.")
     phase: str
@@ -104,6 +113,10 @@ def overview(
         **spec.model_dump(
             include={"slug", "title", "description", "decimals", "overall", "data_url"}
         ),
+        **spec.model_dump(include={"listing", "contact", "terms", "pages"}),
+        terms_version=terms_version(spec),
+        needs_registration=spec.needs_registration,
+        registration=caller and registration_of(session, caller, benchmark),
         overall_decimals=benchmark.decimals_of() if spec.overall else None,
         higher_is_better=spec.higher_is_better,
         closed=spec.closed_reason,

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from ..access import oversees
 from ..accounts.callers import Caller
 from ..benchmarks.model import Benchmark, Phase
 from ..db.tables import EVERY_TASK, Prediction, QuotaGrant, Submission, UsedGrant
@@ -18,7 +19,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 class Slots(BaseModel):
     remaining: int | None = Field(description="With the extra slots. Null where there is no limit.")
-    extra: int = Field(default=0, description="Granted by an admin, and used last.")
+    extra: int = Field(default=0, description="Granted by an organiser, and used last.")
     next_slot_at: datetime | None = Field(
         default=None, description="When `remaining` next rises. Null if it will not."
     )
@@ -57,7 +58,7 @@ def describe_limits(rules: Rules) -> str:
 def quota_of(
     session: Session, caller: Caller, benchmark: Benchmark, phase: Phase, at: datetime
 ) -> Quota:
-    if caller.is_admin or not limits_of(phase.rules):
+    if oversees(caller, benchmark.id) or not limits_of(phase.rules):
         return Quota(remaining=None)
     own = (Submission.team_id == caller.team_id) & (Submission.phase_id == phase.id)
     grants = select(QuotaGrant.task, QuotaGrant.slots).filter_by(

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Mapping
 
+from ..access import benchmarks_to_list
 from ..accounts import throttle
 from ..accounts.callers import Caller
 from ..benchmarks.model import Benchmark
-from ..benchmarks.store import all_benchmarks
 from ..db.engine import Database
 from ..errors import InvalidFiles, TooOften
 from ..findings import names_limit
@@ -37,7 +37,7 @@ def read_upload(
 
     def others() -> list[Benchmark]:
         with database.read() as session:
-            return all_benchmarks(session)
+            return benchmarks_to_list(session, caller)
 
     key, most = f"costly refusals of {caller.user_id}", settings.costly_refusals_per_hour
     wait_seconds = throttle.seconds_to_wait(database, key, most)

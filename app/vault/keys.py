@@ -45,7 +45,7 @@ def make_key(
     scored = labels.scored
     selections: dict[Part, Mask] = {"live": scored}
     held_out = held_out_rows(task, labels, phase.spec.holdout_share, secret)
-    if held_out is not None:
+    if held_out is not None and not phase.spec.scores_every_row:
         selections = {"live": scored & ~held_out, "holdout": scored & held_out}
     for part, selected in selections.items():
         if not selected.any():

@@ -2,14 +2,16 @@
 
 import secrets
 
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import LabelRevision
-from ..benchmarks.store import rows_of
+from ..benchmarks.store import pack_rows, rows_of, unpack_rows
 from ..db.packing import pack, unpack
 from ..kinds.contract import Task
-from ..kinds.rows import Labels
-from .tables import BenchmarkSecret, GoldLabels
+from ..kinds.rows import Labels, Rows
+from ..spec.benchmark import BenchmarkSpec
+from .tables import BenchmarkSecret, GoldLabels, StagedLabels
 
 _SLICE = "slice "
 
@@ -37,9 +39,39 @@ def store_labels(session: Session, revision: LabelRevision, packed: bytes) -> No
 
 
 def stored_labels(session: Session, revision: LabelRevision, task: Task) -> Labels:
-    arrays = unpack(session.get_one(GoldLabels, revision.id).packed)
+    packed = session.get_one(GoldLabels, revision.id).packed
+    return _unpacked(task, rows_of(session, revision), packed)
+
+
+def stage_labels(session: Session, job_id: str, task: Task, labels: Labels) -> None:
+    session.add(
+        StagedLabels(
+            job_id=job_id,
+            task=task.name,
+            split=labels.rows.split,
+            packed_rows=pack_rows(labels.rows),
+            packed=pack_labels(task, labels),
+        )
+    )
+
+
+def staged_labels(session: Session, job_id: str, spec: BenchmarkSpec) -> dict[str, Labels]:
+    return {
+        each.task: _unpacked(
+            spec.task(each.task), unpack_rows(each.packed_rows, each.split), each.packed
+        )
+        for each in session.scalars(select(StagedLabels).filter_by(job_id=job_id))
+    }
+
+
+def drop_staged_labels(session: Session, job_id: str) -> None:
+    session.execute(delete(StagedLabels).filter_by(job_id=job_id))
+
+
+def _unpacked(task: Task, rows: Rows, packed: bytes) -> Labels:
+    arrays = unpack(packed)
     return Labels(
-        rows=rows_of(session, revision),
+        rows=rows,
         answers=task.from_stored(arrays),
         slices={
             name.removeprefix(_SLICE): positions

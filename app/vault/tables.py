@@ -1,6 +1,6 @@
 """The tables that give gold labels away."""
 
-from sqlalchemy.orm import Mapped
+from sqlalchemy.orm import Mapped, mapped_column
 
 from ..db.base import Base
 from ..db.tables import owned_by
@@ -25,3 +25,14 @@ class ExactGrades(Base):
     submission_id: Mapped[str] = owned_by("submissions.id", primary_key=True)
     grades: Mapped[str]
     """Grades as JSON: unrounded, live and held-out."""
+
+
+class StagedLabels(Base):
+    """A fix that waits for its confirmation or its rescoring."""
+
+    __tablename__ = "vault_staged_labels"
+    job_id: Mapped[str] = owned_by("jobs.id", primary_key=True)
+    task: Mapped[str] = mapped_column(primary_key=True)
+    split: Mapped[str]
+    packed_rows: Mapped[bytes]
+    packed: Mapped[bytes]

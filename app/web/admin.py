@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Response
 from sqlalchemy import true
 
+from .. import audit
 from ..benchmarks.store import all_benchmarks
-from ..db import audit
 from ..db.tables import Submission
 from ..leaderboard.entries import count_where, entries_where
 from ..leaderboard.visibility import IN_REVIEW
@@ -28,7 +28,7 @@ def show_admin(page: CurrentPage, waiting: Offset = 0, hidden: Offset = 0) -> Re
     pagers, entries = {}, {}
     with page.database.read() as session:
         benchmarks = {benchmark.slug: benchmark for benchmark in all_benchmarks(session)}
-        events = audit.recent(session, LIST_LENGTH)
+        events = audit.events(session, slice(0, LIST_LENGTH))
         for name, (condition, offset) in lists.items():
             pagers[name] = pager = Pager(name, offset, LIST_LENGTH, count_where(session, condition))
             found = entries_where(
@@ -44,5 +44,5 @@ def show_admin(page: CurrentPage, waiting: Offset = 0, hidden: Offset = 0) -> Re
 def decide(id: str, decision: Decision, page: CurrentPage) -> Response:
     admin = page.require_admin()
     with page.database.write() as session:
-        moderate(session, id, decision, admin.name, page.typed("stamp") or None)
+        moderate(session, admin, id, decision, page.typed("reason"), page.typed("stamp") or None)
     return redirect(page.link("/admin", done="saved"))

@@ -6,8 +6,9 @@ from typing import Annotated, NamedTuple
 from fastapi import APIRouter, Query, Response
 from sqlalchemy.orm import Session
 
+from ..access import benchmark_to_see, benchmarks_to_list
 from ..benchmarks.model import Benchmark
-from ..benchmarks.store import all_benchmarks, find_benchmark, open_rows
+from ..benchmarks.store import open_rows
 from ..http.lanes import in_lane
 from ..http.page_cache import cache_for_visitors
 from ..leaderboard.boards import boards_for, standings_of
@@ -37,7 +38,7 @@ class Leader(NamedTuple):
 @in_lane("boards")
 def home(page: CurrentPage) -> Response:
     with page.database.read() as session:
-        benchmarks = all_benchmarks(session)
+        benchmarks = benchmarks_to_list(session, page.caller)
         cache_for_visitors(page.request, benchmarks)
         boards = [(each, *_leaders(session, page.viewer, each)) for each in benchmarks]
     return page.render("home.html", boards=boards)
@@ -72,7 +73,7 @@ def _leaders(
 @in_lane("boards")
 def leaderboard(slug: str, view: Annotated[BoardView, Query()], page: CurrentPage) -> Response:
     with page.database.read() as session:
-        benchmark = find_benchmark(session, slug)
+        benchmark = benchmark_to_see(session, page.caller, slug)
         cache_for_visitors(page.request, [benchmark])
         boards = boards_for(
             session, page.viewer, benchmark, view.model_copy(update={"as_shown": True})
@@ -117,7 +118,7 @@ def _overview(page: Page, boards: list[Board]) -> Response:
 @router.get("/benchmarks/{slug}/about")
 def about(slug: str, page: CurrentPage, phase: str | None = None) -> Response:
     with page.database.read() as session:
-        benchmark = find_benchmark(session, slug)
+        benchmark = benchmark_to_see(session, page.caller, slug)
         cache_for_visitors(page.request, [benchmark])
         shown = benchmark.phase(phase or None)
         rows = {} if shown.state() == "upcoming" else open_rows(session, benchmark, shown)

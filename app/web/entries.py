@@ -78,7 +78,7 @@ def _apply_form(session: Session, page: Page, submission_id: str) -> list[str]:
         done.append("withdrawn" if edit.withdrawn else "restored")
     if decision := page.typed("decision"):
         admin = page.require_admin()
-        moderate(session, submission.id, "hide" if decision == "hide" else "unhide", admin.name)
+        moderate(session, admin, submission.id, "hide" if decision == "hide" else "unhide")
         done.append("hidden" if submission.hidden else "unhidden")
     if was_chosen and not submission.chosen_as_final and edit.final is None:
         done.append("replaced")

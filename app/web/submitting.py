@@ -7,8 +7,8 @@ from functools import partial
 from anyio import to_thread
 from fastapi import APIRouter, Response
 
+from ..access import benchmark_to_see
 from ..accounts.secrets import digest
-from ..benchmarks.store import find_benchmark
 from ..db.base import now
 from ..errors import Refusal
 from ..http.lanes import in_lane
@@ -67,7 +67,7 @@ def _form(
 ) -> Response:
     user, obstacle = page.user, None
     with page.database.read() as session:
-        benchmark = find_benchmark(session, slug)
+        benchmark = benchmark_to_see(session, user, slug)
         phase = benchmark.phase(phase_name or None)
         quota = quota_of(session, user, benchmark, phase, now())
         try:

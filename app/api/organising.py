@@ -1,0 +1,124 @@
+"""The reveal, the organisers themselves, and their downloads."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from ..access import benchmark_to_organise
+from ..errors import NeedsConfirmation
+from ..http.exports import export_response
+from ..http.lanes import in_lane
+from ..http.problems import validated
+from ..http.site import CurrentSite
+from ..organising import organisers, reveal
+from .forms import Confirmation, Fields, Organiser
+from .schema import ORGANISING, download, errors, form_body
+
+router = APIRouter(
+    prefix="/benchmarks/{slug}", tags=[ORGANISING], responses=errors(401, 403, 404, 422, 503)
+)
+
+
+class RevealFields(Confirmation):
+    phase: str | None = Field(default=None, description="By default, the phase that opened last.")
+
+
+class Revealed(BaseModel):
+    state: Literal["done"] = "done"
+    phase: str
+    teams: int = Field(description="In the final standings.")
+
+
+@router.post("/reveal", responses=errors(400, 409), openapi_extra=form_body(RevealFields))
+@in_lane("organising")
+def reveal_phase(slug: str, actor: Organiser, form: Fields, site: CurrentSite) -> Revealed:
+    """Publishes the final standings of a phase that has closed. It cannot be undone."""
+    fields = validated(RevealFields, form)
+    with site.database.read() as session:
+        benchmark, phase = reveal.revealable(session, actor, slug, fields.phase)
+        waiting = reveal.waiting_warning(session, phase)
+    if not fields.confirm:
+        raise NeedsConfirmation(
+            [*reveal.describe_reveal(benchmark, phase), *filter(None, [waiting])]
+        )
+    return Revealed(phase=phase.name, teams=reveal.reveal(site.database, actor, slug, phase.name))
+
+
+@router.get("/organisers")
+def list_organisers(slug: str, actor: Organiser, site: CurrentSite) -> list[str]:
+    """Their names."""
+    with site.database.read() as session:
+        benchmark = benchmark_to_organise(session, actor, slug)
+        return [user.name for user in organisers.organisers_of(session, benchmark)]
+
+
+@router.put("/organisers/{name:path}", status_code=204)
+def add_organiser(slug: str, name: str, actor: Organiser, site: CurrentSite) -> None:
+    """Makes a user an organiser of this benchmark."""
+    with site.database.write() as session:
+        organisers.add_organiser(session, actor, slug, name)
+
+
+@router.delete("/organisers/{name:path}", status_code=204, responses=errors(409))
+def remove_organiser(slug: str, name: str, actor: Organiser, site: CurrentSite) -> None:
+    """Only an admin can remove the last one."""
+    with site.database.write() as session:
+        organisers.remove_organiser(session, actor, slug, name)
+
+
+@router.get("/benchmark.toml", response_class=Response, responses=download("application/toml"))
+def download_benchmark_file(slug: str, actor: Organiser, site: CurrentSite) -> Response:
+    """The benchmark's file, with an ETag for `If-Match`."""
+    return export_response(site.database, actor, slug, "benchmark.toml")
+
+
+@router.get("/export.csv", response_class=Response, responses=download("text/csv"))
+@in_lane("organising")
+def download_export(
+    slug: str,
+    actor: Organiser,
+    site: CurrentSite,
+    phase: str | None = None,
+    task: str | None = None,
+) -> Response:
+    """Every entry, private ones too, with its scores and its team's members."""
+    return export_response(site.database, actor, slug, "export.csv", phase, task)
+
+
+@router.get("/uploads.zip", response_class=Response, responses=download("application/zip"))
+@in_lane("organising")
+def download_uploads(
+    slug: str,
+    actor: Organiser,
+    site: CurrentSite,
+    phase: str | None = None,
+    task: str | None = None,
+) -> Response:
+    """A folder for each entry, with its files byte for byte."""
+    return export_response(site.database, actor, slug, "uploads.zip", phase, task)
+
+
+@router.get("/entrants.csv", response_class=Response, responses=download("text/csv"))
+@in_lane("organising")
+def download_entrants(slug: str, actor: Organiser, site: CurrentSite) -> Response:
+    """Who registered, with their answers and the terms that they accepted last."""
+    return export_response(site.database, actor, slug, "entrants.csv")
+
+
+@router.get("/results.csv", response_class=Response, responses=download("text/csv"))
+@in_lane("organising")
+def download_results_csv(
+    slug: str, actor: Organiser, site: CurrentSite, phase: str | None = None
+) -> Response:
+    """A phase's standings with every team's name, also of anonymous entries and private finals."""
+    return export_response(site.database, actor, slug, "results.csv", phase)
+
+
+@router.get("/results.tex", response_class=Response, responses=download("text/x-tex"))
+@in_lane("organising")
+def download_results_latex(
+    slug: str, actor: Organiser, site: CurrentSite, phase: str | None = None
+) -> Response:
+    """The same as a LaTeX table, for the overview paper."""
+    return export_response(site.database, actor, slug, "results.tex", phase)

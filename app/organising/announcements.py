@@ -1,0 +1,64 @@
+"""What organisers tell everyone who follows a benchmark."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from .. import audit
+from ..access import benchmark_to_organise
+from ..accounts.callers import Caller
+from ..benchmarks.model import Benchmark
+from ..db.base import now
+from ..db.organiser_tables import Announcement
+from ..db.text import is_invisible, one_line, paragraphs, printable
+from ..errors import Conflict, InvalidFields, NotFound
+from ..text import quoted, shortened
+
+MAX_LENGTH = 10_000
+MAX_ANNOUNCEMENTS = 500
+
+_REPEAT_WINDOW = timedelta(minutes=10)
+
+
+def announcements_of(
+    session: Session, benchmark: Benchmark, limit: int | None = None
+) -> Sequence[Announcement]:
+    """Newest first."""
+    query = select(Announcement).filter_by(benchmark_id=benchmark.id)
+    return session.scalars(query.order_by(Announcement.created_at.desc()).limit(limit)).all()
+
+
+def announce(session: Session, actor: Caller, slug: str, text: str) -> Announcement:
+    """The same text twice in a row is one announcement: a double click, or a retry."""
+    benchmark, text = benchmark_to_organise(session, actor, slug), text.replace("\r\n", "\n")
+    if len(text) > MAX_LENGTH:
+        raise InvalidFields([f"text: takes at most {MAX_LENGTH:,} characters. Link to a page."])
+    if is_invisible(text := paragraphs(printable(text))):
+        raise InvalidFields(["text: write the announcement."])
+    earlier = announcements_of(session, benchmark)
+    if earlier and earlier[0].text == text and now() - earlier[0].created_at < _REPEAT_WINDOW:
+        return earlier[0]
+    if len(earlier) >= MAX_ANNOUNCEMENTS:
+        raise Conflict(f"A benchmark may have {MAX_ANNOUNCEMENTS} announcements. Remove some.")
+    added = Announcement(
+        id=secrets.token_hex(6), benchmark_id=benchmark.id, text=text, created_at=now()
+    )
+    session.add(added)
+    audit.record(session, actor, "announce", _in_short(added), benchmark)
+    return added
+
+
+def remove_announcement(session: Session, actor: Caller, slug: str, announcement_id: str) -> None:
+    benchmark = benchmark_to_organise(session, actor, slug)
+    found = session.get(Announcement, printable(announcement_id))
+    if found is None or found.benchmark_id != benchmark.id:
+        raise NotFound(f"There is no announcement {quoted(announcement_id)}, or no longer.")
+    session.delete(found)
+    audit.record(session, actor, "remove announcement", _in_short(found), benchmark)
+
+
+def _in_short(announcement: Announcement) -> str:
+    return shortened(one_line(announcement.text), 80)

@@ -1,0 +1,1 @@
+"""Looks for hidden labels in a data file."""

@@ -1,0 +1,74 @@
+"""A graded upload into the tables."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from sqlalchemy import insert
+from sqlalchemy.orm import Session
+
+from ..benchmarks.model import Phase
+from ..db.tables import Prediction, Submission, UploadedFile
+from ..db.text import printable
+from ..reading.files import NamedFile
+from ..reading.predictions import Reading
+from ..spec.benchmark import BenchmarkSpec
+from ..vault.grades import Grades, store_grades
+from ..vault.release import insert_scores, score_rows
+from .upload import Upload
+
+_ID_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"  # nothing that reads as another character
+_ID_LENGTH = 8
+
+
+def new_submission(
+    session: Session, phase: Phase, team_id: int, upload: Upload, reading: Reading
+) -> Submission:
+    """Private, without a sender, and not yet added to the session."""
+    options = upload.options
+    return Submission(
+        id=_unused_id(session),
+        phase_id=phase.id,
+        team_id=team_id,
+        submitted_at=upload.received_at,
+        name=options.name,
+        description=options.description,
+        model_url=options.model_url,
+        parameter_count=options.parameter_count,
+        visibility="private",
+        anonymous=options.anonymous,
+        after_reveal=phase.is_revealed,
+        warnings=[asdict(warning) for warning in reading.warnings],
+        label_order=options.label_order and printable(options.label_order),
+        idempotency_key=upload.stored_key,
+        content_digest=upload.content_digest,
+    )
+
+
+def store_contents(
+    session: Session,
+    spec: BenchmarkSpec,
+    submission_id: str,
+    packed_files: Sequence[NamedFile],
+    packed_predictions: Mapping[str, bytes],
+    grades: Grades,
+) -> None:
+    owner = {"submission_id": submission_id}
+    uploaded = [
+        owner | {"position": position, "name": file.name, "content": file.content}
+        for position, file in enumerate(packed_files)
+    ]
+    predictions = [
+        owner | {"task": task, "packed": each} for task, each in packed_predictions.items()
+    ]
+    session.connection().execute(insert(UploadedFile), uploaded)
+    session.connection().execute(insert(Prediction), predictions)
+    store_grades(session, submission_id, grades)
+    insert_scores(session, score_rows(spec, "live", {submission_id: grades}))
+
+
+def _unused_id(session: Session) -> str:
+    while True:
+        candidate = "".join(secrets.choice(_ID_ALPHABET) for _ in range(_ID_LENGTH))
+        if session.get(Submission, candidate) is None:
+            return candidate
