@@ -29,7 +29,7 @@ async function requireReadableFiles(form) {
   }
   const limit = Number(input?.dataset.maxBytes);
   if (files.reduce((sum, file) => sum + file.size, 0) > limit) {
-    throw new Trouble(`The files are larger than the limit of ${limit.toLocaleString("en-GB")} bytes. Zip them. ${KEPT}`);
+    throw new Trouble(`The files are larger than the limit of ${limit.toLocaleString("en-GB")} bytes. Zip them, or send fewer. ${KEPT}`);
   }
 }
 
@@ -73,7 +73,7 @@ async function send(form, button) {
   const page = await pageOf(reply);
   if (!page.getElementById("report")) throw troubleWith(reply, page);
   for (const part of page.querySelectorAll("[data-renewed]")) document.getElementById(part.id)?.replaceWith(part);
-  if (page.querySelector("form details[open]")) form.querySelector("details").open = true;
+  if (page.querySelector("details[open] #label_order")) form.querySelector("details").open = true;
   return false;
 }
 

@@ -30,6 +30,12 @@ def password_link(session: Session, user_id: int) -> str:
     return PASSWORD_PATH + secret
 
 
+def sign_in_link(session: Session, user_id: int) -> str:
+    """For the demo alone: it works again and again, with no password."""
+    store_links(session, "sign_in", {(secret := new_secret()): user_id})
+    return f"/signin/link/{secret}"
+
+
 def revoke_password_link(session: Session, user_id: int) -> None:
     session.execute(delete(Link).where(Link.user_id == user_id))
 

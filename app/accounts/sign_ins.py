@@ -122,6 +122,11 @@ def _use_password_link(database: Database, link_secret: str, password: str) -> s
         return signed_in
 
 
+def sign_in_by_link(session: Session, link_secret: str) -> str:
+    user_id = find_link(session, "sign_in", link_secret).user_id
+    return _start(session, session.get_one(User, user_id))
+
+
 def caller_signed_in(session: Session, secret: str) -> Caller | None:
     owner = select(SignIn.user_id).where(SignIn.digest == digest(secret), SignIn.expires_at > now())
     return find_caller(session, User.id == owner.scalar_subquery())

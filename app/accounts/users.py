@@ -1,6 +1,6 @@
 """Making and finding users."""
 
-from sqlalchemy import select
+from sqlalchemy import Select, func, or_, select
 from sqlalchemy.orm import Session
 
 from ..db.tables import Team, User
@@ -49,3 +49,10 @@ def find_user(session: Session, name: str) -> User:
 def users_with_teams(session: Session) -> list[tuple[User, Team]]:
     query = select(User, Team).join_from(User, Team).order_by(Team.name_key, User.name_key)
     return [(user, team) for user, team in session.execute(query)]
+
+
+def users_matching(search: str) -> Select[User, Team]:
+    """By a part of their name, their team's or their external id."""
+    query = select(User, Team).join_from(User, Team).order_by(User.name_key)
+    columns = User.name_key, Team.name_key, func.lower(User.external_id)
+    return query.where(or_(*(each.contains(name_key(search), autoescape=True) for each in columns)))

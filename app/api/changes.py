@@ -124,7 +124,7 @@ async def replace_benchmark(
         if if_match and if_match != "*" and version not in if_match and not change.changes_nothing:
             message = "Someone changed the file since you read it. Read it again."
             raise HTTPException(HTTPStatus.PRECONDITION_FAILED, message)
-        status.warnings = [Problem("notice", None, None, each) for each in change.notices]
+        status.warnings = change.notices
         return _start(site, actor, change, confirm, status)
 
     status = ChangeStatus()

@@ -202,8 +202,7 @@ def _apply(slug: str, source: str | None, yes: bool) -> None:
     with opened_database() as database:
         change = BenchmarkUpdate(database, COMMAND_LINE, slug, source)
         preview_and_commit(change, yes, "Apply this change?")
-    for notice in change.notices:
-        say(f"warning: {notice}")
+    warn(change.notices)
 
 
 @benchmark.command()

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from ..scoring.comparison import Comparison, Difference
     from ..spec.benchmark import BenchmarkSpec
 
-SIGNIFICANCE_LEVEL = 0.05
 
 _USAGE = "use `compare SPEC A B --labels PATH`, or `compare --entries ID ID`."
 
@@ -77,19 +76,17 @@ def compare(
 
 
 def _print_comparison(spec: "BenchmarkSpec", result: "Comparison", extra_decimals: int) -> None:
+    from ..scoring.comparison import SIGNIFICANCE_LEVEL
+
     def row(task: str | None, each: "Difference") -> list[str]:
         decimals = spec.decimals_of(task) + extra_decimals
         higher_is_better = (spec.task(task) if task else spec).higher_is_better
-        # With rounded scores the difference can be 0 where p is small. The interval has its side.
-        figure = each.difference
-        lead = figure.value or (figure.low or 0) + (figure.high or 0)
-        better = "A" if (lead > 0) == higher_is_better else "B"
         return [
             task or "Overall",
             *(number(value, decimals) for value in (each.a, each.b)),
-            *figure_cells(figure, decimals, sign="+"),
+            *figure_cells(each.difference, decimals, sign="+"),
             f"{each.p_value:.4f}" if each.p_value >= 1e-4 else f"{each.p_value:.0e}",
-            better if lead and each.p_value < SIGNIFICANCE_LEVEL else "",
+            each.better_side(higher_is_better) or "",
         ]
 
     rows = [row(name, each) for name, each in result.tasks.items()]

@@ -48,7 +48,8 @@ def demo(
         print(
             f"\n{NOTICE}\n\n"
             f"Open {url}\n"
-            f"Sign in as {USER_NAME} with the password {site.password}\n\n"
+            f"Sign in as {USER_NAME} with the password {site.password}\n"
+            f"Or run a task as its organiser: {url}{site.organiser_path}\n\n"
             "Submit from another terminal:\n"
             f'curl -H "Authorization: Bearer {site.token}" -F {upload} -F name="My first entry" '
             f"-F public=true {url}/api/v1/benchmarks/glue/submissions\n\n"

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..accounts.callers import COMMAND_LINE, Caller, find_caller
+from ..accounts.links import sign_in_link
 from ..accounts.secrets import hash_password
 from ..accounts.tokens import create_token
 from ..accounts.users import create_user
@@ -16,8 +17,10 @@ from ..db.base import now
 from ..db.engine import Database
 from ..db.tables import User
 from ..kinds.rows import Answers
+from ..organising.announcements import announce
 from ..organising.benchmarks import add_benchmark
 from ..organising.labels import LabelLoad
+from ..organising.organisers import add_organiser
 from ..organising.references import import_references, read_references
 from ..reading.files import NamedFile
 from ..settings import Settings
@@ -31,6 +34,7 @@ from .generated import generate_labels, generate_predictions, generate_truth
 
 NOTICE = "This is a demo. Its labels and entries are generated, so its scores mean nothing."
 USER_NAME = "demo"
+ORGANISER_NAME = "Demo organiser"
 
 # Team, skill, parameters, days ago.
 _ENTRIES = (
@@ -53,6 +57,8 @@ _ENTRIES = (
 class Demo:
     password: str
     token: str
+    organiser_path: str
+    """It signs in."""
     submission_zips: dict[str, Path]
 
 
@@ -83,7 +89,16 @@ def fill(database: Database, settings: Settings, zip_folder: Path) -> Demo:
             submit(database, settings, teams[team], upload)
         zips[slug] = zip_folder / f"{slug}-submission.zip"
         zips[slug].write_bytes(_submission(spec, truths, 0.8, random))
-    return Demo(password, token, zips)
+    return Demo(password, token, _add_organiser(database, slug), zips)
+
+
+def _add_organiser(database: Database, slug: str) -> str:
+    with database.write() as session:
+        user = create_user(session, ORGANISER_NAME)
+        user.may_host = True
+        add_organiser(session, COMMAND_LINE, slug, user.name)
+        announce(session, COMMAND_LINE, slug, "The test phase is open for all five tasks.")
+        return f"{sign_in_link(session, user.id)}?next=/organise/{slug}"
 
 
 def _add_team(database: Database, letter: str) -> Caller:

@@ -8,10 +8,16 @@ from sqlalchemy.orm import Session
 from ..benchmarks.model import Benchmark, Phase
 from ..db.organiser_tables import Registration
 from ..db.tables import PhaseRecord, Submission
+from ..errors import Problem
 from ..spec.benchmark import BenchmarkSpec
 from ..submissions.registration import terms_version
 from ..text import listed
 from .labels import is_answered
+
+NOTICES = {
+    "new_terms": "The terms have changed, so each entrant accepts them again before going on.",
+    "must_register": "Those who have entered already must now register before their next upload.",
+}
 
 
 def cautions_about_entries(
@@ -73,13 +79,13 @@ def _about_held_out_rows(task: str, phase: Phase, may_hold_out: bool) -> str:
 
 def notices_about_entrants(
     session: Session, before: Benchmark, after: BenchmarkSpec
-) -> Iterator[str]:
+) -> Iterator[Problem]:
     """What an organiser may not expect, though a further change can undo it."""
     registered = select(Registration.user_id).filter_by(benchmark_id=before.id).limit(1)
     has_new_terms = terms_version(after) not in (None, terms_version(before.spec))
     if has_new_terms and session.scalar(registered):
-        yield "The terms have changed, so each entrant accepts them again before the next upload."
+        yield Problem("new_terms", None, None, NOTICES["new_terms"])
     if after.needs_registration and not before.spec.needs_registration:
         entries = select(Submission.id).join(PhaseRecord).filter_by(benchmark_id=before.id)
         if session.scalar(entries.where(~Submission.by_organiser).limit(1)):
-            yield "Those who have entered already must now register before their next upload."
+            yield Problem("must_register", None, None, NOTICES["must_register"])

@@ -79,23 +79,31 @@ def value_of(section: object, key: str) -> Any:
 
 
 def with_edits(
-    base_source: str, base: BenchmarkSpec, current: Benchmark, edits: Sequence[Edit]
+    base_source: str,
+    base: BenchmarkSpec,
+    current: Benchmark,
+    edits: Sequence[Edit],
+    *,
+    overwrites: bool = False,
 ) -> str:
-    """Refuses only where the editor and someone else gave one key different values."""
+    """Refuses only where the editor and someone else gave one key different values.
+
+    `overwrites` says that the editor has seen those, and that theirs shall stand.
+    """
     source, clashes, removed, added = current.source, [], [], []
     if any(edit.within == "phases" for edit in edits) and "phases" not in loads(source):
         source = with_section(source, "phases", {"name": current.spec.phases[0].name})
     for edit in edits:
         old, (position, now) = _section(base, edit), _counterpart(base, current.spec, edit)
         if edit.is_removal:
-            clashes += [] if now in (None, old) else [_name(old)]
+            clashes += [] if now in (None, old) or overwrites else [_name(old)]
             removed += [] if now is None else [(str(edit.within), position)]
         elif now is None and old is None:
             added.append(edit)
         elif now is None:
             clashes.append(_name(old))
         else:
-            clashes += _clashes(old, now, edit.values)
+            clashes += [] if overwrites else _clashes(old, now, edit.values)
             path = () if edit.within is None else (edit.within, position)
             source = _with_values(source, path, edit.values)
     if clashes:

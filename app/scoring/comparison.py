@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -26,6 +27,8 @@ PERMUTATIONS = 9999
 BLOCK_CELLS = 500_000  # weights in memory at once: 4 MB, of which a metric makes several copies
 _TIE = 1e-9  # relative to the scores: differences this close are equal but for rounding
 
+SIGNIFICANCE_LEVEL = 0.05
+
 
 class Difference(BaseModel):
     a: float
@@ -34,6 +37,15 @@ class Difference(BaseModel):
     """A minus B."""
     p_value: float
     """Two-sided."""
+
+    def better_side(self, higher_is_better: bool) -> Literal["A", "B"] | None:
+        """None unless the difference is significant."""
+        # With rounded scores the difference can be 0 where p is small. The interval has its side.
+        figure = self.difference
+        lead = figure.value or (figure.low or 0) + (figure.high or 0)
+        if not lead or self.p_value >= SIGNIFICANCE_LEVEL:
+            return None
+        return "A" if (lead > 0) == higher_is_better else "B"
 
     def rounded(self, decimals: int) -> "Difference":
         a, b = (Figure(value=each).rounded(decimals).value for each in (self.a, self.b))

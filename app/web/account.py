@@ -28,10 +28,11 @@ def show_account(page: CurrentPage, made: str = "") -> Response:
 @router.post("/account/tokens")
 def create_token(page: CurrentPage) -> Response:
     user, nonce, label = page.user, page.typed("nonce"), page.typed("label")
+    organises = page.typed("organiser") == "true"
     # The same form with another label, as after Back, asks for another token.
-    receipt = _receipt(page, nonce and digest(f"{nonce} {label}"))
+    receipt = _receipt(page, nonce and digest(f"{nonce} {organises} {label}"))
     with page.database.write(changes_pages=False) as session:
-        token = tokens.create_token(session, user.user_id, label, receipt)
+        token = tokens.create_token(session, user.user_id, label, receipt, for_organising=organises)
     return _to_receipt(receipt) if receipt else _account_page(page, new_token=token)
 
 

@@ -1,43 +1,36 @@
-"""The admins' page: entries that wait for review, the latest entries, and the audit trail."""
+"""The admins' pages: every benchmark's entries, the audit trail, and the users."""
 
-from fastapi import APIRouter, Response
-from sqlalchemy import true
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+from sqlalchemy import func, select, true
 
 from .. import audit
+from ..accounts.links import LINK_LIFETIME
+from ..accounts.users import users_matching
 from ..benchmarks.store import all_benchmarks
 from ..db.tables import Submission
-from ..leaderboard.entries import count_where, entries_where
-from ..leaderboard.visibility import IN_REVIEW
+from ..errors import Refusal
+from ..organising import people
 from ..organising.moderation import Decision, moderate
-from .page import CurrentPage, redirect
-from .pager import Offset, Pager
-
-LIST_LENGTH = 50
+from .entry_lists import WAITING, entry_list, pager_for
+from .page import CurrentPage, Page, redirect
 
 router = APIRouter(prefix="/admin")
 
+Search = Annotated[str, Query(max_length=200)]
+
 
 @router.get("")
-def show_admin(page: CurrentPage, waiting: Offset = 0, hidden: Offset = 0) -> Response:
+def show_admin(page: CurrentPage) -> Response:
     page.require_admin()
-    lists = {
-        "waiting": (IN_REVIEW & ~Submission.hidden, waiting),
-        "hidden": (Submission.hidden.is_(True), hidden),
-        "latest": (true(), 0),
-    }
-    pagers, entries = {}, {}
+    conditions = {"waiting": WAITING, "hidden": Submission.hidden.is_(True), "latest": true()}
     with page.database.read() as session:
         benchmarks = {benchmark.slug: benchmark for benchmark in all_benchmarks(session)}
-        events = audit.events(session, slice(0, LIST_LENGTH))
-        for name, (condition, offset) in lists.items():
-            pagers[name] = pager = Pager(name, offset, LIST_LENGTH, count_where(session, condition))
-            found = entries_where(
-                session, page.viewer, condition, oldest_first=name == "waiting", page=pager.rows
-            )
-            entries[name] = list(found)
-    return page.render(
-        "admin.html", benchmarks=benchmarks, events=events, entries=entries, pagers=pagers
-    )
+        pager = pager_for(page, "events", audit.count_events(session))
+        events = audit.events(session, pager.rows)
+        lists = {name: entry_list(session, page, name, each) for name, each in conditions.items()}
+    return page.render("admin.html", benchmarks=benchmarks, events=events, pager=pager, lists=lists)
 
 
 @router.post("/submissions/{id}/{decision}")
@@ -46,3 +39,55 @@ def decide(id: str, decision: Decision, page: CurrentPage) -> Response:
     with page.database.write() as session:
         moderate(session, admin, id, decision, page.typed("reason"), page.typed("stamp") or None)
     return redirect(page.link("/admin", done="saved"))
+
+
+@router.get("/users")
+def show_users(page: CurrentPage, q: Search = "") -> Response:
+    return _users_page(page, q)
+
+
+@router.post("/users/{action}")
+def act_on_user(
+    action: Literal["block", "unblock", "let-host", "stop-hosting", "reset", "invite"],
+    page: CurrentPage,
+    q: Search = "",
+) -> Response:
+    admin, name, link = page.require_admin(), page.typed("name"), None
+    try:
+        with page.database.write(changes_pages=False) as session:
+            match action:
+                case "block" | "unblock":
+                    people.set_disabled(session, admin, name, action == "block")
+                case "let-host" | "stop-hosting":
+                    people.set_may_host(session, admin, name, action == "let-host")
+                case "reset":
+                    link = people.reset_password(session, admin, name)
+                case "invite":
+                    (link,) = people.invite(session, admin, 1)
+    except Refusal as refusal:
+        return _users_page(page, q, refusal)
+    return (
+        _users_page(page, q, link=link)
+        if link
+        else redirect(page.link("/admin/users", done="saved"))
+    )
+
+
+def _users_page(
+    page: Page, search: str, refusal: Refusal | None = None, link: str | None = None
+) -> Response:
+    page.require_admin()
+    matching = users_matching(search)
+    with page.database.read() as session:
+        total = session.scalars(select(func.count()).select_from(matching.subquery())).one()
+        pager = pager_for(page, "offset", total)
+        users = session.execute(matching.slice(pager.rows.start, pager.rows.stop)).all()
+    return page.render(
+        "admin_users.html",
+        refusal,
+        users=users,
+        search=search,
+        pager=pager,
+        link=link and page.site.settings.url + link,
+        link_days=LINK_LIFETIME.days,
+    )

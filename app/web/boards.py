@@ -11,16 +11,23 @@ from ..benchmarks.model import Benchmark
 from ..benchmarks.store import open_rows
 from ..http.lanes import in_lane
 from ..http.page_cache import cache_for_visitors
+from ..http.spool import saved_as
 from ..leaderboard.boards import boards_for, standings_of
 from ..leaderboard.progress import progress
 from ..leaderboard.references import human_baseline
 from ..leaderboard.standings import Board
 from ..leaderboard.views import BoardView, Row
 from ..leaderboard.visibility import Viewer
+from ..submissions.check import sample
 from .charts import time_chart
 from .page import CurrentPage, Page
 
 LEADERS_ON_HOME_PAGE = 5
+
+_EMBED_POLICY = (
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'none'; base-uri 'none'; "
+    "frame-ancestors *"
+)
 
 router = APIRouter()
 
@@ -73,7 +80,7 @@ def _leaders(
 @in_lane("boards")
 def leaderboard(slug: str, view: Annotated[BoardView, Query()], page: CurrentPage) -> Response:
     with page.database.read() as session:
-        benchmark = benchmark_to_see(session, page.caller, slug)
+        benchmark = page.benchmark(session, slug)
         cache_for_visitors(page.request, [benchmark])
         boards = boards_for(
             session, page.viewer, benchmark, view.model_copy(update={"as_shown": True})
@@ -94,6 +101,31 @@ def leaderboard(slug: str, view: Annotated[BoardView, Query()], page: CurrentPag
         baseline=baseline,
         chart=time_chart(points, baseline.value if baseline else None),
     )
+
+
+@router.get("/benchmarks/{slug}/embed")
+@in_lane("boards")
+def embedded_board(slug: str, view: Annotated[BoardView, Query()], page: CurrentPage) -> Response:
+    """The one page that other sites may frame, so it is the same for everyone and has no form."""
+    visitor = Page(page.request, page.site)
+    with page.database.read() as session:
+        benchmark = benchmark_to_see(session, None, slug)
+        cache_for_visitors(page.request, [benchmark])
+        boards = boards_for(
+            session, visitor.viewer, benchmark, view.model_copy(update={"as_shown": True})
+        )
+        rows = [(board, board.page()) for board in boards]
+    response = visitor.render("embed.html", benchmark=benchmark, phase=boards[0].phase, boards=rows)
+    response.headers["Content-Security-Policy"] = _EMBED_POLICY
+    return response
+
+
+@router.get("/benchmarks/{slug}/sample.zip")
+@in_lane("boards")
+def download_sample(slug: str, page: CurrentPage, phase: str = "") -> Response:
+    """The API's, for an organiser whose draft or phase no visitor may see yet."""
+    content = sample(page.database, page.caller, slug, phase or None)
+    return Response(content, media_type="application/zip", headers=saved_as(f"{slug}-sample.zip"))
 
 
 def _overview(page: Page, boards: list[Board]) -> Response:
@@ -118,7 +150,7 @@ def _overview(page: Page, boards: list[Board]) -> Response:
 @router.get("/benchmarks/{slug}/about")
 def about(slug: str, page: CurrentPage, phase: str | None = None) -> Response:
     with page.database.read() as session:
-        benchmark = benchmark_to_see(session, page.caller, slug)
+        benchmark = page.benchmark(session, slug)
         cache_for_visitors(page.request, [benchmark])
         shown = benchmark.phase(phase or None)
         rows = {} if shown.state() == "upcoming" else open_rows(session, benchmark, shown)

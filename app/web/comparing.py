@@ -7,7 +7,6 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from sqlalchemy.orm import Session
 
-from ..access import benchmark_to_see
 from ..errors import NotFound, Refusal
 from ..http.lanes import in_lane
 from ..leaderboard.conclusion import are_apart, conclusion
@@ -33,7 +32,7 @@ def compare_entries(
 ) -> Response:
     ids = list(dict.fromkeys(entry or ()))
     with page.database.read() as session:
-        benchmark = benchmark_to_see(session, page.caller, slug)
+        benchmark = page.benchmark(session, slug)
         entries = _visible(session, page.viewer, ids[:MAX_COMPARED])
         benchmark.require_not_closed()
         if any(each.benchmark != slug for each in entries):

@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Response
 from sqlalchemy.orm import Session
 
+from ..access import require_organiser
 from ..benchmarks.store import all_benchmarks
 from ..db.base import now
 from ..db.tables import Submission
@@ -68,7 +69,7 @@ def change_entry(id: str, page: CurrentPage) -> Response:
 
 def _apply_form(session: Session, page: Page, submission_id: str) -> list[str]:
     """Returns what was done, as base.html names it."""
-    submission, _, _ = find_submission(session, page.viewer, submission_id)
+    submission, benchmark, _ = find_submission(session, page.viewer, submission_id)
     form, was_chosen = EntryForm(submission, page.fields), submission.chosen_as_final
     edit, done = form.edit(), []
     edit_entry(session, page.user, submission.id, edit)
@@ -77,8 +78,11 @@ def _apply_form(session: Session, page: Page, submission_id: str) -> list[str]:
     if edit.withdrawn is not None:
         done.append("withdrawn" if edit.withdrawn else "restored")
     if decision := page.typed("decision"):
-        admin = page.require_admin()
-        moderate(session, admin, submission.id, "hide" if decision == "hide" else "unhide")
+        require_organiser(session, page.user, benchmark)
+        hides = decision == "hide"
+        moderate(
+            session, page.user, submission.id, "hide" if hides else "unhide", page.typed("reason")
+        )
         done.append("hidden" if submission.hidden else "unhidden")
     if was_chosen and not submission.chosen_as_final and edit.final is None:
         done.append("replaced")

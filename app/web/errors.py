@@ -13,7 +13,7 @@ from ..http.site import site_of
 from .page import Page, redirect
 from .rendering import templates
 
-_FORM_WITH_A_PAGE = re.compile(r"/benchmarks/[^/]+/submit|/(submissions|join)/[^/]+")
+_FORM_WITH_A_PAGE = re.compile(r"/benchmarks/[^/]+/(submit|register)|/(submissions|join)/[^/]+")
 
 
 def error_page(request: Request, error: ProblemDetails) -> Response:

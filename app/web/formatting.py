@@ -1,12 +1,9 @@
 """Template filters."""
 
-import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from ..benchmarks.model import Benchmark
@@ -18,12 +15,10 @@ from ..leaderboard.views import Reference
 from ..scoring.results import Figure, Scores
 from ..submissions.quota import Slots
 from ..text import counted, folded, listed
+from .markdown import lead, markdown
 from .task_groups import by_format, by_rules
 
 _MUTED = '<span class="muted">{}</span>'
-
-_markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-_markdown.validateLink = lambda url: bool(re.match(r"https?://|mailto:|#|/(?!/)", url))  # type: ignore[method-assign]
 
 
 def number(value: float, decimals: int) -> str:
@@ -151,20 +146,13 @@ def day(time: datetime) -> Markup:
     return Markup(f'<time datetime="{time:%Y-%m-%dT%H:%M:%SZ}">{time.day} {time:%b %Y}</time>')
 
 
-@lru_cache(maxsize=256)
-def markdown(text: str) -> Markup:
-    tokens = _markdown.parse(text)
-    for token in tokens:
-        token.attrs.pop("style", None)  # the Content-Security-Policy would block it
-        if token.tag == "h1":
-            token.tag = "h2"  # the page has its own
-    return Markup(_markdown.renderer.render(tokens, _markdown.options, {}))
-
-
-def lead(text: str) -> Markup:
-    """The first paragraph of some Markdown."""
-    found = re.search(r"<p>(.*?)</p>", markdown(text), re.DOTALL)
-    return Markup(found[1] if found else "")
+def file_size(count: int) -> str:
+    """In the decimal units that download dialogs use."""
+    rounded = float(f"{count:.3g}")
+    for size, unit in ((10**9, "GB"), (10**6, "MB"), (10**3, "kB")):
+        if rounded >= size:
+            return f"{rounded / size:g} {unit}"
+    return counted(count, "byte")
 
 
 def by_file(problems: list[Problem]) -> dict[str | None, list[Problem]]:
@@ -192,6 +180,7 @@ FILTERS = (
     categories,
     matching,
     compact,
+    file_size,
     counted,
     moment,
     day,

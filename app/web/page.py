@@ -7,22 +7,33 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
+from sqlalchemy.orm import Session
 
+from ..access import benchmark_to_see, oversees
 from ..accounts.callers import Caller
 from ..accounts.secrets import new_secret
+from ..benchmarks.model import Benchmark
 from ..db.engine import Database
 from ..errors import Forbidden, NotSignedIn, Refusal
 from ..http import csrf
 from ..http.callers import cookie_caller
 from ..http.cookies import FORM_COOKIE, SIGN_IN_COOKIE, set_cookie
-from ..http.lanes import turn_of
+from ..http.data_files import receive_data_files
+from ..http.lanes import Endpoint, turn_of
 from ..http.problems import describe
+from ..http.request_limits import MAX_FORM_BYTES, raise_limit
 from ..http.site import Site, site_of
 from ..http.uploads import ReceivedForm, receive_upload
 from ..leaderboard.visibility import Viewer
+from ..settings import MIB
+from .frame import Frame, frame_of
 from .rendering import templates
 
 BEFORE_SIGN_IN = ("/signin", "/signup", "/password/")
+ORGANISER_PAGES = "/organise"
+
+_LONG_FORM_BYTES, _MOST_FIELDS = 2 * MIB, 10_000
+_TAKE_DATA_FILES: set[object] = set()
 
 
 @dataclass
@@ -32,6 +43,7 @@ class Page:
     caller: Caller | None = None
     fields: dict[str, str] = field(default_factory=dict)
     upload: ReceivedForm | None = None
+    frame: Frame | None = None
     _new_form_secret: str | None = None
 
     @property
@@ -55,6 +67,15 @@ class Page:
         if not self.user.is_admin:
             raise Forbidden("This page is for admins.")
         return self.user
+
+    def benchmark(self, session: Session, slug: str) -> Benchmark:
+        """For a page that has the benchmark's heading."""
+        benchmark = benchmark_to_see(session, self.caller, slug)
+        self.frame = frame_of(session, self.caller, benchmark)
+        return benchmark
+
+    def organises(self, benchmark: Benchmark) -> bool:
+        return oversees(self.caller, benchmark.id)
 
     def typed(self, name: str) -> str:
         return self.fields.get(name, "")
@@ -110,17 +131,34 @@ async def visit(request: Request) -> AsyncIterator[Page]:
         return
     csrf.require_same_origin(request)
     if not request.headers.get("content-type", "").lower().startswith("multipart/"):
-        page.fields = {name: str(value) for name, value in (await request.form()).items()}
+        is_long = page.caller is not None and request.url.path.startswith(ORGANISER_PAGES)
+        page.fields = await _fields(request, is_long)
         is_for_visitors = request.url.path.startswith(BEFORE_SIGN_IN)
         csrf.require_token(request, page.typed("csrf"), is_for_visitors=is_for_visitors)
         yield page
         return
     if page.caller is None:
         raise NotSignedIn("Sign in before you upload.")
-    async with receive_upload(request, page.caller) as page.upload:
+    receive = (
+        receive_data_files if request.scope["endpoint"] in _TAKE_DATA_FILES else receive_upload
+    )
+    async with receive(request, page.caller) as page.upload:
         page.fields = page.upload.fields
         csrf.require_token(request, page.typed("csrf"))
         yield page
+
+
+async def _fields(request: Request, is_long: bool) -> dict[str, str]:
+    """A long form may hold a whole benchmark file, with each byte written as three."""
+    size = _LONG_FORM_BYTES if is_long else MAX_FORM_BYTES
+    raise_limit(request, size, f"This request is larger than its limit of {size:,} bytes.")
+    form = await request.form(max_fields=_MOST_FIELDS if is_long else 1000, max_part_size=size)
+    return {name: str(value) for name, value in form.items()}
+
+
+def takes_data_files(endpoint: Endpoint) -> Endpoint:
+    _TAKE_DATA_FILES.add(endpoint)
+    return endpoint
 
 
 CurrentPage = Annotated[Page, Depends(visit)]

@@ -3,6 +3,7 @@
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..leaderboard.slices import is_category
+from ..organising.cautions import NOTICES
 from ..settings import bundled
 from ..spec.writing import first_lines
 from ..submissions.editing import details_stamp
@@ -23,6 +24,7 @@ templates = Environment(
 templates.filters.update({function.__name__: function for function in (*FILTERS, alike, for_page)})
 templates.globals.update(
     asset=asset,
+    change_notices=NOTICES,
     labels=FIELD_LABELS,
     is_category=is_category,
     first_lines=first_lines,

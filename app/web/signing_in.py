@@ -35,6 +35,13 @@ def sign_in(page: CurrentPage) -> Response:
     return page.redirect_signed_in(_next_page(page), secret)
 
 
+@router.get("/signin/link/{secret}")
+def sign_in_by_link(secret: str, page: CurrentPage) -> Response:
+    with page.database.write(changes_pages=False) as session:
+        signed_in = sign_ins.sign_in_by_link(session, secret)
+    return page.redirect_signed_in(_next_page(page), signed_in)
+
+
 @router.get("/signup")
 def show_sign_up(page: CurrentPage, invitation: str = "") -> Response:
     if invitation:

@@ -7,7 +7,6 @@ from functools import partial
 from anyio import to_thread
 from fastapi import APIRouter, Response
 
-from ..access import benchmark_to_see
 from ..accounts.secrets import digest
 from ..db.base import now
 from ..errors import Refusal
@@ -67,7 +66,7 @@ def _form(
 ) -> Response:
     user, obstacle = page.user, None
     with page.database.read() as session:
-        benchmark = benchmark_to_see(session, user, slug)
+        benchmark = page.benchmark(session, slug)
         phase = benchmark.phase(phase_name or None)
         quota = quota_of(session, user, benchmark, phase, now())
         try:

@@ -17,13 +17,15 @@ FIELD_LABELS = {
     "public": "Show it on the leaderboard",
     "anonymous": "Leave out the team's name",
     "label_order": "Label order",
+    "accept_terms": "I accept the terms",
+    "text": "Text",
 }
 _MOST_ALIKE = 2
 
 _PIECES = re.compile(
     r'"[^"]*"'  # a user's own text, which stays as it is
     r"|on (?P<time>\d{4}-\d\d-\d\d at \d\d:\d\d:\d\d) UTC"
-    r"|(?P<advice> \((?:curl: [^)]*|--[\w-]+)\))"
+    r"|(?P<advice> \((?:curl: [^)]*|--[\w-]+|`goldboard [^)]*|accept_terms=true)\))"
     rf"|\A(?P<first>{'|'.join(FIELD_LABELS)})(?=: )"
     r"|\b(?P<field>model_url|parameter_count|label_order|(?<=must have: )description)\b"
 )

@@ -1,0 +1,105 @@
+"""Organisers' Markdown as HTML that needs no script, no inline style and no other site."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from html import unescape
+from typing import Any
+from urllib.parse import quote, unquote
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+_MOST_FORMULA_CHARACTERS = 2000
+_DEFINES = re.compile(r"\\(\w*newcommand|def|newenvironment|let)\b")  # these can expand without end
+_MATH_TAGS = re.compile(
+    r"math|m(i|n|o|text|space|row|frac|sqrt|root|style|padded|phantom|enclose"
+    r"|sub|sup|subsup|under|over|underover|table|tr|td)"
+)
+_MATH_ATTRIBUTES = frozenset({
+    "accent", "columnalign", "display", "displaystyle", "fence", "form", "linethickness", "lspace",
+    "mathvariant", "maxsize", "minsize", "movablelimits", "rspace", "scriptlevel", "stretchy",
+    "width",
+})  # fmt: skip
+_WHOLE_ADDRESS = re.compile(r"https?://|mailto:|#|/(?!/)")
+_FILE_NAME = re.compile(r"(?:\./)?(?:files/)?(?!www\.)([^/:?#]+\.\w+)")
+
+
+def _formula(self: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
+    """As MathML, which browsers lay out themselves. What cannot be read is shown as typed."""
+    latex, is_block = tokens[at].content, tokens[at].type != "math_inline"
+    try:
+        if len(latex) > _MOST_FORMULA_CHARACTERS or _DEFINES.search(latex):
+            raise ValueError
+        return "".join(
+            _mathml(convert_to_element(latex, display="block" if is_block else "inline"))
+        )
+    except Exception:  # the converter has no one class for its refusals
+        return f"<code>{escape(latex)}</code>"
+
+
+def _mathml(element: Element) -> Iterator[str]:
+    """The converter passes text, links and styles on as they are."""
+    tag = element.tag if _MATH_TAGS.fullmatch(element.tag) else "mrow"
+    kept = (each for each in element.attrib.items() if each[0] in _MATH_ATTRIBUTES)
+    yield f"<{tag}" + "".join(f' {name}="{escape(value)}"' for name, value in kept) + ">"
+    yield escape(unescape(element.text or ""))
+    for child in element:
+        yield from _mathml(child)
+    yield f"</{tag}>"
+
+
+def _is_link(url: str) -> bool:
+    return bool(_WHOLE_ADDRESS.match(url) or _FILE_NAME.fullmatch(url))
+
+
+_parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+_parser.validateLink = _is_link  # type: ignore[method-assign]
+# "From $5 to $10" is no formula.
+_parser.use(
+    dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
+)
+for _rule in ("math_inline", "math_inline_double", "math_block"):
+    _parser.add_render_rule(_rule, _formula)
+
+
+@lru_cache(maxsize=256)
+def markdown(text: str, slug: str = "", site_url: str = "") -> Markup:
+    """A bare name in a link or an image means one of the benchmark's data files."""
+    tokens = _parser.parse(text)
+    for token in tokens:
+        token.attrs.pop("style", None)  # the Content-Security-Policy would block it
+        if token.tag == "h1":
+            token.tag = "h2"  # the page has its own
+        if token.children:
+            token.children = [new for old in token.children for new in _linked(old, slug, site_url)]
+    return Markup(_parser.renderer.render(tokens, _parser.options, {}))
+
+
+def lead(text: str, slug: str = "") -> Markup:
+    """The first paragraph of some Markdown that has words, without its images."""
+    without_images = re.sub(r"<img [^>]*>", "", markdown(text, slug))
+    found = re.search(r"<p>(?!\s*</p>)(.*?)</p>", without_images, re.DOTALL)
+    return Markup(found[1] if found else "")
+
+
+def _linked(token: Token, slug: str, site_url: str) -> list[Token]:
+    key = {"image": "src", "link_open": "href"}.get(token.type)
+    if key is None:
+        return [token]
+    files, address = f"/benchmarks/{slug}/files/", str(token.attrs[key])
+    if key == "src":
+        address = address.removeprefix("/api/v1").removeprefix(files)
+    if name := _FILE_NAME.fullmatch(address):
+        address = files + quote(unquote(name[1]), safe="")
+    token.attrs[key] = site_url + address if address.startswith("/") else address
+    if key == "href" or name:
+        return [token]
+    # Another site's image would tell that site who reads the page.
+    words = Token("text", "", 0, content=token.content or address)
+    link = Token("link_open", "a", 1, {"href": token.attrs[key]})
+    return [link, words, Token("link_close", "a", -1)]

@@ -1,0 +1,104 @@
+"""The dashboard, and the acts on a benchmark as a whole."""
+
+from typing import get_args
+
+from fastapi import APIRouter, Response
+
+from ...access import benchmark_to_organise
+from ...errors import Refusal
+from ...http.exports import Export, export_response
+from ...http.lanes import in_lane
+from ...organising import reveal
+from ...organising.benchmarks import discard_trials, remove_unused_benchmark
+from ...organising.dashboard import dashboard
+from ...organising.editing import save
+from ...organising.jobs import open_jobs
+from ...spec.benchmark import Listing
+from ...spec.editing import with_value
+from ..entry_lists import WAITING, entry_list, in_benchmark
+from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
+from .answers import after_saving, back_to, refused_on
+
+router = APIRouter()
+
+
+def _dashboard(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+    with page.database.read() as session:
+        benchmark = benchmark_to_organise(session, page.user, slug)
+        figures, jobs = dashboard(session, benchmark), open_jobs(session, benchmark)
+        waiting = entry_list(session, page, "waiting", in_benchmark(benchmark) & WAITING)
+    return page.render(
+        "organiser/dashboard.html",
+        refusal,
+        benchmark=benchmark,
+        figures=figures,
+        jobs=jobs,
+        waiting=waiting,
+    )
+
+
+@router.get("")
+@in_lane("boards")
+def show_dashboard(slug: str, page: CurrentPage) -> Response:
+    return _dashboard(page, slug)
+
+
+@router.post("/listing")
+@refused_on(_dashboard)
+def set_listing(slug: str, page: CurrentPage) -> Response:
+    if (listing := page.typed("listing")) not in get_args(Listing):
+        raise Refusal("Choose public, unlisted or draft.")
+    saved = save(
+        page.database, page.user, slug, lambda _, now: with_value(now.source, ["listing"], listing)
+    )
+    return after_saving(page, saved, "", listing)
+
+
+@router.post("/discard-trials")
+@in_lane("organising")
+@refused_on(_dashboard)
+def discard_trial_entries(slug: str, page: CurrentPage) -> Response:
+    discard_trials(page.database, page.user, slug)
+    return back_to(slug, "", "discarded")
+
+
+@router.post("/delete")
+@in_lane("organising")
+@refused_on(_dashboard)
+def delete_benchmark(slug: str, page: CurrentPage) -> Response:
+    if page.typed("slug").strip().lower() != slug:
+        raise Refusal(f'To delete it, type "{slug}" in the box.')
+    remove_unused_benchmark(page.database, page.user, slug)
+    return redirect(f"{ORGANISER_PAGES}?done=deleted")
+
+
+@router.get("/reveal")
+@refused_on(_dashboard)
+def show_reveal(slug: str, page: CurrentPage, phase: str = "") -> Response:
+    with page.database.read() as session:
+        benchmark, closed = reveal.revealable(session, page.user, slug, phase or None)
+        warning = reveal.waiting_warning(session, closed)
+    return page.render(
+        "organiser/reveal.html",
+        benchmark=benchmark,
+        phase=closed,
+        lines=reveal.describe_reveal(benchmark, closed),
+        warning=warning,
+    )
+
+
+@router.post("/reveal")
+@in_lane("organising")
+@refused_on(_dashboard)
+def reveal_phase(slug: str, page: CurrentPage) -> Response:
+    with page.database.read() as session:
+        phase = benchmark_to_organise(session, page.user, slug).phase(page.typed("phase"))
+    if not phase.is_revealed:  # as it is after a first click
+        reveal.reveal(page.database, page.user, slug, phase.name)
+    return back_to(slug, "", "revealed")
+
+
+@router.get("/downloads/{name}")
+@in_lane("organising")
+def download_export(slug: str, name: Export, page: CurrentPage, phase: str = "") -> Response:
+    return export_response(page.database, page.user, slug, name, phase)

@@ -1,0 +1,116 @@
+"""Every entry of a benchmark: decisions about them, extra slots, and the paired test."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+from sqlalchemy import select
+
+from ...access import benchmark_to_organise
+from ...accounts.names import name_key
+from ...db.tables import Submission, Team
+from ...db.text import printable
+from ...errors import NotFound, Refusal
+from ...http.lanes import in_lane
+from ...http.problems import validated
+from ...organising.comparison import compare_entries
+from ...organising.moderation import (
+    Decision,
+    checked_reason,
+    entry_to_organise,
+    mark_baseline,
+    moderate,
+)
+from ...organising.people import grant_slots
+from ..entry_lists import entry_list, in_benchmark
+from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
+from .answers import back_to, refused_on
+
+PERMUTATIONS = 999  # a tenth of the command's, since a page waits for them
+
+router = APIRouter()
+
+
+class Grant(BaseModel):
+    team: str
+    slots: int = Field(default=1, ge=1, le=10_000)
+    phase: str | None = None
+    task: str | None = None
+
+
+def _entries(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+    search = printable(page.request.query_params.get("q", "")[:200].strip())
+    with page.database.read() as session:
+        benchmark = benchmark_to_organise(session, page.user, slug)
+        own = in_benchmark(benchmark)
+        teams = select(Team.name).where(Team.id.in_(select(Submission.team_id).where(own)))
+        named = select(Team.id).where(Team.name_key.contains(name_key(search), autoescape=True))
+        matches = Submission.name.icontains(search, autoescape=True) | Submission.team_id.in_(named)
+        listed = entry_list(session, page, "offset", own & (matches | (Submission.id == search)))
+        team_names = session.scalars(teams.order_by(Team.name_key).limit(1000)).all()
+    return page.render(
+        "organiser/entries.html",
+        refusal,
+        benchmark=benchmark,
+        listed=listed,
+        search=search,
+        teams=team_names,
+    )
+
+
+@router.get("/entries")
+@in_lane("boards")
+def show_entries(slug: str, page: CurrentPage) -> Response:
+    return _entries(page, slug)
+
+
+@router.post("/entries/{id}/{decision}")
+@refused_on(_entries)
+def decide_on_entry(
+    slug: str, id: str, decision: Decision | Literal["baseline", "no-baseline"], page: CurrentPage
+) -> Response:
+    reason = checked_reason(page.typed("reason"), is_required=decision in ("hide", "reject"))
+    with page.database.write() as session:
+        if entry_to_organise(session, page.user, id)[1].slug != slug:
+            raise NotFound("This entry is in another benchmark.")
+        if decision == "baseline" or decision == "no-baseline":
+            mark_baseline(session, page.user, id, decision == "baseline")
+        else:
+            moderate(session, page.user, id, decision, reason, page.typed("stamp") or None)
+    path = "" if decision in ("approve", "reject") else "/entries"
+    return redirect(page.link(f"{ORGANISER_PAGES}/{slug}{path}", done="saved"))
+
+
+@router.post("/grants")
+@refused_on(_entries)
+def grant_extra_slots(slug: str, page: CurrentPage) -> Response:
+    grant = validated(Grant, page.fields)
+    with page.database.write() as session:
+        grant_slots(session, page.user, slug, grant.phase, grant.team, grant.task, grant.slots)
+    return back_to(slug, "/entries", "granted")
+
+
+@router.post("/comparison")
+@in_lane("organising")
+@refused_on(_entries)
+def compare_two_entries(slug: str, page: CurrentPage) -> Response:
+    """A POST, since it leaves a trace in the audit trail."""
+    ids = [name.removeprefix("compare ") for name in page.fields if name.startswith("compare ")]
+    if len(ids) != 2:
+        raise Refusal(f"Tick two entries to compare. You ticked {len(ids)}.")
+    is_held_out = page.typed("part") == "holdout"
+    with page.database.read() as session:
+        benchmark = benchmark_to_organise(session, page.user, slug)
+        if any(entry_to_organise(session, page.user, each)[1].slug != slug for each in ids):
+            raise NotFound("These entries are in another benchmark.")
+    compared = compare_entries(
+        page.database, page.user, ids[0], ids[1], "holdout" if is_held_out else "live", PERMUTATIONS
+    )
+    return page.render(
+        "organiser/comparison.html",
+        benchmark=benchmark,
+        compared=compared,
+        ids=ids,
+        is_held_out=is_held_out,
+        permutations=PERMUTATIONS,
+    )

@@ -1,0 +1,75 @@
+"""Loading, fixing and putting back labels."""
+
+from fastapi import APIRouter, Response
+
+from ...access import benchmark_to_organise
+from ...errors import Refusal
+from ...http.lanes import in_lane
+from ...http.problems import validated
+from ...organising.jobs import add_job
+from ...organising.label_uploads import (
+    LabelOptions,
+    PlannedLabels,
+    files_holding,
+    plan_labels,
+    plan_restore,
+    unpacked_labels,
+)
+from ...organising.labels import LabelLoad
+from ..page import CurrentPage, Page
+from .answers import back_to, refused_on
+
+router = APIRouter(prefix="/labels")
+
+
+def _labels(
+    page: Page,
+    slug: str,
+    refusal: Refusal | None = None,
+    planned: PlannedLabels | None = None,
+    job_id: str | None = None,
+) -> Response:
+    with page.database.read() as session:
+        benchmark = benchmark_to_organise(session, page.user, slug)
+    return page.render(
+        "organiser/labels.html", refusal, benchmark=benchmark, planned=planned, job_id=job_id
+    )
+
+
+@router.get("")
+def show_labels(slug: str, page: CurrentPage) -> Response:
+    return _labels(page, slug)
+
+
+@router.post("")
+@in_lane("organising")
+@refused_on(_labels)
+def upload_labels(slug: str, page: CurrentPage) -> Response:
+    """Counts and warnings are in this answer alone. They are stored nowhere."""
+    labels = unpacked_labels(page.site.settings, page.upload.files() if page.upload else [])
+    planned = plan_labels(
+        page.database, page.user, slug, labels, validated(LabelOptions, page.fields)
+    )
+    if (job_id := _start(page, planned.plan)) is None:
+        planned.warnings += files_holding(page.database, page.user, planned.plan)
+    return _labels(page, slug, planned=planned, job_id=job_id)
+
+
+@router.post("/{phase}/{task}/{revision}")
+@in_lane("organising")
+@refused_on(_labels)
+def put_back(slug: str, phase: str, task: str, revision: int, page: CurrentPage) -> Response:
+    plan = plan_restore(page.database, page.user, slug, phase, task, revision)
+    if job_id := _start(page, plan):
+        return back_to(slug, f"/changes/{job_id}")
+    return back_to(slug, "/labels", "put_back")
+
+
+def _start(page: Page, plan: LabelLoad) -> str | None:
+    """The id of the job that previews a fix. Anything else is loaded at once."""
+    if not plan.needs_confirmation:
+        plan.commit()
+        return None
+    job_id = add_job(page.database, page.user, plan, is_confirmed=False)
+    page.site.jobs.wake()
+    return job_id

@@ -1,0 +1,96 @@
+"""A benchmark's entrants and organisers, and what the organisers did."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Response
+
+from ... import audit
+from ...access import benchmark_to_organise
+from ...accounts.names import name_key
+from ...errors import Refusal
+from ...http.lanes import in_lane
+from ...organising.entrants import accepted_text, decide_on_entrant, entrants_of
+from ...organising.organisers import add_organiser, organisers_of, remove_organiser
+from ...submissions.registration import terms_version
+from ...text import folded
+from ..entry_lists import pager_for
+from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
+from .answers import back_to, refused_on
+
+router = APIRouter()
+
+
+def _entrants(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+    search = page.request.query_params.get("q", "")[:200]
+    with page.database.read() as session:
+        benchmark = benchmark_to_organise(session, page.user, slug)
+        entrants = [
+            each
+            for each in entrants_of(session, benchmark)
+            if folded(search) in folded(" ".join([each.name, each.team, *each.answers.values()]))
+        ]
+    pager = pager_for(page, "offset", len(entrants))
+    return page.render(
+        "organiser/entrants.html",
+        refusal,
+        benchmark=benchmark,
+        entrants=entrants[pager.rows],
+        pager=pager,
+        search=search,
+        terms_version=terms_version(benchmark.spec),
+    )
+
+
+def _organisers(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+    with page.database.read() as session:
+        benchmark = benchmark_to_organise(session, page.user, slug)
+        pager = pager_for(page, "events", audit.count_events(session, benchmark))
+        events = audit.events(session, pager.rows, benchmark)
+        organisers = organisers_of(session, benchmark)
+    return page.render(
+        "organiser/organisers.html",
+        refusal,
+        benchmark=benchmark,
+        organisers=organisers,
+        events=events,
+        pager=pager,
+    )
+
+
+@router.get("/entrants")
+@in_lane("boards")
+def show_entrants(slug: str, page: CurrentPage) -> Response:
+    return _entrants(page, slug)
+
+
+@router.post("/entrants/{decision}")
+@refused_on(_entrants)
+def decide(slug: str, decision: Literal["approve", "reject"], page: CurrentPage) -> Response:
+    name, reason = page.typed("name"), page.typed("reason")
+    with page.database.write(changes_pages=False) as session:
+        decide_on_entrant(session, page.user, slug, name, decision == "approve", reason)
+    return redirect(page.link(f"{ORGANISER_PAGES}/{slug}/entrants", done="saved"))
+
+
+@router.get("/terms/{version}")
+def show_accepted_terms(slug: str, version: str, page: CurrentPage) -> Response:
+    with page.database.read() as session:
+        benchmark = benchmark_to_organise(session, page.user, slug)
+        text = accepted_text(session, benchmark, version)
+    return page.render("organiser/terms.html", benchmark=benchmark, text=text, version=version)
+
+
+@router.get("/organisers")
+def show_organisers(slug: str, page: CurrentPage) -> Response:
+    return _organisers(page, slug)
+
+
+@router.post("/organisers/{action}")
+@refused_on(_organisers)
+def appoint(slug: str, action: Literal["add", "remove"], page: CurrentPage) -> Response:
+    user, name = page.user, page.typed("name")
+    with page.database.write() as session:
+        (add_organiser if action == "add" else remove_organiser)(session, user, slug, name)
+    if action == "remove" and name_key(name) == name_key(user.name):
+        return redirect(f"{ORGANISER_PAGES}?done=saved")
+    return back_to(slug, "/organisers", "saved")

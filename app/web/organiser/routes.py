@@ -1,0 +1,20 @@
+"""Every organiser's page. Those of one benchmark share one guard."""
+
+from fastapi import APIRouter, Depends
+
+from ...access import benchmark_to_organise
+from ..page import ORGANISER_PAGES, CurrentPage
+from . import changes, content, dashboard, entries, labels, people, settings, starting
+
+
+def _organisers_only(slug: str, page: CurrentPage) -> None:
+    with page.database.read() as session:
+        benchmark_to_organise(session, page.user, slug)
+
+
+router = APIRouter()
+router.include_router(starting.router, prefix=ORGANISER_PAGES)
+for pages in (dashboard, settings, labels, changes, content, entries, people):
+    router.include_router(
+        pages.router, prefix=ORGANISER_PAGES + "/{slug}", dependencies=[Depends(_organisers_only)]
+    )

@@ -1,0 +1,121 @@
+"""Editing the benchmark's file: in a form, as text, or one page at a time."""
+
+import re
+from typing import Any
+
+from fastapi import APIRouter, Response
+from sqlalchemy.orm import Session
+
+from ...access import benchmark_to_organise
+from ...benchmarks.model import Benchmark
+from ...errors import Refusal
+from ...kinds.registry import KINDS
+from ...organising.dates import zone_names
+from ...organising.editing import EditedMeanwhile, Saved, merged_text, save, with_edits
+from ...organising.versions import source_at
+from ...spec.file import parse_spec, require_editable_size, stored_spec, version_of
+from ..page import CurrentPage, Page
+from .answers import after_saving, refused_on
+from .settings_fields import ZONE
+from .settings_form import edits_in, listed_sections, top_sections
+
+router = APIRouter()
+
+
+def _render(
+    page: Page, slug: str, template: str, refusal: Refusal | None, **context: Any
+) -> Response:
+    """A form that is shown again stays based on the file that it was opened with."""
+    with page.database.read() as session:
+        benchmark = benchmark_to_organise(session, page.user, slug)
+        try:
+            source = source_at(session, benchmark, page.typed("version"))
+        except Refusal:
+            source = benchmark.source
+    spec = stored_spec(source)
+    return page.render(
+        f"organiser/{template}",
+        refusal,
+        benchmark=benchmark,
+        source=source,
+        version=version_of(source),
+        latest_version=version_of(benchmark.source),
+        their_changes=refusal.their_changes if isinstance(refusal, EditedMeanwhile) else [],
+        top=top_sections(spec),
+        sections={within: listed_sections(spec, within) for within in ("phases", "tasks", "pages")},
+        zone_ending=ZONE,
+        **context,
+    )
+
+
+def _settings(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+    return _render(page, slug, "settings.html", refusal, kinds=KINDS, zones=zone_names().values())
+
+
+def _source(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+    return _render(page, slug, "source.html", refusal)
+
+
+def _pages(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+    return _render(page, slug, "pages.html", refusal)
+
+
+@router.get("/settings")
+def show_settings(slug: str, page: CurrentPage) -> Response:
+    return _settings(page, slug)
+
+
+@router.post("/settings")
+@refused_on(_settings)
+def save_settings(slug: str, page: CurrentPage) -> Response:
+    return after_saving(page, _save_form(page, slug), "/settings")
+
+
+@router.get("/pages")
+def show_pages(slug: str, page: CurrentPage) -> Response:
+    return _pages(page, slug)
+
+
+@router.post("/pages")
+@refused_on(_pages)
+def save_page(slug: str, page: CurrentPage) -> Response:
+    if page.typed("action") == "preview":
+        return _pages(page, slug)
+    return after_saving(page, _save_form(page, slug), "/pages")
+
+
+@router.get("/source")
+def show_source(slug: str, page: CurrentPage) -> Response:
+    return _source(page, slug)
+
+
+@router.post("/source")
+@refused_on(_source)
+def save_source(slug: str, page: CurrentPage) -> Response:
+    typed = re.sub(r"\r\n?", "\n", page.typed("source"))
+    require_editable_size(typed)
+    if parse_spec(typed).slug != slug:
+        raise Refusal(f'The slug is in every link, so it stays "{slug}". Change the title instead.')
+
+    def edited(session: Session, current: Benchmark) -> str:
+        if _overwrites(page, current):
+            return typed
+        base = source_at(session, current, page.typed("version"))
+        return merged_text(base, typed, current.source)
+
+    return after_saving(page, save(page.database, page.user, slug, edited), "/source")
+
+
+def _save_form(page: Page, slug: str) -> Saved:
+    def edited(session: Session, current: Benchmark) -> str:
+        base_source = source_at(session, current, page.typed("version"))
+        base = stored_spec(base_source)
+        edits = edits_in(page.fields, base)
+        return with_edits(base_source, base, current, edits, overwrites=_overwrites(page, current))
+
+    return save(page.database, page.user, slug, edited)
+
+
+def _overwrites(page: Page, current: Benchmark) -> bool:
+    """The box is ticked for one version, and lapses if someone saves yet another."""
+    return page.typed("overwrite") == version_of(current.source)
