@@ -1,13 +1,15 @@
 """Follows the site's own links from its home page, and saves what they lead to."""
 
+import base64
 import posixpath
 from collections import deque
 from collections.abc import Mapping
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from urllib.parse import quote, urljoin, urlsplit
 
-from .addresses import Address, kept_address
+from .addresses import MADE_INERT, Address, kept_address
 from .rewriting import static_page
 from .visitor import Fetch
 
@@ -29,13 +31,16 @@ class Crawl:
             file.write_bytes(html.encode())
         return sum(self._is_saved.values())
 
-    def _relink(self, page: Address, link: str) -> str | None:
+    def _relink(self, page: Address, attribute: str, link: str) -> str | None:
         if link.startswith(("#", "//")) or ":" in link.partition("/")[0].partition("?")[0]:
             return link
         parts = urlsplit(urljoin(page.url, link))
         target = self._saved(parts.path, parts.query)
         if target is None:
             return None
+        if attribute == "src" and target.file.name.lower().endswith(f".svg{MADE_INERT}"):
+            image = base64.b64encode((self._folder / target.file).read_bytes()).decode()
+            return f"data:image/svg+xml;base64,{image}"
         relative = posixpath.relpath(f"/{target.file}", f"/{page.file.parent}")
         return quote(relative, safe="/,=") + (f"#{parts.fragment}" if parts.fragment else "")
 
@@ -48,12 +53,13 @@ class Crawl:
         return address if self._is_saved[address] else None
 
     def _save(self, address: Address) -> bool:
-        content = self._fetch(address.url)
-        if content is None:
+        pieces = self._fetch(address.url, address.is_data_file)
+        if (first := next(pieces, None)) is None:
             return False
         file = self._folder / address.file
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content)
+        with file.open("wb") as saved:
+            saved.writelines(chain([first], pieces))
         if file.suffix == ".html":
             self._pages_to_rewrite.append(address)
         return True

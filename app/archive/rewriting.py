@@ -12,7 +12,8 @@ _VOID = frozenset({"br", "hr", "img", "input", "link", "meta"})
 _LINKS = ("href", "src")
 
 Attributes = list[tuple[str, str | None]]
-Relink = Callable[[str], str | None]
+Relink = Callable[[str, str], str | None]
+"""Takes an attribute's name and its value."""
 
 
 def static_page(html: str, relink: Relink) -> str:
@@ -65,7 +66,7 @@ class _Rewriter(HTMLParser):
             if not is_empty and self._leaving_out[-1:] in ([], [tag]):
                 self._leaving_out.append(tag)
             return
-        links = {name: self._relink(values[name] or "") for name in _LINKS if name in values}
+        links = {name: self._relink(name, values[name] or "") for name in _LINKS if name in values}
         if not links:
             self.output.append(self.get_starttag_text() or "")
         elif None not in links.values():

@@ -2,15 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import count
 
 import httpx2
 from anyio.from_thread import start_blocking_portal
 from fastapi import FastAPI
 
 from ..errors import Refusal
+from ..settings import MIB
 
-Fetch = Callable[[str], bytes | None]
-"""Gives None for what a visitor may not see."""
+Fetch = Callable[[str, bool], Iterator[bytes]]
+"""Takes an address, and whether to ask in ranges. Gives no piece of what a visitor may not see."""
+
+_RANGE_BYTES = 8 * MIB  # this client holds each reply whole
 
 
 @contextmanager
@@ -23,10 +28,14 @@ def visiting(app: FastAPI) -> Iterator[Fetch]:
     )
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
 
-        def fetch(url: str) -> bytes | None:
-            response = portal.call(client.get, url)
-            if response.is_server_error:
-                raise Refusal(f"{url} failed ({response.reason_phrase}), so no archive was made.")
-            return response.content if response.is_success else None
+        def fetch(url: str, in_ranges: bool) -> Iterator[bytes]:
+            for start in count(0, _RANGE_BYTES) if in_ranges else [0]:
+                asked = {"Range": f"bytes={start}-{start + _RANGE_BYTES - 1}"} if in_ranges else {}
+                reply = portal.call(partial(client.get, url, headers=asked))
+                if reply.is_server_error:
+                    raise Refusal(f"{url} failed ({reply.reason_phrase}), so no archive was made.")
+                if not reply.is_success:
+                    return
+                yield reply.content
 
         yield fetch

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ..benchmarks.store import all_benchmarks
+from ..access import benchmarks_to_list
 from ..db.base import now
 from ..errors import Refusal
 from ..main.application import create_app
@@ -24,13 +24,13 @@ def write_archive(settings: Settings, folder: Path) -> int:
     app = create_app(settings.model_copy(update={"notice": notice}))
     with closing(app.state.site.database) as database, database.frozen():
         with database.read() as session:
-            benchmarks = all_benchmarks(session)
+            benchmarks = benchmarks_to_list(session, None)
         for each in benchmarks:
             each.require_not_closed()  # or the archive would lack its boards
         default_phases = {each.slug: each.phase().name for each in benchmarks}
         if not default_phases:
             raise Refusal(
-                "This site has no benchmark to archive. "
+                "This site has no public benchmark to archive. "
                 "Check GOLDBOARD_DATABASE_URL or GOLDBOARD_DATA_DIR."
             )
         with _filled_when_whole(folder) as unfinished, visiting(app) as fetch:

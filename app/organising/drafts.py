@@ -102,6 +102,8 @@ def _add_draft(
     slug = clean(naming.slug).lower() or ("" if keeps_slug else slug_for(title))
     source = with_slug(source, slug) if slug else source
     source = with_value(source, ["title"], title) if title else source
+    if parse_spec(source).description == parse_spec(starting_point(None, "")).description:
+        source = with_value(source, ["description"], "")  # or the example would be published
     if "listing" not in tomllib.loads(source):
         source = with_value(source, ["listing"], "draft")
     slug = parse_spec(source).slug

@@ -99,5 +99,6 @@ def reveal(database: Database, actor: Caller, slug: str, phase_name: str | None)
             fix = fix.values(final_of_team=Submission.team_id)
             teams.update(session.connection().scalars(fix.returning(Submission.team_id)))
         session.get_one(PhaseRecord, phase.id).revealed_at = now()
-        audit.record(session, actor, "reveal", f"{phase.name}: {len(teams)} teams", benchmark)
+        detail = f"{phase.name}: {counted(len(teams), 'team')}"
+        audit.record(session, actor, "reveal", detail, benchmark)
     return len(teams)

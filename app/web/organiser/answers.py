@@ -11,6 +11,8 @@ from ...errors import Refusal
 from ...organising.editing import Saved
 from ..page import ORGANISER_PAGES, Page, redirect
 
+OWN_PAGES = ORGANISER_PAGES + "/{slug}"
+
 Show = Callable[[Page, str, Refusal], Response]
 Route = Callable[..., Response]
 

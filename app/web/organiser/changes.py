@@ -6,9 +6,9 @@ from ...access import benchmark_to_organise
 from ...errors import NotFound, Refusal
 from ...organising.jobs import cancel_job, confirm_job, find_job
 from ..page import CurrentPage, Page
-from .answers import back_to
+from .answers import OWN_PAGES, back_to
 
-router = APIRouter(prefix="/changes/{id}")
+router = APIRouter(prefix=OWN_PAGES + "/changes/{id}")
 
 
 @router.get("")

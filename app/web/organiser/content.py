@@ -11,9 +11,9 @@ from ...organising.announcements import MAX_LENGTH, announce, announcements_of, 
 from ...organising.data_files import Audience, add_file, remove_file, set_audience
 from ...submissions.data_files import files_to_list
 from ..page import CurrentPage, Page, takes_data_files
-from .answers import back_to, refused_on
+from .answers import OWN_PAGES, back_to, refused_on
 
-router = APIRouter()
+router = APIRouter(prefix=OWN_PAGES)
 
 
 def _files(page: Page, slug: str, refusal: Refusal | None = None) -> Response:

@@ -17,9 +17,9 @@ from ...spec.benchmark import Listing
 from ...spec.editing import with_value
 from ..entry_lists import WAITING, entry_list, in_benchmark
 from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
-from .answers import after_saving, back_to, refused_on
+from .answers import OWN_PAGES, after_saving, back_to, refused_on
 
-router = APIRouter()
+router = APIRouter(prefix=OWN_PAGES)
 
 
 def _dashboard(page: Page, slug: str, refusal: Refusal | None = None) -> Response:

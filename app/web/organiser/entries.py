@@ -24,11 +24,11 @@ from ...organising.moderation import (
 from ...organising.people import grant_slots
 from ..entry_lists import entry_list, in_benchmark
 from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
-from .answers import back_to, refused_on
+from .answers import OWN_PAGES, back_to, refused_on
 
 PERMUTATIONS = 999  # a tenth of the command's, since a page waits for them
 
-router = APIRouter()
+router = APIRouter(prefix=OWN_PAGES)
 
 
 class Grant(BaseModel):

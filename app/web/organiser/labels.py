@@ -17,9 +17,9 @@ from ...organising.label_uploads import (
 )
 from ...organising.labels import LabelLoad
 from ..page import CurrentPage, Page
-from .answers import back_to, refused_on
+from .answers import OWN_PAGES, back_to, refused_on
 
-router = APIRouter(prefix="/labels")
+router = APIRouter(prefix=OWN_PAGES + "/labels")
 
 
 def _labels(

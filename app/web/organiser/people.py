@@ -15,9 +15,9 @@ from ...submissions.registration import terms_version
 from ...text import folded
 from ..entry_lists import pager_for
 from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
-from .answers import back_to, refused_on
+from .answers import OWN_PAGES, back_to, refused_on
 
-router = APIRouter()
+router = APIRouter(prefix=OWN_PAGES)
 
 
 def _entrants(page: Page, slug: str, refusal: Refusal | None = None) -> Response:

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Depends
 
 from ...access import benchmark_to_organise
-from ..page import ORGANISER_PAGES, CurrentPage
+from ..page import CurrentPage
 from . import changes, content, dashboard, entries, labels, people, settings, starting
 
 
@@ -13,8 +13,6 @@ def _organisers_only(slug: str, page: CurrentPage) -> None:
 
 
 router = APIRouter()
-router.include_router(starting.router, prefix=ORGANISER_PAGES)
+router.include_router(starting.router)
 for pages in (dashboard, settings, labels, changes, content, entries, people):
-    router.include_router(
-        pages.router, prefix=ORGANISER_PAGES + "/{slug}", dependencies=[Depends(_organisers_only)]
-    )
+    router.include_router(pages.router, dependencies=[Depends(_organisers_only)])

@@ -15,11 +15,11 @@ from ...organising.editing import EditedMeanwhile, Saved, merged_text, save, wit
 from ...organising.versions import source_at
 from ...spec.file import parse_spec, require_editable_size, stored_spec, version_of
 from ..page import CurrentPage, Page
-from .answers import after_saving, refused_on
+from .answers import OWN_PAGES, after_saving, refused_on
 from .settings_fields import ZONE
 from .settings_form import edits_in, listed_sections, top_sections
 
-router = APIRouter()
+router = APIRouter(prefix=OWN_PAGES)
 
 
 def _render(

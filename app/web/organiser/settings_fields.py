@@ -118,7 +118,7 @@ PHASE = (
     Field("late_entries", "Take late entries", "tick", "They are scored and not ranked."),
 )
 TASK = (
-    Field("name", "Name", hint="Entrants name their files after it."),
+    Field("name", "Name", hint="Entrants name their files after it. A new name has no labels."),
     Field("title", "Title"),
     Field("kind", "Kind", "choice"),
     Field("metrics", "Metrics", "list", "With commas between them."),

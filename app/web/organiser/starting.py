@@ -7,10 +7,10 @@ from ...benchmarks.store import all_benchmarks
 from ...errors import Refusal
 from ...http.lanes import in_lane
 from ...organising.drafts import Naming, draft_from_file, draft_from_labels, draft_from_preset
-from ..page import CurrentPage, Page
+from ..page import ORGANISER_PAGES, CurrentPage, Page
 from .answers import back_to
 
-router = APIRouter()
+router = APIRouter(prefix=ORGANISER_PAGES)
 
 
 @router.get("")
