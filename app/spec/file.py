@@ -173,7 +173,9 @@ def _culprit(error: ErrorDetails, keys: dict[str, Any]) -> KeyPath:
         return [*path, "kind"]
     for word in re.findall(r"[\w@-]+", message):
         for key, value in section.items():
-            if word == key or (isinstance(value, list) and word in value):
+            # A class may be any word, such as "no".
+            is_listed = isinstance(value, list) and word in value
+            if word == key or (is_listed and (key != "classes" or f'"{word}"' in message)):
                 return [*path, key]
     return path
 

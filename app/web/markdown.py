@@ -45,7 +45,9 @@ def _formula(self: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
 def _mathml(element: Element) -> Iterator[str]:
     """The converter passes text, links and styles on as they are."""
     tag = element.tag if _MATH_TAGS.fullmatch(element.tag) else "mrow"
-    kept = (each for each in element.attrib.items() if each[0] in _MATH_ATTRIBUTES)
+    kept = [each for each in element.attrib.items() if each[0] in _MATH_ATTRIBUTES]
+    if ("display", "block") in kept:
+        kept.append(("tabindex", "0"))  # a wide one scrolls, by keyboard too
     yield f"<{tag}" + "".join(f' {name}="{escape(value)}"' for name, value in kept) + ">"
     yield escape(unescape(element.text or ""))
     for child in element:

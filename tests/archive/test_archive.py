@@ -18,6 +18,9 @@ SOURCE = """
 slug = "toy"
 title = "Toy"
 description = "[Ask](https://example.org/?a=1&b=2)."
+[[pages]]
+title = "Größe"
+text = "![A plot](plot.png) [A page](page.html) [The data](entrants.txt) $F_1$"
 [[phases]]
 name = "first"
 opens = 2020-01-01T00:00:00Z
@@ -62,6 +65,17 @@ def filled(module_site):
         )
     }
     site.ok("entry", "hide", made["Moderated"]["id"])
+    site.ok("announce", "toy", "Thank you all")
+    for name, options in (
+        ("plot.png", ["--public"]),
+        ("page.html", ["--public"]),
+        ("entrants.txt", []),
+        ("embargoed.txt", ["--public", "--phase", "coming"]),
+    ):
+        site.ok("file", "add", "toy", site.write(name, f"The content of {name}"), *options)
+    for listing in ("draft", "unlisted"):
+        source = toy.source(top=f'listing = "{listing}"').replace("Toy", "Not for everyone")
+        site.ok("benchmark", "add", site.write("other.toml", source), "--slug", listing)
     closed = SOURCE.format(closes=toy.in_days(0)) + TASKS
     site.ok("benchmark", "update", "toy", site.write("toy.toml", closed), "--yes")
     site.ok("phase", "reveal", "toy", "--phase", "first", "--yes")
@@ -75,6 +89,18 @@ def archive(filled, tmp_path_factory):
 
 def test_every_link_leads_to_a_file_and_every_file_has_a_link(archive):
     assert set().union(*map(archive.links, archive.pages)) == archive.files
+
+
+def test_it_has_the_pages_announcements_and_files_that_are_public(archive):
+    page = archive.follow("Toy", "Größe")
+    linked = {each.read_bytes(): each.suffix for each in archive.links(page)}
+
+    assert "<math" in page.read_text()
+    assert linked[b"The content of plot.png"] == ".png"
+    assert linked[b"The content of page.html"] == ".bin"
+    assert "Thank you all" in archive.follow("Toy", "Announcements").read_text()
+    for private in ("content of entrants", "content of embargoed", "Not for everyone"):
+        assert not archive.holds(private)
 
 
 def test_nothing_on_a_page_needs_a_server(archive):
@@ -176,4 +202,4 @@ def test_a_folder_that_holds_anything_is_refused(filled, tmp_path):
 
 
 def test_a_site_without_benchmarks_is_refused(site, tmp_path):
-    assert "no benchmark to archive" in site.refused("archive", tmp_path)
+    assert "no public benchmark to archive" in site.refused("archive", tmp_path)

@@ -5,6 +5,7 @@ from sqlalchemy import select
 from goldboard.db.base import Base, now
 from goldboard.db.tables import Attempt, TaskFinal, UsedGrant
 from tests.support import toy
+from tests.support.organising import waiting_fix
 
 REFERENCES = "system,task,metric,value,source,date\nHuman,answer,accuracy,91.5,A paper,2019-02-01\n"
 
@@ -12,8 +13,12 @@ REFERENCES = "system,task,metric,value,source,date\nHuman,answer,accuracy,91.5,A
 def fill(site):
     """Returns a user with entries and a sign-in."""
     toy.host(site, "total = 9", "holdout_share = 0.5")
+    toy.update(site, "total = 9", "holdout_share = 0.5", 'terms = "Be fair."')
     site.ok("reference", "import", "toy", site.write("references.csv", REFERENCES))
     ada, bo = site.user("ada"), site.user("bo")
+    for each in (ada, bo):
+        each.send("POST", "/benchmarks/toy/registration", accept_terms="true")
+    ada.upload("toy", {"answer.tsv": b"not predictions"})
     ada.submit("toy", toy.files(90), name="Größe 模型 😀", public="true", parameter_count="70B")
     ada.submit("toy", toy.files(70), description='Two\nlines, "quoted" \\')
     entry = bo.submit("toy", toy.files(80), public="true", headers={"Idempotency-Key": "first"})
@@ -22,6 +27,10 @@ def fill(site):
         for table in (TaskFinal, UsedGrant):
             session.add(table(submission_id=entry["id"], task="as where tasks are ranked apart"))
     site.ok("team", "grant", "toy", "bo")
+    site.ok("announce", "toy", "Welcome")
+    site.ok("file", "add", "toy", site.write("data.bin", bytes(range(256))))
+    site.ok("organiser", "add", "toy", "bo")
+    waiting_fix(bo, toy.gold(90))
     assert ada.pages.get("/account").status_code == 200
     return ada
 

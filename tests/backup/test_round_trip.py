@@ -43,7 +43,9 @@ def test_a_restored_site_takes_new_rows_and_scores_as_before(site, new_site):
     before = fill(source).submit("toy", toy.files(60))
     copy_of(source, site)
 
-    after = site.user("cy").submit("toy", toy.files(60))
+    newcomer = site.user("cy")
+    newcomer.send("POST", "/benchmarks/toy/registration", accept_terms="true")
+    after = newcomer.submit("toy", toy.files(60))
     site.ok("benchmark", "add", "glue")
 
     assert after["overall"]["value"] == before["overall"]["value"]

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from tests.support import toy
 from tests.support.files import json_lines
+from tests.support.organising import waiting_fix
 from tests.support.site import PASSWORD, Site
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -77,6 +78,13 @@ tasks = [
 name = "test"
 holdout_share = 0.5
 """
+ORGANISED = """
+slug = "organised"
+title = "Organised"
+terms = "Be fair."
+pages = [{ title = "Data", text = "$F_1$" }]
+rules = { approve_entrants = true, ask = ["Affiliation"] }
+"""
 ROWS = 60
 
 
@@ -117,11 +125,24 @@ def subtask_files(step):
     }
 
 
-def shown_to(owner):
-    boards = [f"/benchmarks/kept/leaderboard?phase={phase}" for phase in ("first", "second")]
-    paths = ["/submissions", "/benchmarks/kept?phase=second", *boards]
-    paths += ["/benchmarks/subtasks/leaderboard"]
-    return {path: owner.request("GET", path).json() for path in paths}
+def shown_to(person, paths):
+    return {path: person.request("GET", path).json() for path in paths}
+
+
+def _organised(site, entrant):
+    """What its organiser is shown, with a fix that waits for its confirmation."""
+    site.ok("benchmark", "add", site.write("organised.toml", ORGANISED + toy.TASK))
+    organiser, home = site.organiser("organised"), "/benchmarks/organised"
+    organiser.send("POST", f"{home}/labels", toy.gold())
+    organiser.send("POST", f"{home}/files", {"data.txt": "Zażółć"})
+    organiser.send("POST", f"{home}/announcements", text="Welcome")
+    entrant.send("POST", f"{home}/registration", accept_terms="true", Affiliation="A university")
+    site.ok("entrant", "approve", "organised", entrant.name)
+    baseline = entrant.submit("organised", toy.files(80), public=True)
+    site.ok("entry", "baseline", baseline["id"])
+    waiting_fix(organiser, toy.gold(90), "organised")
+    paths = (f"{home}/{each}" for each in ("files", "announcements", "entrants", "leaderboard"))
+    return {"token": organiser.token, "shown": shown_to(organiser, paths)}
 
 
 def _fill(site):
@@ -152,15 +173,18 @@ def _fill(site):
     closed = f"{SUBTASKS}closes = {toy.in_days(0)}"
     site.ok("benchmark", "update", "subtasks", site.write("subtasks.toml", closed))
     site.ok("phase", "reveal", "subtasks", "--yes")
-    return owner
+    boards = [f"/benchmarks/kept/leaderboard?phase={phase}" for phase in ("first", "second")]
+    paths = ["/submissions", "/benchmarks/kept?phase=second", *boards]
+    paths += ["/benchmarks/subtasks/leaderboard"]
+    organised = _organised(site, outsider)
+    return {"token": owner.token, "shown": shown_to(owner, paths), "organiser": organised}
 
 
 def make(name):
     target = FIXTURES / name
     target.mkdir()
     with tempfile.TemporaryDirectory() as folder, (site := Site(Path(folder))).open:
-        owner = _fill(site)
-        expected = {"token": owner.token, "shown": shown_to(owner)}
+        expected = _fill(site)
         (target / "expected.json").write_text(json.dumps(expected, ensure_ascii=False) + "\n")
         site.ok("backup", target / "site.backup")
         with closing(sqlite3.connect(site.folder / "data" / "goldboard.db")) as database:

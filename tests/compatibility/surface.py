@@ -44,7 +44,7 @@ def _api(openapi):
                 yield from _shape(f"{route} takes {media_type}", body["schema"])
                 yield from _fields(f"{route} form", body["schema"], is_input=True)
             for status, response in operation["responses"].items():
-                for media_type, body in response["content"].items():
+                for media_type, body in response.get("content", {}).items():
                     yield from _shape(
                         f"{route} answers {status} {media_type}", body.get("schema", {})
                     )

@@ -29,10 +29,18 @@ def values(scores):
     return {name: task["score"]["value"] for name, task in scores["tasks"].items()}
 
 
+def assert_is_shown(person, shown):
+    assert only_keys_of(shown, shown_to(person, shown)) == shown
+
+
 def assert_opens_whole(site, release):
     expected = json.loads((release / "expected.json").read_text())
     owner = Person(site, "owner", expected["token"])
-    assert only_keys_of(expected["shown"], shown_to(owner)) == expected["shown"]
+    assert_is_shown(owner, expected["shown"])
+    if organised := expected.get("organiser"):
+        organiser = Person(site, "olga", organised["token"])
+        assert_is_shown(organiser, organised["shown"])
+        assert organiser.request("GET", "/benchmarks/organised/files/data.txt").text == "Zażółć"
     assert site.visitor.pages.post("/signin", name="owner", password=PASSWORD).status_code == 303
 
     # Labels, predictions and the held-out draw are proved by scoring with them again.
@@ -44,7 +52,7 @@ def assert_opens_whole(site, release):
         values(first),
         values(first["holdout"]),
     )
-    assert only_keys_of(expected["shown"], shown_to(owner)) == expected["shown"]
+    assert_is_shown(owner, expected["shown"])
     assert values(owner.submit("kept", files(7), phase="second")) == values(second)
 
 

@@ -29,6 +29,8 @@ def test_the_demo_runs_twice_at_once_and_never_touches_the_real_site(new_site):
 
         assert password not in second.log
         assert Pages(first.client).post("/signin", name=name, password=password).status_code == 303
+        link, organiser = re.search(r"as its organiser: (\S+)", printed)[1], Pages(first.client)
+        assert "Entries over time" in organiser.text(organiser.get(link).headers["location"])
         assert 80 < entry["overall"]["value"] < 95
         visitor = sites[0].visitor.on(first)
         for slug, entries, task, rows in [("glue", 13, 4, 390_965), ("superglue", 12, 3, 9693)]:

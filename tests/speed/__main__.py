@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.speed import boards, commands, crowd, kinds, real_benchmarks, rush, uploads
+from tests.speed import boards, commands, crowd, kinds, organisers, real_benchmarks, rush, uploads
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.real_data import DATA
 from tests.support.site import Site
@@ -23,6 +23,11 @@ PARTS = {
         commands.held_locks(new_site(), "Postgres"),
         commands.held_locks(new_site(on_postgres=False), "SQLite"),
     ],
+    "files": lambda new_site: [
+        organisers.large_file(new_site(), "Postgres"),
+        organisers.large_file(new_site(on_postgres=False), "SQLite"),
+    ],
+    "jobs": lambda new_site: organisers.fix_in_the_background(new_site()),
     "lists": lambda new_site: commands.long_lists(new_site()),
     "crowd": lambda new_site: crowd.crowd(new_site()),
 }

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from goldboard.accounts.callers import COMMAND_LINE
 from goldboard.benchmarks.store import find_benchmark
 from goldboard.kinds.metric import plugin_names
 from goldboard.kinds.registry import KINDS
@@ -52,7 +53,7 @@ def _cost(site, kind, count, plugins):
         with database.read() as session:
             benchmark = find_benchmark(session, spec.slug)
         labels = {task.name: Labels(rows, task.as_labels(truth))}
-        LabelLoad(database, benchmark, benchmark.phase(), labels).commit()
+        LabelLoad(database, COMMAND_LINE, benchmark, benchmark.phase(), labels).commit()
     known = np.arange(0, count, 2)
     answers = placed(truth.take(known), known, task.random_answers(count, random))
     content = write_submission(spec, {task.name: rows}, {task.name: answers})

@@ -1,5 +1,7 @@
 """Every route of the application, whether or not its OpenAPI description lists it."""
 
+from collections import defaultdict
+
 from fastapi.routing import iter_route_contexts
 
 
@@ -9,3 +11,8 @@ def every_route(app):
         for route in iter_route_contexts(app.routes)
         for method in (getattr(route, "methods", None) or {"GET"}) - {"HEAD"}
     }
+
+
+def filled_in(pattern, **values):
+    """An address of this route, with 1 for what is not given."""
+    return pattern.format_map(defaultdict(lambda: 1, values))

@@ -111,8 +111,13 @@ class Site:
         self.ok("user", "add", name, *options)
         return self.person(name)
 
-    def person(self, name):
-        return Person(self, name, self.ok("token", "create", name).strip())
+    def person(self, name, *token_options):
+        return Person(self, name, self.ok("token", "create", name, *token_options).strip())
+
+    def organiser(self, slug, name="olga"):
+        self.ok("user", "add", name)
+        self.ok("organiser", "add", slug, name)
+        return self.person(name, "--organiser")
 
     @property
     def visitor(self):
@@ -138,6 +143,10 @@ class Person:
         response = self.request("GET", path, params=query)
         assert response.status_code == 200, response.text
         return response.json()
+
+    def send(self, method, path, files=None, headers=None, **fields):
+        parts = files and [("file", each) for each in files.items()]
+        return self.request(method, path, headers, files=parts, data=fields)
 
     def upload(self, slug, files, route="submissions", headers=None, **fields):
         parts = [("file", each) for each in (files.items() if isinstance(files, dict) else files)]

@@ -15,22 +15,27 @@ metrics = ["accuracy"]
 """
 
 
-def source(rules="", phase=None, tasks=TASK):
+def source(rules="", phase=None, tasks=TASK, top=""):
     phases = "" if phase is None else f'[[phases]]\nname = "test"\n{phase}'
-    return f'slug = "toy"\ntitle = "Toy"\n[rules]\n{rules}\n{phases}\n{tasks}'
+    return f'slug = "toy"\ntitle = "Toy"\n{top}\n[rules]\n{rules}\n{phases}\n{tasks}'
 
 
 def table(values, column="prediction"):
     return f"id\t{column}\n" + "".join(f"{row}\t{value}\n" for row, value in enumerate(values))
 
 
-def host(site, rules="", phase=None):
-    site.ok("benchmark", "add", site.write("toy.toml", source(rules, phase)))
-    site.ok("labels", "load", "toy", site.write("gold/answer.tsv", table(LABELS, "label")))
+def host(site, rules="", phase=None, top=""):
+    site.ok("benchmark", "add", site.write("toy.toml", source(rules, phase, top=top)))
+    site.ok("labels", "load", "toy", site.write_folder("gold", gold()), "--phase", "test")
 
 
-def update(site, rules="", phase=None):
-    site.ok("benchmark", "update", "toy", site.write("toy.toml", source(rules, phase)))
+def update(site, rules="", phase=None, top=""):
+    site.ok("benchmark", "update", "toy", site.write("toy.toml", source(rules, phase, top=top)))
+
+
+def gold(kept=ROWS):
+    """A label file. After the first rows, every label is the other one."""
+    return {"answer.tsv": table(answers(kept), "label").encode()}
 
 
 def answers(right):

@@ -6,8 +6,9 @@ import zipfile
 import pytest
 
 from tests.support import toy
+from tests.support.organising import waiting_fix
 from tests.support.plugins import install_metrics
-from tests.support.routes import every_route
+from tests.support.routes import every_route, filled_in
 
 pytestmark = pytest.mark.one_database
 
@@ -34,7 +35,8 @@ def unzipped(content):
 def test_no_gold_answer_is_in_any_response_log_export_or_archive(site):
     install_metrics(site, PLUGIN, "touchy")
     site.env["GOLDBOARD_METRICS_TOKEN"] = "metrics"
-    owner, admin = site.user("owner"), site.user("admin", "--admin")
+    site.ok("user", "add", "admin", "--admin")
+    owner, admin = site.user("owner"), site.person("admin", "--organiser")
     seen = []
 
     def run(*arguments):
@@ -42,9 +44,11 @@ def test_no_gold_answer_is_in_any_response_log_export_or_archive(site):
         seen.extend(process.communicate())
         assert process.returncode == 0, seen[-1]
 
+    def labels(suffix):
+        return {"cloze.tsv": toy.table([f"{MARKER}{row}{suffix}" for row in range(40)], "label")}
+
     def load(suffix):
-        labels = toy.table([f"{MARKER}{row}{suffix}" for row in range(40)], "label")
-        run("labels", "load", "toy", site.write("cloze.tsv", labels), "--yes")
+        run("labels", "load", "toy", site.write_folder("gold", labels(suffix)), "--yes")
 
     run(
         "benchmark",
@@ -66,13 +70,20 @@ def test_no_gold_answer_is_in_any_response_log_export_or_archive(site):
         replies.append(owner.pages.post("/benchmarks/toy/submit", exploding, name="By the form"))
 
         load(" fixed")
+        fixes = [
+            admin.send("POST", "/benchmarks/toy/labels", labels(" twice")),
+            admin.send("POST", "/benchmarks/toy/labels", labels(" twice"), confirm="true"),
+            admin.send("POST", "/benchmarks/toy/labels/restore", task="cloze", revision=1),
+            admin.send("POST", "/benchmarks/toy/files", labels(" twice")),
+            admin.pages.post("/organise/toy/labels", labels(" in the form")),
+        ]
+        assert [reply.status_code for reply in fixes] == [409, 200, 409, 422, 200]
+        replies += [*fixes, admin.pages.get(waiting_fix(admin, labels(" in the form")))]
         closed = toy.source(phase=f"holdout_share = 0.5\ncloses = {toy.in_days(0)}", tasks=TASK)
         run("benchmark", "update", "toy", site.write("toy.toml", closed))
         run("phase", "reveal", "toy", "--yes")
         for method, pattern in every_route(site.client.app):
-            path = pattern.format(
-                slug="toy", id=replies[0].json()["id"], secret="x", decision="x", path="x"
-            )
+            path = filled_in(pattern, slug="toy", id=replies[0].json()["id"])
             if method == "GET":
                 replies.append(admin.pages.request("GET", path, headers=admin.headers))
         replies.append(server.client.get("/metrics", headers={"Authorization": "Bearer metrics"}))

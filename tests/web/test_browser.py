@@ -12,6 +12,10 @@ from tests.web.tour import NARROW, WIDE, stops, visit
 
 pytestmark = [needs_chromium, pytest.mark.one_database]
 
+NOT_A_PAGE = re.compile(
+    r"^/(api|static|healthz|metrics|signin/link)|\.(json|zip|atom)$|/(files|downloads)/"
+)
+
 
 def serious_violations(page):
     violations = Axe().run(page).response["violations"]
@@ -93,9 +97,8 @@ def test_every_page_is_accessible_quiet_self_contained_and_fits(site, browser):
 
     assert findings == {}
     assert all(address.startswith(server.url) for address in requested)
-    not_pages = ("/api/", "/static/", "/healthz", "/metrics", "/openapi.json")
     for method, pattern in every_route(site.client.app):
-        if method == "GET" and not pattern.startswith(not_pages):
+        if method == "GET" and not NOT_A_PAGE.search(pattern):
             assert any(re.fullmatch(re.sub(r"{\w+}", "[^/]+", pattern), path) for path in seen), (
                 pattern
             )

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from goldboard.demo.filling import fill
 from tests.support import subtasks, toy
 from tests.support.browser import chromium
+from tests.support.organising import waiting_fix
 from tests.support.site import Site
 
 WIDE, NARROW = 1440, 390
@@ -25,6 +26,16 @@ name = "final"
 closes = 2999-02-01T23:59:59-12:00
 blind = true
 rules = {{ review = true, total = 5, max_team_size = 4, require = ["description"] }}
+"""
+HOSTED = r"""
+slug = "hosted"
+title = "A hosted task"
+listing = "draft"
+terms = "Use the data for **research** only."
+contact = "organisers@example.org"
+pages = [{ title = "Scoring", text = 'By $F_1$: $$\frac{2PR}{P + R}$$' }]
+rules = { approve_entrants = true, ask = ["Affiliation"], review = true }
+phases = [{ name = "practice", closes = 2001-01-01T00:00:00Z }, { name = "test" }]
 """
 
 
@@ -72,6 +83,37 @@ def _subtask_stops(site, owner, outsider):
     ]
 
 
+def _organiser_stops(site, entrant):
+    site.ok("benchmark", "add", site.write("hosted.toml", HOSTED + toy.TASK))
+    organiser, api, home = site.organiser("hosted"), "/benchmarks/hosted", "/organise/hosted"
+    site.ok("user", "host", organiser.name)
+    yield "organise", organiser, "/organise"
+    yield "dashboard-of-draft", organiser, home
+    organiser.pages.post(f"{home}/listing", listing="public")
+    organiser.send("POST", f"{api}/labels", toy.gold(), phase="test")
+    organiser.send("POST", f"{api}/files", {f"{LONG_NAME}.zip": "Data"})
+    organiser.send("POST", f"{api}/announcements", text="The **data** is out.")
+    yield "register", entrant, f"{api}/register"
+    for each in (entrant, site.user("waiting")):
+        each.send("POST", f"{api}/registration", accept_terms="true", Affiliation=LONG_NAME)
+    site.ok("entrant", "approve", "hosted", entrant.name)
+    entrant.upload("hosted", {"answer.tsv": "0\tmaybe"})
+    entrant.submit("hosted", toy.files(), name=LONG_NAME, public=True)
+    terms = organiser.get(f"{api}/entrants")[0]["accepted_terms"][0]["version"]
+    yield "change", organiser, waiting_fix(organiser, toy.gold(90), "hosted", phase="test")
+    yield "dashboard", organiser, home
+    yield "terms", organiser, f"{home}/terms/{terms}"
+    yield "reveal", organiser, f"{home}/reveal?phase=practice"
+    for name in ("settings", "source", "labels", "pages", "files", "announcements", "entrants"):
+        yield f"organise-{name}", organiser, f"{home}/{name}"
+    yield "organise-entries", organiser, f"{home}/entries"
+    yield "organisers", organiser, f"{home}/organisers"
+    yield "page", site.visitor, f"{api}/pages/scoring"
+    yield "files", entrant, f"{api}/files"
+    yield "announcements", site.visitor, f"{api}/announcements"
+    yield "embed", site.visitor, "/benchmarks/glue/embed"
+
+
 def stops(site):
     """Fills the site as it goes, and yields each page as (name, who looks, address)."""
     visitor = site.visitor
@@ -88,6 +130,7 @@ def stops(site):
     compared = "&".join(f"entry={row['id']}" for row in rows[:3])
     invitation = re.search(r"/join/[\w-]+", outsider.pages.post("/account/team/invitation").text)[0]
     yield from _subtask_stops(site, owner, outsider)
+    yield from _organiser_stops(site, owner)
     yield from [
         ("home", visitor, "/"),
         ("board", visitor, "/benchmarks/glue"),
@@ -116,6 +159,7 @@ def stops(site):
         ("account", owner, "/account"),
         ("join", owner, invitation),
         ("admin", admin, "/admin"),
+        ("admin-users", admin, "/admin/users"),
         ("sign-in", visitor, "/signin"),
         ("sign-up", visitor, "/signup"),
         ("password", visitor, urlsplit(site.ok("user", "reset", "shy").strip()).path),
