@@ -12,7 +12,7 @@ import goldboard
 from goldboard.cli.main import app as commands
 from goldboard.kinds.keys import Download
 from goldboard.kinds.registry import BUILT_IN_METRICS, KINDS
-from goldboard.spec.benchmark import BenchmarkSpec, PhaseSpec, Rules
+from goldboard.spec.benchmark import BenchmarkSpec, PageSpec, PhaseSpec, Rules
 from tests.support import toy
 from tests.support.plugins import install_metrics
 from tests.support.server import GOLDBOARD, environment
@@ -29,8 +29,8 @@ def page(name):
 
 
 @pytest.mark.slow
-def test_the_organisers_guide_runs_and_prints_what_it_says(site):
-    blocks = re.findall(r"```(sh|text)\n(.*?)```", page("organising.md"), re.DOTALL)
+def test_the_shared_task_from_the_command_line_runs_and_prints_what_it_says(site):
+    blocks = re.findall(r"```(sh|text)\n(.*?)```", page("command-line.md"), re.DOTALL)
     with site.serve() as server:
         search_path = f"{Path(GOLDBOARD).parent}{os.pathsep}{os.environ['PATH']}"
         settings = environment(site.env | {"GOLDBOARD_URL": server.url, "PATH": search_path})
@@ -96,7 +96,7 @@ def test_the_python_examples_run(new_site, monkeypatch):
 def test_every_key_and_metric_of_a_benchmark_file_is_documented():
     keys = [
         key
-        for section in (BenchmarkSpec, Rules, PhaseSpec, *KINDS.values())
+        for section in (BenchmarkSpec, Rules, PhaseSpec, PageSpec, *KINDS.values())
         for key in section.model_fields
         if key != "download"
     ]

@@ -126,6 +126,11 @@ def test_the_proxy_refuses_a_body_that_no_site_would_take(ada):
     assert (refused.status_code, "x-request-id" in refused.headers) == (413, False)
 
 
+def test_the_proxy_lets_a_larger_data_file_reach_the_site(ada):
+    refused = ada.send("POST", "/benchmarks/toy/files", {"data.bin": bytes(67 * 2**20)})
+    assert (refused.status_code, "x-request-id" in refused.headers) == (403, True)
+
+
 def test_the_proxy_limits_the_requests_of_one_address(proxy):
     trust = ssl.create_default_context(cafile=proxy.folder / "fullchain.pem")
     with ExitStack() as held:
