@@ -123,7 +123,8 @@ def test_every_command_and_option_is_documented():
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_a_page_is_listed_in_the_readme_and_its_links_lead_somewhere(path):
     assert path.name == "README.md" or f"(docs/{path.name})" in PAGES[ROOT / "README.md"]
-    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[path]):
+    prose = re.sub(r"`[^`\n]*`", "", PAGES[path])
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = (path.parent / file).resolve() if file else path
         assert target.exists(), file
         if anchor:

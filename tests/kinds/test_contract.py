@@ -163,4 +163,5 @@ def test_no_code_outside_the_kinds_asks_which_kind_a_task_is():
                 asking.append(path.name)
     templates = (package.parent / "templates").rglob("*.html")
     asking += [p.name for p in templates if re.search(r"\.(kind|classes|range)\b", p.read_text())]
-    assert asking == ["first_client.py"]  # which lists the kinds that the first client knows
+    # These only list kinds: those that the first client knows, and those that an organiser picks.
+    assert asking == ["first_client.py", "settings.html"]
