@@ -1,13 +1,12 @@
 """Who may see a benchmark, and who may act on it. Pages, the API and the commands all ask here."""
 
-from sqlalchemy import select, union
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from .accounts.callers import Caller, current
+from .accounts.callers import Caller, current, require_second_factor
 from .benchmarks.model import Benchmark
 from .benchmarks.store import all_benchmarks, find_benchmark, no_such_benchmark
 from .db.organiser_tables import Registration
-from .db.tables import PhaseRecord, Submission
 from .errors import Forbidden
 
 
@@ -39,7 +38,7 @@ def benchmark_to_organise(session: Session, actor: Caller, slug: str) -> Benchma
 
 def require_organiser(session: Session, actor: Caller, benchmark: Benchmark) -> None:
     """As of this transaction, so that an act fails if its actor was removed while it ran."""
-    actor = current(session, actor)
+    require_second_factor(actor := current(session, actor))
     if not actor.is_admin and benchmark.id not in actor.organises:
         raise Forbidden(f"Only the organisers of {benchmark.spec.title} can do this.")
     if actor.has_plain_token:
@@ -47,7 +46,7 @@ def require_organiser(session: Session, actor: Caller, benchmark: Benchmark) -> 
 
 
 def require_host(session: Session, actor: Caller) -> None:
-    actor = current(session, actor)
+    require_second_factor(actor := current(session, actor))
     if not (actor.is_admin or actor.may_host):
         raise Forbidden("You cannot add a benchmark yet. Ask an admin to let you host.")
     if actor.has_plain_token:
@@ -55,7 +54,8 @@ def require_host(session: Session, actor: Caller) -> None:
 
 
 def require_admin(session: Session, actor: Caller) -> None:
-    if not current(session, actor).is_admin or actor.has_plain_token:
+    require_second_factor(actor := current(session, actor))
+    if not actor.is_admin or actor.has_plain_token:
         raise Forbidden("Only an admin can do this.")
 
 
@@ -68,11 +68,8 @@ def benchmarks_to_list(session: Session, caller: Caller | None) -> list[Benchmar
         if each.spec.listing == "unlisted" and not oversees(caller, each.id)
     }
     if caller and unlisted:
-        entered = union(
-            select(PhaseRecord.benchmark_id).join(Submission).filter_by(team_id=caller.team_id),
-            select(Registration.benchmark_id).filter_by(user_id=caller.user_id),
-        )
-        unlisted.difference_update(session.scalars(entered))
+        registered = select(Registration.benchmark_id).filter_by(user_id=caller.user_id)
+        unlisted.difference_update(caller.entered, session.scalars(registered))
     return [each for each in benchmarks if each.id not in unlisted]
 
 

@@ -1,4 +1,4 @@
-"""Who did what, to which benchmark or entry."""
+"""Who did what, to which benchmark, entry or team."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -36,8 +36,10 @@ def record(
     detail: str = "",
     benchmark: Benchmark | None = None,
     submission_id: str | None = None,
+    team_id: int | None = None,
 ) -> None:
-    event = AuditEvent(actor=actor.name, action=action, detail=detail, submission_id=submission_id)
+    event = AuditEvent(actor=actor.name, action=action, detail=detail)
+    event.submission_id, event.team_id = submission_id, team_id
     if benchmark:
         event.benchmark_id, event.slug = benchmark.id, benchmark.slug
     session.add(event)
@@ -53,6 +55,11 @@ def events(session: Session, rows: slice, benchmark: Benchmark | None = None) ->
         .order_by(AuditEvent.id.desc())
     )
     return [Event._make(row) for row in session.execute(query.slice(rows.start, rows.stop))]
+
+
+def latest_of_team(session: Session, team_id: int, count: int) -> Sequence[AuditEvent]:
+    query = select(AuditEvent).filter_by(team_id=team_id).order_by(AuditEvent.id.desc())
+    return session.scalars(query.limit(count)).all()
 
 
 def count_events(session: Session, benchmark: Benchmark | None = None) -> int:

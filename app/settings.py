@@ -1,15 +1,18 @@
 """Everything an operator can set, read from GOLDBOARD_* variables."""
 
+from email.utils import parseaddr
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field, PositiveInt, ValidationError, field_validator
+from pydantic import Field, PositiveInt, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from .errors import Refusal
 
 MIB = 1024 * 1024
+SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
 
 
 class Limits(BaseSettings):
@@ -29,6 +32,17 @@ class Settings(Limits):
     database_url: str | None = Field(default=None, repr=False)
     data_dir: Path = Path("goldboard-data")
     signup: Literal["open", "invite"] = "open"
+    signup_domains: str = ""
+    team_signup: Literal["on", "off"] = "off"
+    passwords: Literal["on", "off"] = "on"
+    second_factor: Literal["optional", "required"] = "optional"
+    smtp_url: str | None = Field(default=None, repr=False)
+    mail_from: str | None = None
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: str | None = Field(default=None, repr=False)
+    oidc_name: str = "single sign-on"
+    oidc_signup: Literal["on", "off"] = "off"
     url: str = "http://127.0.0.1:8000"
     token: str | None = Field(default=None, repr=False)
     label_uploads: Literal["on", "off"] = "on"
@@ -59,6 +73,54 @@ class Settings(Limits):
         entries = proxies.replace(",", " ").split()
         return "*" if entries == ["*"] else ",".join(map(_network, entries))
 
+    @field_validator("signup_domains")
+    @classmethod
+    def _domains(cls, domains: str) -> str:
+        return ", ".join(each.lstrip("@") for each in domains.lower().replace(",", " ").split())
+
+    @field_validator("smtp_url")
+    @classmethod
+    def _mail_server(cls, url: str | None) -> str | None:
+        parts = urlsplit(url or "")
+        is_whole = (
+            parts.hostname and parts.path in ("", "/") and "@" not in parts.query + parts.fragment
+        )
+        if url and not (parts.scheme in SMTP_PORTS and is_whole and parts.port != 0):
+            raise ValueError(
+                "must be smtp://, smtp+starttls:// or smtps://, and then [user:password@]host"
+                "[:port]. Percent-encode the password"
+            )
+        return url
+
+    @field_validator("mail_from")
+    @classmethod
+    def _sender(cls, sender: str | None) -> str | None:
+        if sender and not ("@" in parseaddr(sender)[1] and sender.isprintable()):
+            raise ValueError("must be an address, as in board@example.org or Board <b@example.org>")
+        return sender
+
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _issuer(cls, url: str | None) -> str | None:
+        parts = urlsplit(url or "")
+        is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+        if url and not (parts.scheme == "https" or is_local):
+            raise ValueError("must start with https://")
+        return url and url.removesuffix("/.well-known/openid-configuration")
+
+    @model_validator(mode="after")
+    def _nothing_lacks(self) -> Self:
+        can_verify = self.smtp_url or self.oidc_issuer
+        for name, is_set, needed, is_there in (
+            ("SMTP_URL", self.smtp_url, "MAIL_FROM", self.mail_from),
+            ("OIDC_ISSUER", self.oidc_issuer, "OIDC_CLIENT_ID", self.oidc_client_id),
+            ("PASSWORDS=off", self.passwords == "off", "OIDC_ISSUER", self.oidc_issuer),
+            ("SIGNUP_DOMAINS", self.signup_domains, "SMTP_URL or single sign-on", can_verify),
+        ):
+            if is_set and not is_there:
+                raise ValueError(f"GOLDBOARD_{name} needs GOLDBOARD_{needed} too")
+        return self
+
     @property
     def is_https(self) -> bool:
         return self.url.startswith("https://")
@@ -81,7 +143,8 @@ def load_settings(**overrides: Any) -> Settings:
         return Settings(**overrides)
     except ValidationError as error:
         lines = (
-            f"GOLDBOARD_{str(each['loc'][0]).upper()}: {each['msg'].removeprefix('Value error, ')}."
+            "".join(f"GOLDBOARD_{str(name).upper()}: " for name in each["loc"][:1])
+            + f"{each['msg'].removeprefix('Value error, ')}."
             for each in error.errors()
         )
         raise Refusal("\n".join(lines)) from None

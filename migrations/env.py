@@ -3,8 +3,9 @@
 from alembic import context
 from sqlalchemy import Connection
 
+import goldboard.db.account_tables
 import goldboard.db.organiser_tables
-import goldboard.vault.tables  # noqa: F401  (both add their tables to the metadata)
+import goldboard.vault.tables  # noqa: F401  (they add their tables to the metadata)
 from goldboard.db.base import Base
 from goldboard.db.engine import Database
 from goldboard.db.schema import schema_lock

@@ -1,13 +1,16 @@
 """Who is asking."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from ..db.account_tables import Enrolment, SecondFactor
+from ..db.engine import settings_of
 from ..db.organiser_tables import Organiser
-from ..db.tables import Team, User
-from ..errors import NotSignedIn
+from ..db.tables import User
+from ..errors import Forbidden, NotSignedIn
 
 
 @dataclass(frozen=True)
@@ -15,34 +18,67 @@ class Caller:
     user_id: int
     name: str
     is_admin: bool
-    team_id: int
-    team_name: str
+    default_team_id: int
     may_host: bool = False
     organises: frozenset[int] = frozenset()
     """The ids of the benchmarks that they were appointed to."""
+    entered: Mapping[int, int] = field(default_factory=dict, hash=False)
+    """The id of their team, by that of each benchmark that they have entered."""
     has_plain_token: bool = False
     """One that was not made for organising."""
+    has_fresh_sign_in: bool = False
+    lacks_second_factor: bool = False
+    """The site requires one of their role, so for now they have none of its rights."""
+
+    @property
+    def has_role(self) -> bool:
+        return self.is_admin or self.may_host or bool(self.organises)
 
 
 # Whoever runs the commands. No user can take this name: names cannot start with a bracket.
-COMMAND_LINE = Caller(user_id=0, name="(command line)", is_admin=True, team_id=0, team_name="")
+COMMAND_LINE = Caller(user_id=0, name="(command line)", is_admin=True, default_team_id=0)
 
 
 def find_caller(session: Session, condition: ColumnElement[bool]) -> Caller | None:
-    columns = select(User.id, User.name, User.is_admin, Team.id, Team.name, User.may_host)
-    query = columns.add_columns(Organiser.benchmark_id).join_from(User, Team)
-    query = query.outerjoin(Organiser, Organiser.user_id == User.id)
+    columns = select(User.id, User.name, User.is_admin, User.team_id, User.may_host)
+    query = columns.add_columns(Organiser.benchmark_id).outerjoin_from(User, Organiser)
     if not (rows := session.execute(query.where(condition, ~User.disabled)).all()):
         return None
-    organises = frozenset(row.benchmark_id for row in rows) - {None}
-    return replace(Caller(*rows[0][:-1]), organises=organises)
+    teams = select(Enrolment.benchmark_id, Enrolment.team_id).filter_by(user_id=rows[0].id)
+    caller = replace(
+        Caller(*rows[0][:-1]),
+        organises=frozenset(row.benchmark_id for row in rows) - {None},
+        entered=dict(session.execute(teams).all()),
+    )
+    is_required = caller.has_role and settings_of(session).second_factor == "required"
+    if is_required and not session.get(SecondFactor, caller.user_id):
+        return replace(
+            caller, is_admin=False, may_host=False, organises=frozenset(), lacks_second_factor=True
+        )
+    return caller
 
 
 def current(session: Session, caller: Caller) -> Caller:
-    """The same user as of this transaction: their team or role may have changed meanwhile."""
+    """The same user as of this transaction: their teams or role may have changed meanwhile."""
     if caller is COMMAND_LINE:
         return caller
     found = find_caller(session, (User.id == caller.user_id) & (User.name == caller.name))
     if found is None:
         raise NotSignedIn("This account has been disabled or deleted.")
-    return replace(found, has_plain_token=caller.has_plain_token)
+    return replace(
+        found, has_plain_token=caller.has_plain_token, has_fresh_sign_in=caller.has_fresh_sign_in
+    )
+
+
+def require_second_factor(caller: Caller) -> None:
+    if caller.lacks_second_factor:
+        raise Forbidden(
+            "Admins and organisers of this site need a second factor. Set one up on your account "
+            "page first."
+        )
+
+
+def require_fresh_sign_in(caller: Caller) -> None:
+    """Or whoever finds a browser signed in could make the account their own."""
+    if not caller.has_fresh_sign_in:
+        raise Forbidden("To change this, sign in again first.")

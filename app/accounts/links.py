@@ -1,11 +1,13 @@
-"""Secret links, which stand in for a mail server: to sign up, set a password or join a team."""
+"""Secret links: to sign up, set a password, verify an address or join a team."""
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from typing import Any
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from ..db.account_tables import Mail, MailedLink
 from ..db.base import now
 from ..db.batches import insert_many
 from ..db.tables import Link, LinkPurpose
@@ -13,14 +15,24 @@ from ..errors import NotFound
 from .secrets import Receipt, digest, new_secret
 
 LINK_LIFETIME = timedelta(days=14)
-PASSWORD_PATH = "/password/"
-_JOIN_PATH = "/join/"
+PASSWORD_PATH, JOIN_PATH = "/password/", "/join/"
+SHORT_LIFETIME = timedelta(hours=2)
+"""Of a link that anyone can have mailed."""
+
+_SIGN_UP_PATH = "/signup?invitation="
+_MAILED: dict[MailedLink | None, tuple[LinkPurpose, str, timedelta]] = {
+    "password": ("password", PASSWORD_PATH, LINK_LIFETIME),
+    "forgotten_password": ("password", PASSWORD_PATH, SHORT_LIFETIME),
+    "address": ("address", "/email/", LINK_LIFETIME),
+    "sign_up": ("mailed_sign_up", _SIGN_UP_PATH, SHORT_LIFETIME),
+    "unsubscribe": ("unsubscribe", "/unsubscribe/", timedelta(days=90)),
+}
 
 
 def sign_up_links(session: Session, count: int) -> list[str]:
     secrets = dict.fromkeys(new_secret() for _ in range(count))
     store_links(session, "sign_up", secrets)
-    return [f"/signup?invitation={secret}" for secret in secrets]
+    return [_SIGN_UP_PATH + secret for secret in secrets]
 
 
 def password_link(session: Session, user_id: int) -> str:
@@ -37,25 +49,36 @@ def sign_in_link(session: Session, user_id: int) -> str:
 
 
 def revoke_password_link(session: Session, user_id: int) -> None:
-    session.execute(delete(Link).where(Link.user_id == user_id))
+    """With those that wait to be mailed."""
+    own = Link.user_id == user_id, Link.purpose.in_(("password", "used_password"))
+    session.execute(delete(Link).where(*own))
+    unsent = Mail.user_id == user_id, Mail.link.in_(("password", "forgotten_password"))
+    session.execute(delete(Mail).where(*unsent))
 
 
-def team_link(session: Session, team_id: int, receipt: Receipt | None = None) -> str:
+def mailed_link(session: Session, mail: Mail) -> str:
+    """Earlier ones stay, or a stranger who asks for a link would end the one in use."""
+    purpose, path, lifetime = _MAILED[mail.link]
+    details = {"address": mail.address, "invitation": mail.invitation or ""}
+    secret = new_secret()
+    store_link(session, purpose, secret, now() + lifetime, user_id=mail.user_id, details=details)
+    return path + secret
+
+
+def team_link(session: Session, team_id: int, user_id: int, receipt: Receipt | None) -> str:
     """Serves any number of people, and replaces the team's earlier link."""
-    if receipt and (earlier := team_link_for(session, team_id, receipt)):
-        return earlier
     revoke_team_link(session, team_id)
     made_at = now()
     secret = receipt.secret(made_at) if receipt else new_secret()
-    store_links(session, "team", {secret: team_id}, made_at + LINK_LIFETIME)
-    return _JOIN_PATH + secret
+    store_link(session, "team", secret, made_at + LINK_LIFETIME, team_id=team_id, user_id=user_id)
+    return JOIN_PATH + secret
 
 
 def team_link_for(session: Session, team_id: int, receipt: Receipt) -> str | None:
     if link := live_team_link(session, team_id):
         secret = receipt.recall(link.expires_at - LINK_LIFETIME)
         if secret and digest(secret) == link.digest:
-            return _JOIN_PATH + secret
+            return JOIN_PATH + secret
     return None
 
 
@@ -67,25 +90,32 @@ def revoke_team_link(session: Session, team_id: int) -> None:
     session.execute(delete(Link).where(Link.team_id == team_id))
 
 
+def live_link(session: Session, secret_digest: str, *purposes: LinkPurpose) -> Link | None:
+    link = session.get(Link, secret_digest)
+    return link if link and link.purpose in purposes and link.expires_at >= now() else None
+
+
 def find_link(session: Session, purpose: LinkPurpose, secret: str) -> Link:
-    link = session.get(Link, digest(secret))
-    if link is None or link.purpose != purpose or link.expires_at < now():
-        sender = "the team" if purpose == "team" else "the organiser"
-        raise NotFound(
-            f"This link has been used, replaced or has expired. Ask {sender} for another."
-        )
-    return link
+    if link := live_link(session, digest(secret), purpose):
+        return link
+    raise dead_link("the team" if purpose == "team" else "")
 
 
-def store_links(
-    session: Session,
-    purpose: LinkPurpose,
-    owners: Mapping[str, int | None],
-    expires_at: datetime | None = None,
+def dead_link(sender: str = "") -> NotFound:
+    ask = f"Ask {sender} for another" if sender else "Ask for another"
+    return NotFound(f"This link has been used, replaced or has expired. {ask}.")
+
+
+def store_link(
+    session: Session, purpose: LinkPurpose, secret: str, expires_at: datetime, **columns: Any
 ) -> None:
-    """`owners` gives each secret's user, or for a team's link its team."""
     session.execute(delete(Link).where(Link.expires_at < now()))
-    shared = {"purpose": purpose, "expires_at": expires_at or now() + LINK_LIFETIME}
-    column = "team_id" if purpose == "team" else "user_id"
-    rows = [shared | {"digest": digest(secret), column: owner} for secret, owner in owners.items()]
+    session.merge(Link(digest=digest(secret), purpose=purpose, expires_at=expires_at, **columns))
+
+
+def store_links(session: Session, purpose: LinkPurpose, users: Mapping[str, int | None]) -> None:
+    """`users` gives each secret's."""
+    session.execute(delete(Link).where(Link.expires_at < now()))
+    shared = {"purpose": purpose, "expires_at": now() + LINK_LIFETIME}
+    rows = [shared | {"digest": digest(secret), "user_id": user} for secret, user in users.items()]
     insert_many(session, Link, rows)

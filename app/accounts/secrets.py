@@ -43,6 +43,11 @@ def digest(secret: str) -> str:
     return hashlib.sha256(_encoded(secret)).hexdigest()
 
 
+def derived_secret(secret: str, purpose: str) -> str:
+    mac = hmac.digest(_encoded(secret), _encoded(purpose), "sha256")
+    return base64.urlsafe_b64encode(mac).decode().rstrip("=")
+
+
 def hash_password(password: str) -> str:
     if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH:
         raise Refusal(f"A password has {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH} characters.")
@@ -77,9 +82,7 @@ class Receipt:
 
     def secret(self, made_at: datetime) -> str:
         """With the time in it, a form that is sent again cannot bring a revoked secret back."""
-        message = f"receipt {self.nonce} {made_at.timestamp()}"
-        mac = hmac.digest(_encoded(self.sign_in_secret), _encoded(message), "sha256")
-        return base64.urlsafe_b64encode(mac).decode().rstrip("=")
+        return derived_secret(self.sign_in_secret, f"receipt {self.nonce} {made_at.timestamp()}")
 
     def recall(self, made_at: datetime) -> str | None:
         return self.secret(made_at) if now() - made_at < SHOWN_FOR else None

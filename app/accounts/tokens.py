@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from ..db.base import now
 from ..db.tables import Token, User
 from ..db.text import is_invisible, printable
-from ..errors import NotFound
+from ..errors import NotFound, NotSignedIn, Refusal
 from .callers import Caller, find_caller
 from .secrets import Receipt, digest, new_secret
 
 MAX_LABEL_LENGTH = 64
+MAX_DAYS = 3650
+USE_NOTED_EVERY = timedelta(minutes=5)
 _PREFIX = "gb_"  # lets secret scanners recognise a leaked token
 
 
@@ -24,6 +27,7 @@ def create_token(
     receipt: Receipt | None = None,
     *,
     for_organising: bool = False,
+    days: int | None = None,
 ) -> str:
     if receipt and (earlier := token_for(session, user_id, receipt)):
         return earlier
@@ -33,8 +37,15 @@ def create_token(
     label = "Unnamed" if is_invisible(label) else label
     stored = Token(user_id=user_id, label=label, digest=digest(token), created_at=made_at)
     stored.for_organising = for_organising
+    stored.expires_at = made_at + timedelta(days) if days else None
     session.add(stored)
     return token
+
+
+def checked_days(typed: str) -> int | None:
+    if typed and not (typed.isdecimal() and len(typed) < 9 and 1 <= int(typed) <= MAX_DAYS):
+        raise Refusal(f"A token lasts 1 to {MAX_DAYS:,} days, or for ever.")
+    return int(typed) if typed else None
 
 
 def token_for(session: Session, user_id: int, receipt: Receipt) -> str | None:
@@ -64,8 +75,16 @@ def revoke_token(session: Session, user_id: int, token_id: int, stamp: str = "")
         raise NotFound("You have no such token. It may be revoked already.")
 
 
-def caller_with_token(session: Session, token: str) -> Caller | None:
-    columns = select(Token.user_id, Token.for_organising)
-    found = session.execute(columns.where(Token.digest == digest(token))).first()
-    caller = find_caller(session, User.id == found.user_id) if found else None
-    return replace(caller, has_plain_token=not found.for_organising) if found and caller else None
+def caller_with_token(session: Session, token: str) -> tuple[Caller, Token]:
+    found = session.scalar(select(Token).filter_by(digest=digest(token)))
+    if not (found and (caller := find_caller(session, User.id == found.user_id))):
+        raise NotSignedIn("This token is unknown or revoked. Make one on your account page.")
+    if found.expires_at and found.expires_at <= now():
+        raise NotSignedIn(
+            f"This token expired on {found.expires_at:%Y-%m-%d}. Make one on your account page."
+        )
+    return replace(caller, has_plain_token=not found.for_organising), found
+
+
+def note_use(session: Session, token: Token) -> None:
+    session.execute(update(Token).filter_by(digest=token.digest).values(last_used_at=now()))

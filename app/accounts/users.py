@@ -1,13 +1,14 @@
 """Making and finding users."""
 
 from sqlalchemy import Select, func, or_, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
+from ..db.account_tables import Membership
 from ..db.tables import Team, User
 from ..errors import Conflict, NotFound
 from ..text import quoted
 from .names import checked_name, name_key
-from .teams import create_team
+from .teams import add_member, create_team
 
 
 def create_user(
@@ -16,7 +17,6 @@ def create_user(
     password_hash: str | None = None,
     *,
     is_admin: bool = False,
-    team: Team | None = None,
 ) -> User:
     name = checked_name(name, "user")
     if user_named(session, name) is not None:
@@ -26,10 +26,11 @@ def create_user(
         name_key=name_key(name),
         password_hash=password_hash,
         is_admin=is_admin,
-        team_id=(team or create_team(session, name)).id,
+        team_id=create_team(session, name).id,
     )
     session.add(user)
     session.flush()
+    add_member(session, user.team_id, user.id)
     return user
 
 
@@ -47,12 +48,17 @@ def find_user(session: Session, name: str) -> User:
 
 
 def users_with_teams(session: Session) -> list[tuple[User, Team]]:
-    query = select(User, Team).join_from(User, Team).order_by(Team.name_key, User.name_key)
-    return [(user, team) for user, team in session.execute(query)]
+    """A row for each membership."""
+    query = select(User, Team).join_from(User, Membership).join_from(Membership, Team)
+    rows = session.execute(query.order_by(Team.name_key, User.name_key))
+    return [(user, team) for user, team in rows]
 
 
 def users_matching(search: str) -> Select[User, Team]:
-    """By a part of their name, their team's or their external id."""
+    """With their default team. By a part of a name, a team, an address or an external id."""
+    key, other = name_key(search), aliased(Team)
+    teams = select(other.id).where(other.name_key.contains(key, autoescape=True))
+    is_in_team = User.id.in_(select(Membership.user_id).where(Membership.team_id.in_(teams)))
+    columns = User.name_key, User.email, func.lower(User.external_id)
     query = select(User, Team).join_from(User, Team).order_by(User.name_key)
-    columns = User.name_key, Team.name_key, func.lower(User.external_id)
-    return query.where(or_(*(each.contains(name_key(search), autoescape=True) for each in columns)))
+    return query.where(or_(is_in_team, *(each.contains(key, autoescape=True) for each in columns)))

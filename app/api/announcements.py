@@ -17,11 +17,13 @@ router = APIRouter(prefix="/benchmarks/{slug}/announcements", responses=errors(4
 
 class AnnouncementFields(BaseModel):
     text: str = Field(description="Markdown.", max_length=announcements.MAX_LENGTH)
+    mail: bool = Field(default=False, description="Mail it to the entrants too.")
 
 
-class Announcement(AnnouncementFields):
+class Announcement(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
+    text: str = Field(description="Markdown.", max_length=announcements.MAX_LENGTH)
     id: str
     created_at: datetime
 
@@ -44,8 +46,9 @@ def list_announcements(slug: str, viewer: TokenViewer, site: CurrentSite) -> lis
 )
 def announce(slug: str, actor: Organiser, form: Fields, site: CurrentSite) -> Announcement:
     """Posts it on the benchmark's pages and in its feed."""
+    mail = form.get("mail", "").lower() in ("true", "1", "yes", "on")
     with site.database.write() as session:
-        added = announcements.announce(session, actor, slug, form.get("text", ""))
+        added = announcements.announce(session, actor, slug, form.get("text", ""), mail=mail)
     return Announcement.model_validate(added)
 
 

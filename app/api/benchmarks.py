@@ -42,12 +42,16 @@ def list_benchmarks(
 
 @router.get("/{slug}")
 def read_benchmark(
-    slug: str, site: CurrentSite, viewer: TokenViewer, phase: str | None = None
+    slug: str,
+    site: CurrentSite,
+    viewer: TokenViewer,
+    phase: str | None = None,
+    team: str | None = None,
 ) -> BenchmarkOverview:
     """Tasks, metrics, phases and rules. With a token, the quota that your team has left."""
     with site.database.read() as session:
         benchmark = benchmark_to_see(session, viewer.caller, slug)
-        return overview(session, viewer.caller, benchmark, benchmark.phase(phase or None))
+        return overview(session, viewer.caller, benchmark, benchmark.phase(phase or None), team)
 
 
 @router.get(

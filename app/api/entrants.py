@@ -18,7 +18,7 @@ router = APIRouter(prefix="/benchmarks/{slug}", responses=errors(401, 404, 422, 
 class RegistrationFields(BaseModel):
     accept_terms: bool = Field(default=False, description="Needed where there are terms.")
     terms_version: str | None = Field(default=None, description="Of the terms that you read.")
-    team: str | None = Field(default=None, description="The name of your team.")
+    team: str | None = Field(default=None, description="Which of your teams you enter with.")
 
 
 class EntrantDecision(BaseModel):

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Request, Response
 
 from ..accounts.callers import current
-from ..db.tables import Submission
+from ..accounts.enrolments import own_entries
 from ..http.callers import TokenCaller, TokenViewer
 from ..http.lanes import in_lane
 from ..http.site import API_PREFIX, CurrentSite
@@ -87,10 +87,9 @@ async def create_submission(
 def list_submissions(
     caller: TokenCaller, viewer: TokenViewer, site: CurrentSite, benchmark: str | None = None
 ) -> Response:
-    """Your team's entries, newest first."""
+    """Your teams' entries, newest first."""
     with site.database.read() as session:
-        own = Submission.team_id == caller.team_id
-        entries = entries_where(session, viewer, own, benchmark, with_slices=True)
+        entries = entries_where(session, viewer, own_entries(caller), benchmark, with_slices=True)
         return streamed(_json_array(entries), "application/json")
 
 

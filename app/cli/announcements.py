@@ -13,13 +13,17 @@ announcement = group(app, "announcement", "List and remove announcements.")
 
 
 @app.command(rich_help_panel=ORGANISER_PANEL)
-def announce(slug: Slug, text: Annotated[str, typer.Argument(help="In Markdown.")]) -> None:
+def announce(
+    slug: Slug,
+    text: Annotated[str, typer.Argument(help="In Markdown.")],
+    mail: Annotated[bool, typer.Option("--mail", help="Mail it to the entrants too.")] = False,
+) -> None:
     """Post an announcement on a benchmark's pages and in its feed."""
     from ..accounts.callers import COMMAND_LINE
     from ..organising import announcements
 
     with writing() as session:
-        added = announcements.announce(session, COMMAND_LINE, slug, text)
+        added = announcements.announce(session, COMMAND_LINE, slug, text, mail=mail)
     print(f"Announced: {load_settings().url}/benchmarks/{slug}/announcements#{added.id}")
 
 

@@ -17,6 +17,7 @@ from . import (
     entries,
     exports,
     labels,
+    mail,
     organisers,
     reveal,
     scoring,
@@ -37,7 +38,7 @@ app = typer.Typer(
 )
 for commands in (serving, backup, benchmarks, reveal, labels, data_files, announcements):
     app.add_typer(commands.app)
-for commands in (organisers, entries, exports, users):
+for commands in (organisers, entries, exports, users, mail):
     app.add_typer(commands.app)
 for commands in (submitting, standings, scoring, comparing, baselines):
     app.add_typer(commands.app)

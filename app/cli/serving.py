@@ -15,6 +15,11 @@ from .output import say
 DEFAULT_PORT = 8000
 LOOPBACK = "127.0.0.1"
 
+_OF_A_DEMO = {
+    **dict.fromkeys(("database_url", "smtp_url", "oidc_issuer")),
+    **{"signup": "open", "signup_domains": "", "passwords": "on", "second_factor": "optional"},
+}
+
 app = typer.Typer()
 
 
@@ -38,9 +43,7 @@ def demo(
     url = server.address_of(listener)
     with listener, tempfile.TemporaryDirectory(prefix="goldboard-demo-") as folder:
         server.exit_cleanly_on_signals()
-        settings = load_settings(
-            database_url=None, data_dir=Path(folder), url=url, signup="open", notice=NOTICE
-        )
+        settings = load_settings(**_OF_A_DEMO, data_dir=Path(folder), url=url, notice=NOTICE)
         say("Generating labels and scoring entries…")
         with closing(open_database(settings)) as database:
             site = fill(database, settings, Path(folder))

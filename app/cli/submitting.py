@@ -39,6 +39,9 @@ def submit(
         bool, typer.Option("--anonymous", help="Leave the team's name off a public entry.")
     ] = False,
     phase: PhaseName = None,
+    team: Annotated[
+        str | None, typer.Option(help="By default the one that you entered with, or your default.")
+    ] = None,
     label_order: LabelOrder = None,
     partial: Annotated[bool, typer.Option("--partial", help="Allow missing tasks.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Only validate. Costs no quota.")] = False,
@@ -61,7 +64,7 @@ def submit(
     }
     with connected() as connection:
         connection.require_token()
-        benchmark = HostedBenchmark(connection, slug, phase)
+        benchmark = HostedBenchmark(connection, slug, phase, team)
         facts = benchmark.facts
         if not check:
             benchmark.require_a_slot()

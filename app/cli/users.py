@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -19,6 +19,9 @@ from .context import (
 )
 from .output import confirm, print_table, say, warn
 
+if TYPE_CHECKING:
+    from ..organising.people import PasswordLink
+
 app = typer.Typer()
 user = group(app, "user", "Add, invite, import, disable and delete users.")
 team = group(app, "team", "Remove a member, or grant extra submissions.")
@@ -32,6 +35,7 @@ def add(
     password_stdin: Annotated[
         bool, typer.Option("--password-stdin", help="Read the password from standard input.")
     ] = False,
+    email: Annotated[str | None, typer.Option(help="Their address. It counts as verified.")] = None,
 ) -> None:
     """Add a user. Without a password, print the link that sets one."""
     from ..accounts.secrets import hash_password
@@ -39,12 +43,18 @@ def add(
 
     password_hash = hash_password(sys.stdin.readline().rstrip("\r\n")) if password_stdin else None
     with writing() as session:
-        link = people.add_user(session, name, password_hash, admin)
+        link = people.add_user(session, name, password_hash, admin, email)
     if link is None:
         print(f"Added {name}.")
     else:
         say(f"Added {name}. This link sets the password, once:")
-        print(load_settings().url + link)
+        _print_link(link)
+
+
+def _print_link(link: "PasswordLink") -> None:
+    print(load_settings().url + link.path)
+    if link.mailed_to:
+        say(f"The server mails a link to {link.mailed_to} too.")
 
 
 @user.command("list")
@@ -62,8 +72,10 @@ def list_users() -> None:
                 "no password": not each.password_hash,
             }
             status = ", ".join(flag for flag, is_set in flags.items() if is_set)
-            rows.append((each.name, own_team.name, each.external_id, status))
-    print_table(["Name", "Team", "External id", "Status"], rows)
+            rows.append((each.name, own_team.name, each.external_id, status, each.email))
+    has_addresses = any(row[-1] for row in rows)
+    header = ["Name", "Team", "External id", "Status", *(["Address"] if has_addresses else [])]
+    print_table(header, [row[: len(header)] for row in rows])
 
 
 @user.command()
@@ -88,12 +100,32 @@ def reset(name: str) -> None:
 
     with writing() as session:
         link = people.reset_password(session, COMMAND_LINE, name)
-    print(load_settings().url + link)
+    _print_link(link)
+
+
+@user.command("email")
+def set_email(name: str, address: Annotated[str, typer.Argument(help='"" takes it away.')]) -> None:
+    """Set a user's address. It counts as verified."""
+    from ..organising import people
+
+    with writing() as session:
+        stored = people.set_email(session, name, address)
+    print(f"{name} has {'the address ' + stored if stored else 'no address'}.")
+
+
+@user.command("reset-second-factor")
+def reset_second_factor(name: str) -> None:
+    """Turn off the second factor of someone who has lost it and their recovery codes."""
+    from ..organising import people
+
+    with writing() as session:
+        people.reset_second_factor(session, name)
+    print(f"{name} can sign in without a code, and set up another second factor.")
 
 
 @user.command("import")
 def import_users(file: Path) -> None:
-    """Add a roster (CSV: name, and optionally team and external_id). Prints each one's link."""
+    """Add a roster (CSV: name; optionally team, external_id, email). Prints each one's link."""
     from ..leaderboard.spreadsheet import csv_line
     from ..organising.roster import RosterImport, read_roster
 
@@ -101,6 +133,7 @@ def import_users(file: Path) -> None:
     warn(roster.warnings)
     with opened_database() as database:
         plan = RosterImport(database, roster)
+        warn(plan.warnings)
         rows = [
             (each.name, each.team, each.external_id, url + plan.password_path(each))
             for each in plan.newcomers
@@ -110,11 +143,13 @@ def import_users(file: Path) -> None:
         sys.stdout.buffer.writelines(map(str.encode, lines))
         sys.stdout.buffer.flush()
         try:
-            plan.commit()
+            mailed = plan.commit()
         except BaseException:
             say("Nobody was added, so these links do not work.")
             raise
     say(f"Added {counted(len(rows), 'user')}; {len(roster.rows) - len(rows)} were there already.")
+    if mailed:
+        say(f"The server mails a link to {mailed} of them too.")
 
 
 @user.command()
@@ -168,27 +203,30 @@ def host(
 @user.command()
 def delete(name: str, yes: Yes = False) -> None:
     """Delete a user. A team's last member takes its entries along."""
-    from ..organising import people
+    from ..organising import deletion
 
     with opened_database() as database:
         with database.read() as session:
-            entries = people.entries_lost_with(session, name)
+            entries = deletion.entries_lost_with(session, name)
         if entries:
             lost = counted(entries, "entry", "entries")
             say(f"{name} is their team's last member, so {lost} would go too.")
             confirm(yes, "Delete them all?")
-        people.delete_user(database, name)
+        deletion.delete_user(database, name)
     print(f"Deleted {name}.")
 
 
 @team.command("remove-member")
-def remove_member(name: str) -> None:
-    """Move a user to a new team of one. The entries and the spent quota stay behind."""
+def remove_member(
+    name: str,
+    team: Annotated[str | None, typer.Option(help="By default, their default team.")] = None,
+) -> None:
+    """Take a user out of a team. Its entries stay with it, and still count against their quota."""
     from ..organising import people
 
     with writing() as session:
-        new_team = people.remove_member(session, name)
-    print(f'{name} is now alone in the team "{new_team}".')
+        left, own = people.remove_member(session, name, team)
+    print(f'{name} is now alone in the team "{own}".' if own else f'{name} has left "{left}".')
 
 
 @team.command()
@@ -217,10 +255,13 @@ def create(
     organiser: Annotated[
         bool, typer.Option("--organiser", help="It also reaches what the user organises.")
     ] = False,
+    expires: Annotated[
+        int | None, typer.Option(min=1, max=3650, metavar="DAYS", help="By default, never.")
+    ] = None,
 ) -> None:
     """Print a new API token for a user."""
     from ..organising import people
 
     with writing() as session:
-        secret = people.issue_token(session, name, label, organiser)
+        secret = people.issue_token(session, name, label, organiser, expires)
     print(secret)

@@ -21,6 +21,12 @@ _THROTTLE_LOCK = int.from_bytes(b"goldthr")
 _SQLITE_RETRY_SECONDS = 0.11  # a waiting writer asks again every tenth of a second
 
 
+def settings_of(session: Session) -> Settings:
+    """For the site's rules about accounts and mail, which acts of every kind must keep."""
+    settings: Settings = session.info["settings"]
+    return settings
+
+
 class Database:
     def __init__(
         self, settings: Settings, *, may_create: bool = True, for_requests: bool = False
@@ -35,13 +41,14 @@ class Database:
         else:
             self.pools = sqlite_pools(url, self._lock_wait)
         self._frozen: Connection | None = None
+        self._info = {"settings": settings}
         self.own_writes = 0
         """Changes after each write of this process that a page could show."""
 
     @contextmanager
     def read(self) -> Iterator[Session]:
         """One snapshot, so that a page never mixes the states before and after a write."""
-        with Session(self._frozen or self.pools.readers) as session:
+        with Session(self._frozen or self.pools.readers, info=self._info) as session:
             yield session
 
     @contextmanager
@@ -104,7 +111,7 @@ class Database:
 
     @contextmanager
     def _transaction(self, pool: Engine) -> Iterator[Session]:
-        with Session(pool, expire_on_commit=False) as session, session.begin():
+        with Session(pool, expire_on_commit=False, info=self._info) as session, session.begin():
             if self.is_postgres:
                 # For this transaction alone, since a pooler lends the connection to others.
                 session.connection().exec_driver_sql(

@@ -1,25 +1,39 @@
-"""Users, benchmarks and entries. The other tables are in organiser_tables.py and the vault."""
+"""Users, benchmarks and entries. The other tables are in the files beside it, and the vault."""
 
 from datetime import date, datetime
 from typing import Any, Literal
 
-from sqlalchemy import JSON, BigInteger, ForeignKey, Index, Text, UniqueConstraint, false
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index, Text, UniqueConstraint, false, true
 from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
 
 from .base import Base, now
 
 PublicationState = Literal["private", "pending", "public"]
 Part = Literal["live", "holdout"]
-LinkPurpose = Literal["sign_up", "password", "used_password", "team", "sign_in"]
+LinkPurpose = Literal[
+    "sign_up",
+    "mailed_sign_up",
+    "sso_sign_up",
+    "password",
+    "used_password",
+    "address",
+    "unsubscribe",
+    "team",
+    "sign_in",
+]
 
 OVERALL = ""  # Score.task of an overall score
 EVERY_TASK = ""  # QuotaGrant.task of a grant that names none
 
 
-def owned_by(target: str, *, primary_key: bool = False, index: bool = True) -> MappedColumn[Any]:
+def owned_by(
+    target: str, *, primary_key: bool = False, index: bool | None = None
+) -> MappedColumn[Any]:
     """A foreign key whose row is deleted with its target."""
     owner = ForeignKey(target, ondelete="CASCADE")
-    return mapped_column(owner, primary_key=primary_key, index=index and not primary_key)
+    return mapped_column(
+        owner, primary_key=primary_key, index=not primary_key if index is None else index
+    )
 
 
 class Site(Base):
@@ -43,7 +57,12 @@ class User(Base):
     name: Mapped[str]
     name_key: Mapped[str] = mapped_column(unique=True)
     team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), index=True)
+    """Their default team, of which they are a member."""
     password_hash: Mapped[str | None]
+    email: Mapped[str | None] = mapped_column(unique=True, index=True)
+    """Verified, and in lower case."""
+    unverified_email: Mapped[str | None]
+    wants_notices: Mapped[bool] = mapped_column(default=True, server_default=true())
     external_id: Mapped[str | None]
     is_admin: Mapped[bool] = mapped_column(default=False)
     may_host: Mapped[bool] = mapped_column(default=False, server_default=false())
@@ -59,6 +78,8 @@ class Token(Base):
     digest: Mapped[str] = mapped_column(unique=True)
     for_organising: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[datetime] = mapped_column(default=now)
+    expires_at: Mapped[datetime | None]
+    last_used_at: Mapped[datetime | None]
 
 
 class SignIn(Base):
@@ -66,6 +87,8 @@ class SignIn(Base):
     digest: Mapped[str] = mapped_column(primary_key=True)
     user_id: Mapped[int] = owned_by("users.id")
     expires_at: Mapped[datetime]
+    needs_code: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """It counts for nothing until the second factor is given."""
 
 
 class Link(Base):
@@ -73,8 +96,11 @@ class Link(Base):
     digest: Mapped[str] = mapped_column(primary_key=True)
     purpose: Mapped[LinkPurpose] = mapped_column(Text)
     user_id: Mapped[int | None] = owned_by("users.id")
+    """Whom it is for. Of a team's invitation, who made it."""
     team_id: Mapped[int | None] = owned_by("teams.id")
-    expires_at: Mapped[datetime]
+    expires_at: Mapped[datetime] = mapped_column(index=True)
+    details: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True))
+    """What it vouches for, such as an address."""
 
 
 class Attempt(Base):
@@ -239,3 +265,6 @@ class AuditEvent(Base):
     slug: Mapped[str | None]
     """The benchmark's. It outlives the benchmark, as the entry's id does the entry."""
     submission_id: Mapped[str | None]
+    team_id: Mapped[int | None] = mapped_column(
+        ForeignKey("teams.id", ondelete="SET NULL"), index=True
+    )

@@ -1,7 +1,7 @@
 """Who is calling: the API believes only a token, and the pages only a cookie."""
 
 from collections.abc import AsyncIterator, Callable
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from anyio import to_thread
 from fastapi import Depends, Request
@@ -17,6 +17,8 @@ from .cookies import SIGN_IN_COOKIE, read_cookie
 from .lanes import turn_of
 from .site import site_of
 
+Found = TypeVar("Found")
+
 _bearer = HTTPBearer(auto_error=False, description="A token from your account page.")
 
 
@@ -25,9 +27,8 @@ async def _token_viewer(
 ) -> Viewer:
     caller = None
     if credentials is not None:
-        caller = await _look_up(request, caller_with_token, credentials.credentials)
-        if caller is None:
-            raise NotSignedIn("This token is unknown or revoked. Make one on your account page.")
+        caller, token = await _look_up(request, caller_with_token, credentials.credentials)
+        site_of(request).token_uses.note(token)
     return Viewer(caller, site_of(request).settings.url)
 
 
@@ -57,10 +58,8 @@ async def cookie_caller(request: Request) -> Caller | None:
     return await _look_up(request, caller_signed_in, secret) if secret else None
 
 
-async def _look_up(
-    request: Request, find: Callable[[Session, str], Caller | None], secret: str
-) -> Caller | None:
-    def in_thread() -> Caller | None:
+async def _look_up(request: Request, find: Callable[[Session, str], Found], secret: str) -> Found:
+    def in_thread() -> Found:
         with site_of(request).database.read() as session:
             return find(session, secret)
 

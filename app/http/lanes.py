@@ -33,6 +33,7 @@ LaneName = Literal[
     "apart",
     "organising",
     "files",
+    "sign_on",
 ]
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
@@ -81,6 +82,7 @@ class Lane:
 def make_lanes(parallel_uploads: int) -> dict[LaneName, Lane]:
     return {
         "passwords": Lane(24, each=18, wait_seconds=30),
+        "sign_on": Lane(6, each=4, wait_seconds=10),
         "changes": Lane(8, each=2, wait_seconds=10),
         "boards": Lane(3, each=1, wait_seconds=30),
         "downloads": Lane(1, each=1, wait_seconds=120),

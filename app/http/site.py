@@ -6,10 +6,12 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from ..accounts.mailer import Mailer
 from ..db.engine import Database
 from ..organising.job_runner import JobRunner
 from ..settings import Settings
 from .lanes import Lane, LaneName
+from .token_uses import TokenUses
 from .upload_room import UploadRoom
 
 API_PREFIX = "/api/v1"
@@ -25,6 +27,8 @@ class Site:
     """Always the same few, since each thread keeps some of the memory that it has used."""
     data_file_room: UploadRoom
     jobs: JobRunner
+    mailer: Mailer
+    token_uses: TokenUses
 
 
 def site_of(request: Request) -> Site:

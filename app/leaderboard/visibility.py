@@ -36,7 +36,7 @@ class Visibility:
 
 
 def visibility_of(caller: Caller | None, submission: Submission, phase: Phase) -> Visibility:
-    is_own = caller is not None and caller.team_id == submission.team_id
+    is_own = caller is not None and caller.entered.get(phase.benchmark_id) == submission.team_id
     inside = is_own or oversees(caller, phase.benchmark_id)
     listed = submission.visibility == "public" and not (submission.hidden or submission.withdrawn)
     in_final_standings = phase.is_revealed and submission.final_of_team is not None

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddleware
 from starlette.routing import Match, Mount
 
+from ..accounts.mailer import Mailer
 from ..api import announcements, benchmarks, changes, data_files, entrants, organising, submissions
 from ..api.schema import describe_api
 from ..db.schema import open_database
@@ -27,6 +28,7 @@ from ..http.problems import describe, problem_response
 from ..http.refused_bodies import RefusedBodies
 from ..http.request_limits import RequestLimits
 from ..http.site import API_PREFIX, Site
+from ..http.token_uses import TokenUses
 from ..http.upload_room import UploadRoom
 from ..organising.job_runner import JobRunner
 from ..settings import Settings
@@ -47,14 +49,18 @@ def create_app(settings: Settings) -> FastAPI:
         ThreadPoolExecutor(settings.parallel_uploads, "upload"),
         UploadRoom(settings.max_data_file_bytes // 2),
         JobRunner(database),
+        Mailer(database, settings),
+        TokenUses(database),
     )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = THREADS
         site.jobs.start()
+        site.mailer.start()
         yield
-        await to_thread.run_sync(site.jobs.stop)
+        for stop in (site.jobs.stop, site.mailer.stop, site.token_uses.close):
+            await to_thread.run_sync(stop)
         site.upload_threads.shutdown()
         site.database.close()
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from .. import audit
+from .. import audit, notices
 from ..access import benchmark_to_organise
 from ..accounts.callers import Caller
 from ..benchmarks.model import Benchmark
@@ -15,6 +15,7 @@ from ..db.base import now
 from ..db.organiser_tables import Announcement
 from ..db.text import is_invisible, one_line, paragraphs, printable
 from ..errors import Conflict, InvalidFields, NotFound
+from ..mail.outbox import sends_mail
 from ..text import quoted, shortened
 
 MAX_LENGTH = 10_000
@@ -31,9 +32,13 @@ def announcements_of(
     return session.scalars(query.order_by(Announcement.created_at.desc()).limit(limit)).all()
 
 
-def announce(session: Session, actor: Caller, slug: str, text: str) -> Announcement:
+def announce(
+    session: Session, actor: Caller, slug: str, text: str, *, mail: bool = False
+) -> Announcement:
     """The same text twice in a row is one announcement: a double click, or a retry."""
     benchmark, text = benchmark_to_organise(session, actor, slug), text.replace("\r\n", "\n")
+    if mail and not sends_mail(session):
+        raise Conflict("This site sends no mail: its operator has not set GOLDBOARD_SMTP_URL.")
     if len(text) > MAX_LENGTH:
         raise InvalidFields([f"text: takes at most {MAX_LENGTH:,} characters. Link to a page."])
     if is_invisible(text := paragraphs(printable(text))):
@@ -48,6 +53,8 @@ def announce(session: Session, actor: Caller, slug: str, text: str) -> Announcem
     )
     session.add(added)
     audit.record(session, actor, "announce", _in_short(added), benchmark)
+    if mail:
+        notices.of_announcement(session, benchmark, text, _in_short(added))
     return added
 
 

@@ -9,17 +9,18 @@ from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from .. import audit
+from .. import audit, notices
 from ..access import benchmark_to_organise
 from ..accounts.callers import Caller
 from ..accounts.users import user_named
 from ..benchmarks.model import Benchmark
+from ..db.account_tables import Enrolment
 from ..db.organiser_tables import Acceptance, Registration, TermsText
 from ..db.tables import PhaseRecord, Submission, Team, User
 from ..db.text import printable
 from ..errors import NotFound
 from ..leaderboard.spreadsheet import csv_line
-from ..submissions.registration import RegistrationState, state_of, terms_version
+from ..submissions.registration import RegistrationState, address_questions, state_of, terms_version
 from ..text import quoted
 from .moderation import checked_reason
 
@@ -37,6 +38,7 @@ class Entrant(BaseModel):
     reason: str | None
     registered_at: datetime | None = Field(description="Null if they entered without having to.")
     answers: dict[str, str]
+    email_verified: bool = Field(description="The answer to `email` is their verified address.")
     accepted_terms: list[AcceptedTerms] = Field(description="Oldest first.")
     entries: int = Field(description="Their team's.")
 
@@ -52,13 +54,16 @@ def entrants_of(
     for each in session.scalars(acceptances.order_by(Acceptance.accepted_at)):
         accepted[each.user_id].append(AcceptedTerms(version=each.version, at=each.accepted_at))
     own = (Registration.user_id == User.id) & (Registration.benchmark_id == benchmark.id)
+    enrolled = (Enrolment.user_id == User.id) & (Enrolment.benchmark_id == benchmark.id)
     query = (
-        select(User.id, User.name, User.team_id, Team.name, Registration)
-        .join_from(User, Team)
+        select(User.id, User.name, User.email, Team.id, Team.name, Registration)
+        .select_from(User)
+        .outerjoin(Enrolment, enrolled)
+        .join(Team, Team.id == func.coalesce(Enrolment.team_id, User.team_id))
         .outerjoin(Registration, own)
         .where(
             Registration.user_id.is_not(None)
-            | User.team_id.in_(_entries(benchmark, Submission.team_id))
+            | Enrolment.team_id.in_(_entries(benchmark, Submission.team_id))
         )
         .order_by(User.name_key)
     )
@@ -72,13 +77,22 @@ def entrants_of(
             approved=found and found.approved,
             reason=found and found.reason,
             registered_at=found and found.registered_at,
-            answers=found.answers if found else {},
+            answers=(found.answers if found else {}) | _address_answers(benchmark, found, email),
+            email_verified=bool(_address_answers(benchmark, found, email)),
             accepted_terms=accepted[id],
             entries=entries.get(team_id, 0),
         )
-        for id, name, team_id, team, found in rows
+        for id, name, email, team_id, team, found in rows
     )
     return sorted(entrants, key=lambda each: each.state != "pending")
+
+
+def _address_answers(
+    benchmark: Benchmark, found: Registration | None, address: str | None
+) -> dict[str, str]:
+    """Only for someone who was asked for it, and answered."""
+    asked = address_questions(benchmark.spec)
+    return {each: address for each in asked if address and found and each in found.answers}
 
 
 def decide_on_entrant(
@@ -96,6 +110,7 @@ def decide_on_entrant(
         detail = f"{user.name}: {reason}" if reason else user.name
         action = "approve entrant" if approved else "reject entrant"
         audit.record(session, actor, action, detail, benchmark)
+        notices.of_registration(session, benchmark, user.id, approved, reason)
     session.flush()
     return entrants_of(session, benchmark, user.id)[0]
 

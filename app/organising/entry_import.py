@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from .. import audit
 from ..accounts.callers import COMMAND_LINE
+from ..accounts.enrolments import enrol_members
 from ..accounts.names import checked_name
 from ..accounts.teams import create_team, members, team_named
 from ..benchmarks.model import Benchmark, Phase
@@ -158,6 +159,7 @@ def _store(session: Session, sheet: Sheet, benchmark: Benchmark, entry: _Graded)
     submission.content_digest, submission.spends_quota = content, True
     session.add(submission)
     session.flush()
+    enrol_members(session, team.id, benchmark.id)
     spec = benchmark.spec
     store_contents(session, spec, submission.id, upload.files, entry.predictions, entry.grades)
     return submission.id

@@ -11,6 +11,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
+from ..db.account_tables import Enrolment
 from ..db.batches import in_batches
 from ..db.stored_files import unpack_file
 from ..db.tables import Prediction, Submission, UploadedFile, User
@@ -48,7 +49,7 @@ def entries_csv(
             ids = [each.id for each in batch]
             entries = entries_by_id(session, ORGANISER, benchmark, ids, only_task=only_task)
             held_out = _held_out(session, benchmark, phase, ids)
-            teams = _members_by_team(session, {each.team_id for each in batch})
+            teams = _members_by_team(session, benchmark, {each.team_id for each in batch})
             for submission, entry in zip(batch, entries, strict=True):
                 members = teams[submission.team_id]
                 yield csv_line(
@@ -105,11 +106,15 @@ def _submissions(
     return in_batches(session, query, ENTRIES_IN_MEMORY)
 
 
-def _members_by_team(session: Session, team_ids: set[int]) -> dict[int, list[User]]:
+def _members_by_team(
+    session: Session, benchmark: Benchmark, team_ids: set[int]
+) -> dict[int, list[User]]:
+    """Without those who entered this benchmark with another team."""
     teams = defaultdict(list)
-    query = select(User).where(User.team_id.in_(team_ids)).order_by(User.name_key)
-    for user in session.scalars(query):
-        teams[user.team_id].append(user)
+    own = Enrolment.benchmark_id == benchmark.id, Enrolment.team_id.in_(team_ids)
+    query = select(Enrolment.team_id, User).join_from(Enrolment, User).where(*own)
+    for team_id, user in session.execute(query.order_by(User.name_key)):
+        teams[team_id].append(user)
     return teams
 
 

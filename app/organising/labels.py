@@ -8,7 +8,7 @@ from itertools import product
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from .. import audit
+from .. import audit, notices
 from ..access import require_organiser
 from ..accounts.callers import Caller
 from ..benchmarks.model import Benchmark, LabelRevision, Phase
@@ -150,6 +150,8 @@ class LabelLoad:
             revisions = ", ".join(f"{load.task.name} r{load.revision.number}" for load in self.new)
             detail = f"{self.phase.name}: {revisions}"
             audit.record(session, self._actor, "load labels", detail, benchmark)
+            if fixed := [load.task.name for load in self.fixes]:
+                notices.of_label_fix(session, benchmark, self._scored, fixed, self.note)
             if also:
                 also(session)
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from sqlalchemy.orm import Session
 
-from .. import audit
+from .. import audit, notices
 from ..access import oversees, require_organiser
 from ..accounts.callers import Caller, current
 from ..benchmarks.model import Benchmark
@@ -19,6 +19,13 @@ from ..text import clean
 MAX_REASON_LENGTH = 500
 
 Decision = Literal["approve", "reject", "hide", "unhide"]
+
+_OUTCOMES = {
+    "approve": "approved",
+    "reject": "rejected",
+    "hide": "hidden",
+    "unhide": "no longer hidden",
+}
 
 
 def entry_to_organise(
@@ -68,6 +75,7 @@ def moderate(
     if decision in ("hide", "unhide") or not submission.hidden:
         submission.reason = reason or None
     audit.record(session, actor, f"{decision} entry", reason, benchmark, submission.id)
+    notices.of_entry(session, benchmark, submission, _OUTCOMES[decision], reason)
 
 
 def mark_baseline(session: Session, actor: Caller, submission_id: str, is_baseline: bool) -> None:

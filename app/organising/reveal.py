@@ -3,7 +3,7 @@
 from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from .. import audit
+from .. import audit, notices
 from ..access import benchmark_to_organise, require_organiser
 from ..accounts.callers import COMMAND_LINE, Caller
 from ..benchmarks.model import Benchmark, Phase
@@ -101,4 +101,5 @@ def reveal(database: Database, actor: Caller, slug: str, phase_name: str | None)
         session.get_one(PhaseRecord, phase.id).revealed_at = now()
         detail = f"{phase.name}: {counted(len(teams), 'team')}"
         audit.record(session, actor, "reveal", detail, benchmark)
+        notices.of_reveal(session, benchmark, phase)
     return len(teams)

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from ..access import oversees
 from ..accounts.callers import Caller
-from ..accounts.teams import members
+from ..accounts.enrolments import entrants_of_teams, team_for
 from ..benchmarks.model import Benchmark, Phase
 from ..errors import Forbidden, PhaseClosed, QuotaSpent
 from ..text import listed
@@ -17,15 +17,20 @@ from .registration import require_entrant
 
 
 def admit(
-    session: Session, caller: Caller, benchmark: Benchmark, phase: Phase, at: datetime
+    session: Session,
+    caller: Caller,
+    benchmark: Benchmark,
+    phase: Phase,
+    at: datetime,
+    team: str | None = None,
 ) -> Quota:
     """The team's quota, which has room. Refuses otherwise."""
     require_entrant(session, caller, benchmark)
     require_started(caller, phase, at)
     if not oversees(caller, benchmark.id):
         _require_not_over(phase, at)
-        _require_team_fits(session, caller, phase)
-    quota = quota_of(session, caller, benchmark, phase, at)
+        _require_team_fits(session, caller, phase, team)
+    quota = quota_of(session, caller, benchmark, phase, at, team)
     if quota.remaining == 0:
         where = " on every task" if quota.tasks else ""
         raise _spent(phase, where, quota.next_slot_at, at)
@@ -76,10 +81,13 @@ def _require_not_over(phase: Phase, at: datetime) -> None:
         raise PhaseClosed(f'The phase "{phase.name}" closed{when}.')
 
 
-def _require_team_fits(session: Session, caller: Caller, phase: Phase) -> None:
-    limit = phase.rules.max_team_size
-    if limit and (size := len(members(session, caller.team_id))) > limit:
+def _require_team_fits(session: Session, caller: Caller, phase: Phase, name: str | None) -> None:
+    if not (limit := phase.rules.max_team_size):
+        return
+    team = team_for(session, caller, phase.benchmark_id, name)
+    size = len(entrants_of_teams(session, [team.id], phase.benchmark_id, caller.user_id))
+    if size > limit:
         raise Forbidden(
             f"Teams here have at most {limit} members, and yours has {size}. "
-            "Ask an admin to remove a member."
+            "Someone must leave it, or you can enter with another team."
         )

@@ -4,7 +4,7 @@ from pydantic import BaseModel, Field
 
 from ..access import benchmark_to_see
 from ..accounts import throttle
-from ..accounts.callers import Caller
+from ..accounts.callers import Caller, current
 from ..benchmarks.store import open_rows
 from ..db.base import now
 from ..db.engine import Database
@@ -42,13 +42,14 @@ def check(database: Database, settings: Settings, caller: Caller, upload: Upload
 def _check(database: Database, settings: Settings, caller: Caller, upload: Upload) -> CheckReport:
     options = upload.options
     with database.read() as session:
+        caller = current(session, caller)
         benchmark = benchmark_to_see(session, caller, upload.slug)
         phase = benchmark.phase(options.phase, upload.received_at)
         benchmark.require_not_closed()
         require_entrant(session, caller, benchmark)
         require_started(caller, phase, upload.received_at)
         rows = open_rows(session, benchmark, phase)
-        quota = quota_of(session, caller, benchmark, phase, upload.received_at)
+        quota = quota_of(session, caller, benchmark, phase, upload.received_at, options.team)
     if options.name is not None:
         first_visibility(phase.rules, options)
     reading = read_upload(database, settings, caller, benchmark, rows, upload)

@@ -65,6 +65,11 @@ class UploadOptions(BaseModel):
     public: bool | None = Field(default=None, description="By default, as the rules say: private.")
     anonymous: bool = Field(default=False, description="Leave the team's name off a public entry.")
     phase: str | None = Field(default=None, description="By default, the phase that opened last.")
+    team: str | None = Field(
+        default=None,
+        max_length=500,
+        description="By default, the team that you entered with, or else your default team.",
+    )
     label_order: str | None = Field(
         default=None,
         max_length=10_000,

@@ -44,7 +44,7 @@ def edit_entry(session: Session, caller: Caller, submission_id: str, edit: Entry
         if public and not submission.hidden:
             submission.reason = None
 
-    if caller.team_id != submission.team_id:
+    if caller.entered.get(benchmark.id) != submission.team_id:
         fields = ", ".join(sorted(edit.model_fields_set))
         audit.record(session, caller, "edit entry", fields, benchmark, submission.id)
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy.orm import Session
 
 from ..accounts.callers import Caller
+from ..accounts.enrolments import team_for
 from ..benchmarks.model import Benchmark, Phase, PhaseState
 from ..db.base import now
 from ..kinds.contract import Task
@@ -100,13 +101,18 @@ class BenchmarkOverview(BaseModel):
     phase: str
     split: str | None
     rules: Rules
+    team: str | None = Field(description="The one that your upload would go to.")
     quota: Quota | None = Field(description="Null without a token.")
     tasks: list[TaskOverview]
     phases: list[PhaseOverview]
 
 
 def overview(
-    session: Session, caller: Caller | None, benchmark: Benchmark, phase: Phase
+    session: Session,
+    caller: Caller | None,
+    benchmark: Benchmark,
+    phase: Phase,
+    team: str | None = None,
 ) -> BenchmarkOverview:
     spec = benchmark.spec
     return BenchmarkOverview(
@@ -123,7 +129,8 @@ def overview(
         phase=phase.name,
         split=phase.split,
         rules=phase.rules,
-        quota=caller and quota_of(session, caller, benchmark, phase, now()),
+        team=caller and team_for(session, caller, benchmark.id, team).name,
+        quota=caller and quota_of(session, caller, benchmark, phase, now(), team),
         tasks=[_task(benchmark, task, phase) for task in spec.tasks],
         phases=[_phase(each) for each in benchmark.phases],
     )

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from ..access import oversees
 from ..accounts.callers import Caller
+from ..accounts.enrolments import carried_by, entrants_of_teams, team_for
 from ..benchmarks.model import Benchmark, Phase
 from ..db.tables import EVERY_TASK, Prediction, QuotaGrant, Submission, UsedGrant
 from ..spec.benchmark import Rules
@@ -56,20 +57,22 @@ def describe_limits(rules: Rules) -> str:
 
 
 def quota_of(
-    session: Session, caller: Caller, benchmark: Benchmark, phase: Phase, at: datetime
+    session: Session,
+    caller: Caller,
+    benchmark: Benchmark,
+    phase: Phase,
+    at: datetime,
+    team: str | None = None,
 ) -> Quota:
+    team_id = team_for(session, caller, benchmark.id, team).id
     if oversees(caller, benchmark.id) or not limits_of(phase.rules):
         return Quota(remaining=None)
-    own = (Submission.team_id == caller.team_id) & (Submission.phase_id == phase.id)
-    grants = select(QuotaGrant.task, QuotaGrant.slots).filter_by(
-        team_id=caller.team_id, phase_id=phase.id
-    )
+    own = _counted(session, [team_id], phase, caller.user_id)
+    grants = select(QuotaGrant.task, QuotaGrant.slots).filter_by(team_id=team_id, phase_id=phase.id)
     granted = Counter(dict(session.execute(grants).all()))
     if benchmark.spec.overall or not phase.revisions:
-        times = select(Submission.submitted_at).where(own, Submission.spends_quota)
-        spent = session.scalars(times.order_by(Submission.submitted_at)).all()
-        return Quota(**dict(_slots(phase, spent, granted[EVERY_TASK], at)))
-    spent_on, used = _spent_by_task(session, own)
+        return Quota(**dict(_slots(phase, _spent(session, own), granted[EVERY_TASK], at)))
+    spent_on, used = _spent_by_task(session, own, team_id)
     tasks = {
         name: _slots(phase, spent_on[name], granted[EVERY_TASK] + granted[name] - used[name], at)
         for name in (task.name for task in benchmark.open_tasks(phase))
@@ -80,24 +83,51 @@ def quota_of(
     return Quota(**dict(most), tasks=tasks)
 
 
+def spent_together(
+    session: Session, benchmark: Benchmark, phase: Phase, team_ids: Collection[int]
+) -> Sequence[datetime]:
+    """When they spent ordinary slots. Where each task has its own, on the one with the most."""
+    own = _counted(session, team_ids, phase)
+    if benchmark.spec.overall:
+        return _spent(session, own)
+    return max(_spent_by_task(session, own)[0].values(), key=len, default=[])
+
+
+def _counted(
+    session: Session, team_ids: Collection[int], phase: Phase, sender: int | None = None
+) -> ColumnElement[bool]:
+    """The teams' entries, and those that their members carry from teams that they have left."""
+    people = entrants_of_teams(session, team_ids, phase.benchmark_id, sender)
+    spending = Submission.phase_id == phase.id, Submission.spends_quota
+    # As two queries, each of which has its index.
+    own = select(Submission.id).where(Submission.team_id.in_(team_ids), *spending)
+    carried = select(Submission.id).where(carried_by(people), *spending)
+    return Submission.id.in_(own.correlate(None).union(carried.correlate(None)))
+
+
+def _spent(session: Session, own: ColumnElement[bool]) -> Sequence[datetime]:
+    times = select(Submission.submitted_at).where(own)
+    return session.scalars(times.order_by(Submission.submitted_at)).all()
+
+
 def _spent_by_task(
-    session: Session, own: ColumnElement[bool]
+    session: Session, own: ColumnElement[bool], team_id: int | None = None
 ) -> tuple[dict[str, list[datetime]], Counter[str]]:
-    """When each task's ordinary slots were spent, and how many of its extra ones."""
+    """When each task's ordinary slots were spent, and how many of this team's extra ones."""
     on_grant = (UsedGrant.submission_id == Submission.id) & (UsedGrant.task == Prediction.task)
     query = (
-        select(Prediction.task, Submission.submitted_at, UsedGrant.task)
+        select(Prediction.task, Submission.submitted_at, UsedGrant.task, Submission.team_id)
         .join_from(Submission, Prediction)
         .outerjoin(UsedGrant, on_grant)
-        .where(own, Submission.spends_quota)
+        .where(own)
         .order_by(Submission.submitted_at)
     )
     spent, used = defaultdict(list), Counter[str]()
-    for task, time, extra in session.execute(query):
-        if extra:
-            used[task] += 1
-        else:
+    for task, time, extra, team in session.execute(query):
+        if not extra:
             spent[task].append(time)
+        elif team == team_id:
+            used[task] += 1
     return spent, used
 
 

@@ -9,11 +9,12 @@ from sqlalchemy.orm import Session
 
 from ..access import benchmark_to_see, oversees
 from ..accounts.callers import Caller, current
-from ..accounts.names import name_key
+from ..accounts.enrolments import enrol, team_for
 from ..benchmarks.model import Benchmark
 from ..db.organiser_tables import Acceptance, Registration, TermsText
+from ..db.tables import User
 from ..db.text import is_invisible, one_line
-from ..errors import Conflict, InvalidFields, NotApproved, NotRegistered
+from ..errors import Conflict, Forbidden, InvalidFields, NotApproved, NotRegistered
 from ..spec.benchmark import BenchmarkSpec
 from ..spec.file import version_of
 from ..text import folded, quoted
@@ -36,8 +37,13 @@ def terms_version(spec: BenchmarkSpec) -> str | None:
     return version_of(" ".join(spec.terms.split())) if spec.terms.strip() else None
 
 
-def asks_for_address(question: str) -> bool:
-    return folded(question) == "email"
+def address_questions(spec: BenchmarkSpec) -> list[str]:
+    return [each for each in spec.rules.ask if folded(each) == "email"]
+
+
+def asks_for_team(spec: BenchmarkSpec) -> bool:
+    """Then the field of that name is an answer like any other."""
+    return "team" in map(folded, spec.rules.ask)
 
 
 def state_of(spec: BenchmarkSpec, found: Registration | None, accepts: bool) -> RegistrationState:
@@ -92,9 +98,15 @@ def register(
     found = session.get(Registration, key) or Registration(
         **key, answers={}, approved=None if spec.rules.approve_entrants else True
     )
+    if address := session.get_one(User, caller.user_id).email:
+        given["email"] = address
     answers, faults = _answers(spec, found.answers, given)
-    if given.get("team", "").strip() and name_key(given["team"]) != name_key(caller.team_name):
-        faults.append(f"team: yours is {quoted(caller.team_name)}. Join the other one first.")
+    if given.get("team", "").strip() and not asks_for_team(spec):
+        try:
+            team = team_for(session, caller, benchmark.id, given["team"])
+            enrol(session, caller.user_id, benchmark.id, team.id)
+        except (Conflict, Forbidden) as refusal:
+            faults.append(f"team: {refusal}")
     version = terms_version(spec)
     if version and not session.get(Acceptance, key | {"version": version}):
         if given.get("terms_version", version) != version:
@@ -118,17 +130,17 @@ def _answers(
     for question in spec.rules.ask:
         try:
             typed = given.get(folded(question), earlier.get(question, ""))
-            answers[question] = _checked_answer(question, typed)
+            answers[question] = _checked_answer(typed, question in address_questions(spec))
         except ValueError as error:
             faults.append(f"{quoted(question)} {error}.")
     return answers, faults
 
 
-def _checked_answer(question: str, typed: str) -> str:
+def _checked_answer(typed: str, is_address: bool) -> str:
     if len(typed) > MAX_ANSWER_LENGTH:
         raise ValueError(f"takes at most {MAX_ANSWER_LENGTH} characters")
     if is_invisible(answer := one_line(typed)):
         raise ValueError("needs an answer")
-    if asks_for_address(question) and not _ADDRESS.fullmatch(answer):
+    if is_address and not _ADDRESS.fullmatch(answer):
         raise ValueError("needs an address such as name@example.org")
     return answer

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 
 from ..access import benchmark_to_see, oversees
 from ..accounts.callers import Caller, current
+from ..accounts.enrolments import enrol, enrol_members, team_for
 from ..benchmarks.model import Benchmark, Phase
 from ..benchmarks.store import find_record, open_rows
 from ..db.engine import Database
@@ -43,10 +44,11 @@ def _submit(database: Database, settings: Settings, caller: Caller, upload: Uplo
         with database.read() as session:
             if earlier := replayed_id(session, caller, upload):
                 return earlier
+            caller = current(session, caller)
             benchmark = benchmark_to_see(session, caller, upload.slug)
             phase = benchmark.phase(options.phase, received_at)
             benchmark.require_not_closed()
-            quota = admit(session, caller, benchmark, phase, received_at)
+            quota = admit(session, caller, benchmark, phase, received_at, options.team)
             first_visibility(phase.rules, options)
             rows = open_rows(session, benchmark, phase)
             keys = keys_for(session, benchmark, phase)
@@ -81,9 +83,12 @@ def _admitted(
     upload: Upload,
     reading: Reading,
 ) -> Submission:
-    quota = admit(session, caller, benchmark, phase, upload.received_at)
+    quota = admit(session, caller, benchmark, phase, upload.received_at, upload.options.team)
     require_slots(quota, phase, reading.predictions, upload.received_at)
-    submission = new_submission(session, phase, caller.team_id, upload, reading)
+    team = team_for(session, caller, benchmark.id, upload.options.team)
+    enrol(session, caller.user_id, benchmark.id, team.id)
+    enrol_members(session, team.id, benchmark.id)
+    submission = new_submission(session, phase, team.id, upload, reading)
     submission.user_id = caller.user_id
     submission.visibility = first_visibility(phase.rules, upload.options)
     submission.spends_quota = not oversees(caller, benchmark.id)

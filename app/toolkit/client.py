@@ -47,6 +47,7 @@ class Client:
         phase: str | None = None,
         label_order: str | None = None,
         partial: bool = False,
+        team: str | None = None,
     ) -> Entry:
         """The scored entry. Without `partial`, a missing task is refused and costs no quota.
 
@@ -62,7 +63,7 @@ class Client:
             "label_order": label_order,
         }
         self._connection.require_token()
-        hosted = HostedBenchmark(self._connection, benchmark, phase)
+        hosted = HostedBenchmark(self._connection, benchmark, phase, team)
         hosted.require_a_slot()
         files = hosted.pick_files(predictions, self._settings)
         if hosted.needs_every_task(partial):

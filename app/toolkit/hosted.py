@@ -22,12 +22,14 @@ Fields = Mapping[str, str | bool | None]
 
 
 class HostedBenchmark:
-    def __init__(self, connection: Connection, slug: str, phase: str | None) -> None:
-        self._connection = connection
+    def __init__(
+        self, connection: Connection, slug: str, phase: str | None, team: str | None = None
+    ) -> None:
+        self._connection, self._team = connection, team and _encodable(team)
         if not (slug := clean(slug)).strip("."):
             raise NotFound("SLUG must be a benchmark's name on the site, such as glue.")
         self._path = f"/benchmarks/{quote(slug, safe='')}"
-        self.facts = connection.get(Benchmark, self._path, phase=phase).value
+        self.facts = connection.get(Benchmark, self._path, phase=phase, team=self._team).value
         if self.facts.closed:
             raise Unavailable(self.facts.closed)
 
@@ -36,7 +38,9 @@ class HostedBenchmark:
         return self._connection.get(Standings, path, phase=self.facts.phase, **view)
 
     def current_quota(self) -> Quota | None:
-        return self._connection.get(Benchmark, self._path, phase=self.facts.phase).value.quota
+        return self._connection.get(
+            Benchmark, self._path, phase=self.facts.phase, team=self._team
+        ).value.quota
 
     def require_a_slot(self) -> None:
         """Saves an upload that the site would refuse."""
@@ -87,7 +91,7 @@ class HostedBenchmark:
         form = {
             # Bytes that the shell passed in another encoding cannot be sent as they are.
             name: str(value).lower() if isinstance(value, bool) else _encodable(value)
-            for name, value in fields.items()
+            for name, value in {**fields, "team": self._team}.items()
             if value is not None
         }
         # Named, so that a phase that opens meanwhile does not get files checked for this one.

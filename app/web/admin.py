@@ -11,6 +11,7 @@ from ..accounts.users import users_matching
 from ..benchmarks.store import all_benchmarks
 from ..db.tables import Submission
 from ..errors import Refusal
+from ..mail.outbox import count_unsent
 from ..organising import people
 from ..organising.moderation import Decision, moderate
 from .entry_lists import WAITING, entry_list, pager_for
@@ -52,7 +53,7 @@ def act_on_user(
     page: CurrentPage,
     q: Search = "",
 ) -> Response:
-    admin, name, link = page.require_admin(), page.typed("name"), None
+    admin, name, link, mailed_to = page.require_admin(), page.typed("name"), None, None
     try:
         with page.database.write(changes_pages=False) as session:
             match action:
@@ -61,20 +62,24 @@ def act_on_user(
                 case "let-host" | "stop-hosting":
                     people.set_may_host(session, admin, name, action == "let-host")
                 case "reset":
-                    link = people.reset_password(session, admin, name)
+                    link, mailed_to = people.reset_password(session, admin, name)
                 case "invite":
                     (link,) = people.invite(session, admin, 1)
     except Refusal as refusal:
         return _users_page(page, q, refusal)
     return (
-        _users_page(page, q, link=link)
+        _users_page(page, q, link=link, mailed_to=mailed_to)
         if link
         else redirect(page.link("/admin/users", done="saved"))
     )
 
 
 def _users_page(
-    page: Page, search: str, refusal: Refusal | None = None, link: str | None = None
+    page: Page,
+    search: str,
+    refusal: Refusal | None = None,
+    link: str | None = None,
+    mailed_to: str | None = None,
 ) -> Response:
     page.require_admin()
     matching = users_matching(search)
@@ -82,6 +87,7 @@ def _users_page(
         total = session.scalars(select(func.count()).select_from(matching.subquery())).one()
         pager = pager_for(page, "offset", total)
         users = session.execute(matching.slice(pager.rows.start, pager.rows.stop)).all()
+        unsent = count_unsent(session)
     return page.render(
         "admin_users.html",
         refusal,
@@ -89,5 +95,7 @@ def _users_page(
         search=search,
         pager=pager,
         link=link and page.site.settings.url + link,
+        mailed_to=mailed_to,
+        unsent=unsent,
         link_days=LINK_LIFETIME.days,
     )

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Response
 from sqlalchemy.orm import Session
 
 from ..access import require_organiser
+from ..accounts import enrolments
 from ..benchmarks.store import all_benchmarks
 from ..db.base import now
-from ..db.tables import Submission
 from ..errors import Refusal
 from ..http.lanes import in_lane
 from ..http.page_cache import cache_for_visitors
@@ -34,7 +34,7 @@ def own_entries(page: CurrentPage, offset: Offset = 0) -> Response:
     user = page.user
     sections = []
     with page.database.read() as session:
-        own = Submission.team_id == user.team_id
+        own = enrolments.own_entries(user)
         pager = Pager("offset", offset, OWN_ENTRIES_ON_A_PAGE, count_where(session, own))
         entries = list(entries_where(session, page.viewer, own, page=pager.rows))
         for benchmark in all_benchmarks(session):
@@ -45,7 +45,8 @@ def own_entries(page: CurrentPage, offset: Offset = 0) -> Response:
                 if here:
                     placings = placings_of(session, page.viewer, benchmark, phase, here)
                     quota = quota_of(session, user, benchmark, phase, now())
-                    sections.append((benchmark, phase, placings, quota))
+                    team = enrolments.team_for(session, user, benchmark.id)
+                    sections.append((benchmark, phase, placings, quota, team.name))
     return page.render("own_entries.html", sections=sections, pager=pager)
 
 

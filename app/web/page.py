@@ -10,14 +10,14 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from sqlalchemy.orm import Session
 
 from ..access import benchmark_to_see, oversees
-from ..accounts.callers import Caller
+from ..accounts.callers import Caller, require_second_factor
 from ..accounts.secrets import new_secret
 from ..benchmarks.model import Benchmark
 from ..db.engine import Database
 from ..errors import Forbidden, NotSignedIn, Refusal
 from ..http import csrf
 from ..http.callers import cookie_caller
-from ..http.cookies import FORM_COOKIE, SIGN_IN_COOKIE, set_cookie
+from ..http.cookies import FORM_COOKIE, set_cookie
 from ..http.data_files import receive_data_files
 from ..http.lanes import Endpoint, turn_of
 from ..http.problems import describe
@@ -29,7 +29,7 @@ from ..settings import MIB
 from .frame import Frame, frame_of
 from .rendering import templates
 
-BEFORE_SIGN_IN = ("/signin", "/signup", "/password/")
+BEFORE_SIGN_IN = ("/signin", "/signup", "/password/", "/forgot")
 ORGANISER_PAGES = "/organise"
 
 _LONG_FORM_BYTES, _MOST_FIELDS = 2 * MIB, 10_000
@@ -64,6 +64,7 @@ class Page:
         return self.caller
 
     def require_admin(self) -> Caller:
+        require_second_factor(self.user)
         if not self.user.is_admin:
             raise Forbidden("This page is for admins.")
         return self.user
@@ -109,12 +110,6 @@ class Page:
         response = HTMLResponse(html, error.status, error.headers) if error else HTMLResponse(html)
         if self._new_form_secret:
             set_cookie(self.request, response, FORM_COOKIE, self._new_form_secret)
-        return response
-
-    def redirect_signed_in(self, path: str, secret: str | None) -> Response:
-        """A secret of None signs out."""
-        response = redirect(path)
-        set_cookie(self.request, response, SIGN_IN_COOKIE, secret)
         return response
 
 

@@ -2,8 +2,16 @@
 
 from fastapi import APIRouter, Response
 
+from ..accounts.enrolments import team_for, teams_to_choose
+from ..db.tables import User
 from ..errors import Refusal
-from ..submissions.registration import MAX_ANSWER_LENGTH, asks_for_address, register, terms_version
+from ..submissions.registration import (
+    MAX_ANSWER_LENGTH,
+    address_questions,
+    asks_for_team,
+    register,
+    terms_version,
+)
 from .page import CurrentPage, Page, redirect
 
 _ANSWER = "answer "  # or a question could take the name of another field
@@ -22,7 +30,7 @@ def send_registration(slug: str, page: CurrentPage) -> Response:
     fields = {
         name.removeprefix(_ANSWER): value
         for name, value in page.fields.items()
-        if name.startswith(_ANSWER) or name in ("accept_terms", "terms_version")
+        if name.startswith(_ANSWER) or name in ("accept_terms", "terms_version", "team")
     }
     try:
         with page.database.write(changes_pages=False) as session:
@@ -34,7 +42,11 @@ def send_registration(slug: str, page: CurrentPage) -> Response:
 
 def _form(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
     with page.database.read() as session:
-        benchmark = page.benchmark(session, slug)
+        benchmark, caller = page.benchmark(session, slug), page.caller
+        team = caller and team_for(session, caller, benchmark.id)
+        may_choose = caller and not asks_for_team(benchmark.spec)
+        teams = teams_to_choose(session, page.user, benchmark.id) if may_choose else []
+        address = caller and session.get_one(User, caller.user_id).email
     return page.render(
         "register.html",
         refusal,
@@ -42,6 +54,9 @@ def _form(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
         phase=benchmark.phase(),
         terms_version=terms_version(benchmark.spec),
         prefix=_ANSWER,
-        asks_for_address=asks_for_address,
+        team=team,
+        teams=teams,
+        address=address,
+        address_questions=address_questions(benchmark.spec),
         max_length=MAX_ANSWER_LENGTH,
     )

@@ -3,7 +3,6 @@
 from fastapi import APIRouter, Depends
 
 from . import (
-    account,
     admin,
     api_docs,
     boards,
@@ -11,9 +10,9 @@ from . import (
     content,
     entries,
     registering,
-    signing_in,
     submitting,
 )
+from .account import routes as account
 from .organiser import routes as organiser
 from .page import take_turn, visit
 
@@ -23,5 +22,5 @@ router = APIRouter(
 )
 for pages in (boards, content, registering, comparing, entries, submitting):
     router.include_router(pages.router)
-for pages in (signing_in, account, admin, organiser, api_docs):
+for pages in (account, admin, organiser, api_docs):
     router.include_router(pages.router)

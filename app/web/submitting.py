@@ -7,6 +7,7 @@ from functools import partial
 from anyio import to_thread
 from fastapi import APIRouter, Response
 
+from ..accounts.enrolments import team_for, teams_to_choose
 from ..accounts.secrets import digest
 from ..db.base import now
 from ..errors import Refusal
@@ -69,6 +70,10 @@ def _form(
         benchmark = page.benchmark(session, slug)
         phase = benchmark.phase(phase_name or None)
         quota = quota_of(session, user, benchmark, phase, now())
+        team, teams = (
+            team_for(session, user, benchmark.id),
+            teams_to_choose(session, user, benchmark.id),
+        )
         try:
             benchmark.require_not_closed()
             admit(session, user, benchmark, phase, now())
@@ -80,6 +85,8 @@ def _form(
         benchmark=benchmark,
         phase=phase,
         quota=quota,
+        team=team,
+        teams=teams,
         obstacle=obstacle,
         report=report,
         nonce=secrets.token_hex(16),

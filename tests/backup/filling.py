@@ -2,10 +2,14 @@
 
 from sqlalchemy import select
 
+from goldboard.accounts.users import find_user
+from goldboard.db.account_tables import CarriedEntry, Mail, SsoIdentity, UnclaimedEntry
 from goldboard.db.base import Base, now
 from goldboard.db.tables import Attempt, TaskFinal, UsedGrant
 from tests.support import toy
+from tests.support.accounts import turn_second_factor_on
 from tests.support.organising import waiting_fix
+from tests.support.teams import ask_to_merge
 
 REFERENCES = "system,task,metric,value,source,date\nHuman,answer,accuracy,91.5,A paper,2019-02-01\n"
 
@@ -31,8 +35,21 @@ def fill(site):
     site.ok("file", "add", "toy", site.write("data.bin", bytes(range(256))))
     site.ok("organiser", "add", "toy", "bo")
     waiting_fix(bo, toy.gold(90))
+    ask_to_merge(ada, bo)
+    turn_second_factor_on(bo.pages)
+    _add_traces(site, entry["id"])
     assert ada.pages.get("/account").status_code == 200
     return ada
+
+
+def _add_traces(site, entry_id):
+    with site.database() as database, database.write() as session:
+        user_id = find_user(session, "bo").id
+        session.add(CarriedEntry(user_id=user_id, submission_id=entry_id))
+        session.add(UnclaimedEntry(identity="of a deleted account", submission_id=entry_id))
+        session.add(SsoIdentity(issuer="https://example.org", subject="1", user_id=user_id))
+        letter = {"address": "a@example.org", "subject": "Unsent", "text": "", "tries": 0}
+        session.add(Mail(id="1", created_at=now(), **letter))
 
 
 def every_row(site):

@@ -13,6 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.support import toy
+from tests.support.accounts import turn_second_factor_on
 from tests.support.files import json_lines
 from tests.support.organising import waiting_fix
 from tests.support.site import PASSWORD, Site
@@ -145,6 +146,16 @@ def _organised(site, entrant):
     return {"token": organiser.token, "shown": shown_to(organiser, paths)}
 
 
+def _leaver(site, owner):
+    """Who carries a team's spent quota, and has an address and a second factor."""
+    leaver = site.user("leaver", "--email", "leaver@example.org")
+    leaver.join(owner)
+    site.ok("team", "remove-member", "leaver")
+    _, codes = turn_second_factor_on(leaver.pages)
+    shown = shown_to(leaver, ["/submissions", "/benchmarks/kept?phase=second"])
+    return {"token": leaver.token, "shown": shown, "recovery_code": codes[0]}
+
+
 def _fill(site):
     def load(phase, labels):
         folder = site.write_folder("gold", labels)
@@ -176,8 +187,8 @@ def _fill(site):
     boards = [f"/benchmarks/kept/leaderboard?phase={phase}" for phase in ("first", "second")]
     paths = ["/submissions", "/benchmarks/kept?phase=second", *boards]
     paths += ["/benchmarks/subtasks/leaderboard"]
-    organised = _organised(site, outsider)
-    return {"token": owner.token, "shown": shown_to(owner, paths), "organiser": organised}
+    others = {"organiser": _organised(site, outsider), "leaver": _leaver(site, owner)}
+    return {"token": owner.token, "shown": shown_to(owner, paths), **others}
 
 
 def make(name):

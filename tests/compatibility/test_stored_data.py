@@ -7,6 +7,7 @@ import pytest
 
 from goldboard.db.schema import known_revisions
 from tests.compatibility.stored_site import FIXTURES, files, shown_to
+from tests.support.accounts import who_is_in
 from tests.support.site import PASSWORD, Person
 
 every_release = pytest.mark.parametrize(
@@ -41,6 +42,14 @@ def assert_opens_whole(site, release):
         organiser = Person(site, "olga", organised["token"])
         assert_is_shown(organiser, organised["shown"])
         assert organiser.request("GET", "/benchmarks/organised/files/data.txt").text == "Zażółć"
+    if leaver := expected.get("leaver"):
+        assert_is_shown(Person(site, "leaver", leaver["token"]), leaver["shown"])
+        (browser := site.visitor.pages).post(
+            "/signin", name="leaver@example.org", password=PASSWORD
+        )
+        assert who_is_in(browser) is None
+        browser.post("/signin/code", code=leaver["recovery_code"])
+        assert who_is_in(browser) == "leaver"
     assert site.visitor.pages.post("/signin", name="owner", password=PASSWORD).status_code == 303
 
     # Labels, predictions and the held-out draw are proved by scoring with them again.

@@ -25,7 +25,16 @@ def team_and_organisers(status, visitor=404):
     return (visitor, 404, 404, status, status, status, status)
 
 
-# The entry is the owner's and private; the token is the owner's; the file is for entrants.
+def members(status):
+    return (SIGN_IN, 404, 404, status, status, 404, 404)
+
+
+def captain(status):
+    return (SIGN_IN, 404, 404, 403, status, 404, 404)
+
+
+# The private entry, the token and the team are the owner's; the file is for entrants. The site has
+# no mail or sign-on. Forms that ask first are sent stale, and get 409 where they would have acted.
 ACCESS_RULES = {
     "GET /": everyone(200),
     "GET /docs": everyone(200),
@@ -53,6 +62,14 @@ ACCESS_RULES = {
     "GET /signin": everyone(200),
     "POST /signin": everyone(303),
     "GET /signin/link/{secret}": everyone(404),
+    "GET /signin/code": users(303),
+    "POST /signin/code": users(303, otherwise=401),
+    "GET /signin/sso": everyone(404),
+    "GET /signin/sso/callback": everyone(404),
+    "GET /signin/sso/name": everyone(404),
+    "POST /signin/sso/name": everyone(404),
+    "GET /forgot": everyone(200),
+    "POST /forgot": everyone(403),
     "GET /signup": everyone(200),
     "POST /signup": everyone(303),
     "POST /signout": everyone(303),
@@ -64,7 +81,34 @@ ACCESS_RULES = {
     "POST /account/tokens/{id}/revoke": (SIGN_IN, 404, 404, 404, 303, 404, 404),
     "POST /account/team": users(303),
     "POST /account/team/invitation": users(200),
-    "GET /join/{secret}": users(404),
+    "POST /account/teams": users(303),
+    "POST /account/teams/{id}/default": members(303),
+    "POST /account/teams/{id}/invitation/cancel": members(303),
+    "GET /account/teams/{id}/leave": members(200),
+    "POST /account/teams/{id}/leave": members(409),
+    "GET /account/teams/{id}/remove": captain(200),
+    "POST /account/teams/{id}/remove": captain(409),
+    "GET /account/teams/{id}/captain": captain(200),
+    "POST /account/teams/{id}/captain": captain(409),
+    "GET /account/teams/{id}/merges/{other}": captain(404),
+    "POST /account/teams/{id}/merges/{other}": captain(404),
+    "POST /account/teams/{id}/merges/{other}/stop": members(303),
+    "POST /account/email": users(303),
+    "POST /account/notices": users(303),
+    "GET /account/second-factor": users(200),
+    "POST /account/second-factor": users(422),
+    "POST /account/second-factor/recovery-codes": users(303),
+    "GET /account/second-factor/off": users(200),
+    "POST /account/second-factor/off": users(409),
+    "GET /account/delete": (SIGN_IN, 200, 409, 200, 200, 409, 409),  # each is the last of a role
+    "POST /account/delete": (SIGN_IN, 422, 409, 422, 422, 409, 409),
+    "GET /email/{secret}": everyone(404),
+    "POST /email/{secret}": everyone(404),
+    "GET /unsubscribe/{secret}": everyone(404),
+    "POST /unsubscribe/{secret}": everyone(404),
+    "GET /join/{secret}/merge/{id}": users(404),
+    "POST /join/{secret}/merge/{id}": users(404),
+    "GET /join/{secret}": everyone(404),
     "POST /join/{secret}": users(404),
     "GET /admin": admins(200),
     "POST /admin/submissions/{id}/{decision}": admins(303),

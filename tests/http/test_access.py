@@ -38,9 +38,10 @@ def entry(cast):
     return cast["owner"].submit("toy", toy.files())
 
 
-def attempt(rule, person, name, entry, token_id=0):
+def attempt(rule, person, name, entry, token_id, team_id):
     method, pattern = rule.split()
-    identity = token_id if "tokens" in pattern else entry["id"]
+    identity = entry["id"] if "submissions" in pattern else team_id
+    identity = token_id if "tokens" in pattern else identity
     words = {"name": "data", "decision": "unhide", "action": "unblock", "path": "base.css"}
     path = filled_in(pattern, slug="toy", id=identity, **words)
     if rule == f"POST {API}/benchmarks":
@@ -53,11 +54,14 @@ def attempt(rule, person, name, entry, token_id=0):
         )
     browser = person.pages
     if method == "GET":
-        return browser.get(f"{path}?entry={entry['id']}")
+        return browser.get(f"{path}?entry={entry['id']}&name=teammate")
+    if path.startswith(("/account/teams", "/account/second-factor", "/account/delete")):
+        return browser.post(f"{path}?name=teammate", seen="stale", new_team=f"{name}'s second")
     if path in ("/signin", "/signup", "/signout"):
         browser = Pages(browser.client)  # or the rest of the tests would find them signed out
         browser.post("/signin", name=name, password=PASSWORD)
-    fields = {"name": f"new {name}" if path == "/signup" else "owner", "team": f"team {name}"}
+    fields = {"name": f"new {name}" if path == "/signup" else "owner"}
+    fields |= {"team": f"team {name}"} if path == "/account/team" else {}
     files = toy.files() if path.endswith("/submit") else None
     return browser.post(path, files, password=PASSWORD, current=PASSWORD, **fields)
 
@@ -70,7 +74,8 @@ def test_every_route_has_an_access_rule(site):
 def test_a_route_answers_each_of_the_cast_by_its_rule(rule, cast, entry):
     page = cast["owner"].pages.post("/account/tokens").text
     token_id = re.findall(r"/account/tokens/(\d+)/revoke", page)[-1]
-    responses = (attempt(rule, person, name, entry, token_id) for name, person in cast.items())
+    ids = token_id, re.search(r'name="id" value="(\d+)"', page)[1]
+    responses = (attempt(rule, person, name, entry, *ids) for name, person in cast.items())
     assert tuple(map(answer_of, responses)) == ACCESS_RULES[rule]
 
 

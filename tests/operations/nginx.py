@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from tests.support.certificates import make_certificate
 from tests.support.postgres import free_port
 from tests.support.server import PATIENCE_SECONDS, wait_until
 
@@ -44,7 +45,7 @@ class Proxy:
 @contextmanager
 def nginx_before(folder, first_url, second_url):
     port = free_port()
-    _make_certificate(folder)
+    make_certificate(folder)
     (folder / "nginx.conf").write_text(_configuration(folder, port, first_url, second_url))
     with subprocess.Popen([NGINX, "-e", "stderr", "-p", folder, "-c", "nginx.conf"]) as process:
         try:
@@ -79,11 +80,3 @@ def _configuration(folder, port, first_url, second_url):
     temporary = "".join(f"{kind}_temp_path {kind};\n" for kind in kinds)
     main = "daemon off; master_process off; pid nginx.pid; events {}"
     return f"{main}\nhttp {{\n{temporary}{documented}}}\n"
-
-
-def _make_certificate(folder):
-    command = (
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 "
-        "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout privkey.pem -out fullchain.pem"
-    )
-    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)

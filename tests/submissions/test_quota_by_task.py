@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import subtasks
 from tests.support.subtasks import files
+from tests.support.teams import merge
 
 
 def left(person):
@@ -41,5 +42,5 @@ def test_a_merge_adds_up_each_tasks_slots_and_a_withdrawal_gives_none_back(site)
     host.edit(host.submit("toy", files(A=0, B=0)), withdrawn=True)
     guest.submit("toy", files(A=0))
     site.ok("team", "grant", "toy", "guest", "--task", "size", "--slots", "3")
-    guest.join(host)
+    merge(guest, host)
     assert left(host) == {"A": 0, "B": 1, "size": 5, "probe": 2}

@@ -8,12 +8,13 @@ from tests.support import toy
 from tests.support.browser import needs_chromium, sign_up_and_submit
 from tests.support.real_data import DATA, needs_real_data
 from tests.support.routes import every_route
-from tests.web.tour import NARROW, WIDE, stops, visit
+from tests.web.tour import NARROW, WIDE, toured, visit
 
 pytestmark = [needs_chromium, pytest.mark.one_database]
 
 NOT_A_PAGE = re.compile(
-    r"^/(api|static|healthz|metrics|signin/link)|\.(json|zip|atom)$|/(files|downloads)/"
+    r"^/(api|static|healthz|metrics|signin/link)|(\.json|\.zip|\.atom|/sso|/callback)$"
+    r"|/(files|downloads)/"
 )
 
 
@@ -77,8 +78,8 @@ def test_every_page_is_accessible_quiet_self_contained_and_fits(site, browser):
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.on("pageerror", errors.append)
     page.on("request", lambda request: requested.append(request.url))
-    with site.serve() as server:
-        for name, person, path in stops(site):
+    with toured(site) as (server, stops):
+        for name, person, path in stops:
             errors.clear()
             assert visit(page, server.url, person, path).status == (
                 404 if name == "missing" else 200

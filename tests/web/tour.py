@@ -1,16 +1,21 @@
 """Every page in every state. `python -m tests.web.tour FOLDER` takes screenshots of them all."""
 
-import re
 import sys
 import tempfile
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from goldboard.demo.filling import fill
 from tests.support import subtasks, toy
+from tests.support.accounts import turn_second_factor_on
 from tests.support.browser import chromium
+from tests.support.mail import MailServer
 from tests.support.organising import waiting_fix
-from tests.support.site import Site
+from tests.support.provider import Provider
+from tests.support.site import PASSWORD, Site
+from tests.support.teams import ask_to_merge, invitation, team_ids
 
 WIDE, NARROW = 1440, 390
 LONG_NAME = "An ensemble of very large models with a name that goes on and on (run 17, seed 3)"
@@ -114,7 +119,45 @@ def _organiser_stops(site, entrant):
     yield "embed", site.visitor, "/benchmarks/glue/embed"
 
 
-def stops(site):
+@contextmanager
+def toured(site):
+    """Yields a server, and the stops on it."""
+    with MailServer(site).running() as mail, Provider().running() as provider:
+        site.env |= provider.settings
+        with site.serve() as server:
+            yield server, chain(_stops(site), _account_stops(site, mail, provider))
+
+
+def _account_stops(site, mail, provider):
+    captain, member, guest = (site.user(name) for name in ("captain", LONG_NAME[:60], "guest"))
+    member.join(captain)
+    captain.submit("toy", toy.files(), phase="final", description="What we did.")
+    [team], [guests], link = team_ids(captain), team_ids(guest), invitation(captain)
+    yield "join-as-visitor", site.visitor, link
+    yield "ask-to-merge", guest, f"{link}/merge/{guests}"
+    yield "merge", captain, ask_to_merge(guest, captain)[1]
+    for act in ("leave", "remove", "captain"):
+        yield act, captain, f"/account/teams/{team}/{act}?name={member.name}"
+    captain.pages.post("/account/email", email="captain@example.org")
+    yield "verify", site.visitor, (link := mail.link_for("captain@example.org"))
+    captain.pages.get(link)
+    captain.pages.post("/account/teams", new_team="The lab")
+    yield "account-of-captain", captain, "/account"
+    member.pages.post("/account/team", team="Renamed")
+    yield "unsubscribe", site.visitor, mail.link_for("captain@example.org")
+    yield "forgot", site.visitor, "/forgot"
+    yield "second-factor", captain, "/account/second-factor"
+    turn_second_factor_on(captain.pages)
+    yield "recovery-codes", captain, "/account/second-factor?made=once"
+    yield "second-factor-off", captain, "/account/second-factor/off"
+    yield "delete", captain, "/account/delete"
+    arriving, namesake = site.visitor, site.visitor
+    arriving.pages.post("/signin", name="captain", password=PASSWORD)
+    yield "code", arriving, "/signin/code"
+    yield "choose-name", namesake, provider.sign_on(namesake.pages, "guest").headers["location"]
+
+
+def _stops(site):
     """Fills the site as it goes, and yields each page as (name, who looks, address)."""
     visitor = site.visitor
     yield "home-empty", visitor, "/"
@@ -128,7 +171,6 @@ def stops(site):
         row["id"] for row in visitor.board("superglue")["rows"] if row["other_entries"]
     )
     compared = "&".join(f"entry={row['id']}" for row in rows[:3])
-    invitation = re.search(r"/join/[\w-]+", outsider.pages.post("/account/team/invitation").text)[0]
     yield from _subtask_stops(site, owner, outsider)
     yield from _organiser_stops(site, owner)
     yield from [
@@ -157,7 +199,7 @@ def stops(site):
         ("own-entries", owner, "/submissions"),
         ("own-entries-empty", admin, "/submissions"),
         ("account", owner, "/account"),
-        ("join", owner, invitation),
+        ("join", owner, invitation(outsider)),
         ("admin", admin, "/admin"),
         ("admin-users", admin, "/admin/users"),
         ("sign-in", visitor, "/signin"),
@@ -180,9 +222,9 @@ def visit(page, url, person, path):
 def take_screenshots(folder):
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         site = Site(Path(scratch))
-        with site.open, site.serve() as server:
+        with site.open, toured(site) as (server, stops):
             page = browser.new_page()
-            for name, person, path in stops(site):
+            for name, person, path in stops:
                 visit(page, server.url, person, path)
                 for width in (WIDE, NARROW):
                     for scheme in ("light", "dark"):

@@ -90,7 +90,7 @@ def show_announcements(slug: str, page: CurrentPage) -> Response:
 @refused_on(_announcements)
 def post_announcement(slug: str, page: CurrentPage) -> Response:
     with page.database.write() as session:
-        announce(session, page.user, slug, page.typed("text"))
+        announce(session, page.user, slug, page.typed("text"), mail=page.typed("mail") == "true")
     return back_to(slug, "/announcements", "announced")
 
 

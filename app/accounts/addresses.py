@@ -1,0 +1,135 @@
+"""An account's mail address. It counts only once it is verified."""
+
+import re
+from fnmatch import fnmatchcase
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from ..db.account_tables import Mail
+from ..db.engine import Database, settings_of
+from ..db.tables import Link, User
+from ..errors import Conflict, Forbidden, Refusal
+from ..mail.outbox import Letter, Recipient, post
+from ..settings import Settings
+from ..text import quoted
+from . import throttle
+from .callers import Caller, require_fresh_sign_in
+from .enrolments import claim_entries
+from .links import dead_link, find_link
+
+MAILS_PER_HOUR = 5
+"""That a stranger can cause to one address."""
+
+_ADDRESS = re.compile(
+    r"[\w!#$&'*+/=?^`{|}~-]+(\.[\w!#$&'*+/=?^`{|}~-]+)*@([a-z0-9-]+\.)+[a-z0-9-]+", re.ASCII
+)
+
+
+def normal_address(typed: str) -> str | None:
+    """In lower case, and with its domain as mail servers spell it. None if it is no address."""
+    text = typed[:1000].strip().removeprefix("mailto:")
+    in_brackets = re.fullmatch(r"[^<>]*<([^<>]*)>", text)
+    mailbox, _, domain = (in_brackets[1] if in_brackets else text).lower().rpartition("@")
+    try:
+        address = f"{mailbox}@{domain.encode('idna').decode()}"
+    except UnicodeError:
+        return None
+    return (
+        address
+        if len(address) <= 254 and _ADDRESS.fullmatch(address) and "=?" not in address
+        else None
+    )
+
+
+def checked_address(typed: str) -> str:
+    if address := normal_address(typed):
+        return address
+    raise Refusal(f"{quoted(typed)} is not a mail address such as name@example.org.")
+
+
+def require_listed_domain(settings: Settings, address: str | None) -> None:
+    domain, listed = (address or "").rpartition("@")[2], settings.signup_domains
+    if listed and not (domain and any(fnmatchcase(domain, each) for each in listed.split(", "))):
+        raise Forbidden(f"This site is for people with a verified address at {listed}.")
+
+
+def user_with_address(session: Session, address: str) -> User | None:
+    return session.scalar(select(User).filter_by(email=address))
+
+
+def set_address(session: Session, user: User, address: str | None) -> None:
+    """As verified. What was on its way to an earlier address no longer works."""
+    if address and user_with_address(session, address) not in (None, user):
+        raise Conflict(f"Another account has the address {address}.")
+    user.unverified_email = None
+    if address == user.email:
+        return
+    if earlier := user.email:
+        session.execute(delete(Link).filter_by(user_id=user.id, purpose="password"))
+        session.execute(delete(Mail).filter_by(user_id=user.id))
+        text = (
+            f"This is no longer the address of the account {user.name}. If that was not your "
+            "doing, tell the site's admin."
+        )
+        post(session, [(Recipient(user.id, earlier), Letter("Your address was changed", text))])
+    user.email = address
+    if address:
+        claim_entries(session, user.id, address)
+
+
+def change_address(database: Database, settings: Settings, caller: Caller, typed: str) -> None:
+    """An empty one takes the address away."""
+    require_fresh_sign_in(caller)
+    address = checked_address(typed) if typed.strip() else None
+    if address:
+        if not settings.smtp_url:
+            raise Forbidden("This site sends no mail, so it cannot verify an address.")
+        require_listed_domain(settings, address)
+        limits = {
+            f"mail by {caller.user_id}": 2 * MAILS_PER_HOUR,
+            f"verify {address}": MAILS_PER_HOUR,
+        }
+        throttle.count_attempt(database, "mails to verify an address", limits)
+    elif settings.signup_domains:
+        raise Forbidden("Accounts on this site keep an address. You can change it.")
+    with database.write(changes_pages=False) as session:
+        user = session.get_one(User, caller.user_id)
+        if address in (None, user.email):
+            set_address(session, user, address)
+        else:
+            ask_to_verify(session, user, str(address))
+
+
+def ask_to_verify(session: Session, user: User, address: str) -> None:
+    """Whether another account has it is told only to whoever follows the link."""
+    user.unverified_email = address
+    session.execute(delete(Mail).filter_by(user_id=user.id, link="address"))
+    text = (
+        f"To make this the address of the account {user.name} on {settings_of(session).site_name}, "
+        "open the link below. If the account is not yours, ignore this mail."
+    )
+    post(
+        session,
+        [(Recipient(user.id, address), Letter("Verify your address", text, link="address"))],
+    )
+
+
+def address_to_verify(session: Session, secret: str) -> tuple[User, str]:
+    link = find_link(session, "address", secret)
+    user, address = session.get_one(User, link.user_id), (link.details or {})["address"]
+    if address not in (user.unverified_email, user.email):
+        raise dead_link()
+    return user, address
+
+
+def verify_address(session: Session, secret: str) -> None:
+    user, address = address_to_verify(session, secret)
+    if address != user.email:
+        set_address(session, user, address)
+
+
+def set_wants_notices(session: Session, user_id: int, wants: bool) -> None:
+    session.get_one(User, user_id).wants_notices = wants
+    if not wants:
+        session.execute(delete(Mail).filter_by(user_id=user_id, link="unsubscribe"))

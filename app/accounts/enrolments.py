@@ -1,0 +1,129 @@
+"""A person enters each benchmark with one team, and carries its entries' cost when they leave.
+
+Whoever is in a team that has entries in a benchmark is enrolled there: with that team, unless they
+had entered with another. Only the enrolled see its private entries.
+"""
+
+from collections.abc import Collection
+
+from sqlalchemy import ColumnElement, Select, delete, false, insert, literal, or_, select
+from sqlalchemy.orm import Session
+
+from ..db.account_tables import CarriedEntry, Enrolment, Membership, UnclaimedEntry
+from ..db.tables import PhaseRecord, Submission, Team
+from ..errors import Conflict, Forbidden
+from ..text import listed, quoted
+from .callers import Caller
+from .names import name_key
+from .secrets import digest
+from .teams import teams_of
+
+
+def team_for(session: Session, caller: Caller, benchmark_id: int, name: str | None = None) -> Team:
+    """The one that is named, else the one that they entered with, else their default team."""
+    usual = session.get_one(Team, caller.entered.get(benchmark_id, caller.default_team_id))
+    if not (name and name.strip()) or name_key(name) == usual.name_key:
+        return usual
+    own = teams_of(session, caller.user_id)
+    named = next((each for each in own if each.name_key == name_key(name)), None)
+    if named is None:
+        yours = listed(quoted(each.name) for each in own)
+        raise Forbidden(f"You are in no team called {quoted(name)}, only in {yours}.")
+    if named not in teams_to_choose(session, caller, benchmark_id):
+        raise Conflict(
+            f"You have entered this benchmark with the team {quoted(usual.name)}. To go on with "
+            "another, leave that one first, on your account page."
+        )
+    return named
+
+
+def teams_to_choose(session: Session, caller: Caller, benchmark_id: int) -> list[Team]:
+    """A team that was named at registration binds only from its first entry."""
+    entered = caller.entered.get(benchmark_id)
+    if entered and benchmark_id in benchmarks_entered(session, entered):
+        return [session.get_one(Team, entered)]
+    return list(teams_of(session, caller.user_id))
+
+
+def benchmarks_entered(session: Session, team_id: int) -> set[int]:
+    query = select(PhaseRecord.benchmark_id).join(Submission).where(Submission.team_id == team_id)
+    return set(session.scalars(query.distinct()))
+
+
+def entrants_of_teams(
+    session: Session, team_ids: Collection[int], benchmark_id: int, joining: int | None = None
+) -> set[int]:
+    """The members who have not entered with another team, and the user who is `joining` them."""
+    members = select(Membership.user_id).where(Membership.team_id.in_(team_ids))
+    elsewhere = _enrolment(benchmark_id).where(Enrolment.team_id.not_in(team_ids))
+    return {*session.scalars(members.where(~elsewhere.exists())), *filter(None, [joining])}
+
+
+def enrol(session: Session, user_id: int, benchmark_id: int, team_id: int) -> None:
+    session.merge(Enrolment(user_id=user_id, benchmark_id=benchmark_id, team_id=team_id))
+    session.flush()
+
+
+def enrol_members(session: Session, team_id: int, benchmark_id: int | None = None) -> None:
+    """After the team has gained a member, or an entry in this benchmark."""
+    for each in [benchmark_id] if benchmark_id else benchmarks_entered(session, team_id):
+        free = select(Membership.user_id, literal(each), Membership.team_id).where(
+            Membership.team_id == team_id, ~_enrolment(each).exists()
+        )
+        session.execute(insert(Enrolment).from_select(["user_id", "benchmark_id", "team_id"], free))
+
+
+def own_entries(caller: Caller, team_id: int | None = None) -> ColumnElement[bool]:
+    """Of all their teams, or of one."""
+    of_each_benchmark = (
+        (Submission.team_id == team)
+        & Submission.phase_id.in_(select(PhaseRecord.id).filter_by(benchmark_id=benchmark))
+        for benchmark, team in caller.entered.items()
+        if team_id in (None, team)
+    )
+    return or_(false(), *of_each_benchmark)
+
+
+def carried_by(user_ids: Collection[int]) -> ColumnElement[bool]:
+    carried = select(CarriedEntry.submission_id).where(CarriedEntry.user_id.in_(user_ids))
+    return Submission.id.in_(carried)
+
+
+def withdraw_enrolments(session: Session, user_id: int, team_id: int) -> None:
+    own = Enrolment.user_id == user_id, Enrolment.team_id == team_id
+    phases = select(PhaseRecord.id).where(Enrolment.benchmark_id == PhaseRecord.benchmark_id, *own)
+    seen = (Submission.team_id == team_id) & Submission.phase_id.in_(phases)
+    _carry(session, user_id, seen)
+    session.execute(delete(Enrolment).where(*own))
+
+
+def leave_unclaimed(session: Session, user_id: int, identity: str) -> None:
+    """For an account that is being deleted, and has left its teams."""
+    key = digest(identity)
+    known = select(UnclaimedEntry.submission_id).filter_by(identity=key)
+    new = select(literal(key), Submission.id).where(
+        carried_by([user_id]), Submission.id.not_in(known)
+    )
+    session.execute(insert(UnclaimedEntry).from_select(["identity", "submission_id"], new))
+
+
+def identities_with_entries(session: Session, identities: Collection[str]) -> list[str]:
+    left = set(session.scalars(select(UnclaimedEntry.identity).distinct()))
+    return [each for each in identities if digest(each) in left]
+
+
+def claim_entries(session: Session, user_id: int, identity: str) -> None:
+    """When an account proves an address or a single sign-on that a deleted one had."""
+    left = select(UnclaimedEntry.submission_id).filter_by(identity=digest(identity))
+    _carry(session, user_id, Submission.id.in_(left))
+
+
+def _carry(session: Session, user_id: int, entries: ColumnElement[bool]) -> None:
+    new = select(literal(user_id), Submission.id).where(entries, ~carried_by([user_id]))
+    session.execute(insert(CarriedEntry).from_select(["user_id", "submission_id"], new))
+
+
+def _enrolment(benchmark_id: int) -> Select[Enrolment]:
+    """Of the member in the outer query."""
+    own = Enrolment.user_id == Membership.user_id, Enrolment.benchmark_id == benchmark_id
+    return select(Enrolment).where(*own)

@@ -1,0 +1,127 @@
+"""Who may make an account. Every way to one asks `admit`."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from sqlalchemy.orm import Session
+
+from ..db.base import now
+from ..db.engine import Database, settings_of
+from ..db.tables import Link
+from ..errors import Conflict, Forbidden, NotFound, NotSignedIn, TooOften
+from ..mail.outbox import Letter, Recipient, post
+from ..settings import Settings
+from . import throttle
+from .addresses import (
+    MAILS_PER_HOUR,
+    ask_to_verify,
+    checked_address,
+    require_listed_domain,
+    set_address,
+    user_with_address,
+)
+from .links import dead_link, live_link
+from .names import checked_name
+from .passwords import mail_forgotten_password, require_passwords, sign_in
+from .secrets import digest, hash_password
+from .sign_ins import JUST_NOW, Started, start_sign_in
+from .users import create_user, user_named
+
+
+class Newcomer(NamedTuple):
+    name: str
+    password: str
+    email: str
+    invitation: str
+    origin: str
+    """Their network address."""
+
+
+def admit(session: Session, invitation: str, address: str | None, *, by_sso: bool = False) -> None:
+    """Uses the invitation up, which is given as its digest. The address is a verified one."""
+    require_listed_domain(settings_of(session), address)
+    link = require_invitation(session, invitation, by_sso=by_sso)
+    if link and link.purpose == "sign_up":
+        session.delete(link)
+
+
+def require_invitation(session: Session, invitation: str, *, by_sso: bool = False) -> Link | None:
+    settings = settings_of(session)
+    link = live_link(session, invitation, "sign_up", "team")
+    if invitation and not link:
+        raise dead_link("the organiser")
+    is_invited = link and (link.purpose == "sign_up" or settings.team_signup == "on")
+    if not (is_invited or settings.signup == "open" or (by_sso and settings.oidc_signup == "on")):
+        raise Forbidden("Sign-up here is by invitation. Ask the organiser for a link.")
+    return link
+
+
+def mailed_address(session: Session, secret: str) -> tuple[str | None, str]:
+    """The address that a link was mailed to, if it was, and the digest of the invitation."""
+    link = live_link(session, digest(secret), "mailed_sign_up")
+    if link and link.details:
+        return link.details["address"], link.details["invitation"]
+    return None, secret and digest(secret)
+
+
+def mail_sign_up_link(database: Database, settings: Settings, newcomer: Newcomer) -> None:
+    """Where domains are listed, the address comes before the account."""
+    require_passwords(settings)
+    if not settings.smtp_url:
+        raise Forbidden(f"Sign up with {settings.oidc_name}.")
+    address = checked_address(newcomer.email)
+    require_listed_domain(settings, address)
+    _count(database, settings, newcomer, address)
+    with database.write(changes_pages=False) as session:
+        _, invitation = mailed_address(session, newcomer.invitation)
+        require_invitation(session, invitation)
+        if user := user_with_address(session, address):
+            mail_forgotten_password(session, user)
+            return
+        text = (
+            f"The link below makes your account on {settings.site_name}. It works once, within "
+            "two hours. If you did not ask for it, ignore this mail."
+        )
+        letter = Letter("Finish signing up", text, link="sign_up", invitation=invitation)
+        post(session, [(Recipient(None, address), letter)])
+
+
+def sign_up(database: Database, settings: Settings, newcomer: Newcomer) -> Started:
+    require_passwords(settings)
+    try:
+        return _add_user(database, settings, newcomer)
+    except (Conflict, NotFound, TooOften):
+        # The second click of two finds the name taken or the invitation used, by the first.
+        with database.read() as session:
+            user = user_named(session, newcomer.name)
+        if user and now() - user.created_at < JUST_NOW:
+            with suppress(NotSignedIn):
+                return sign_in(database, settings, user.name, newcomer.password, newcomer.origin)
+        raise
+
+
+def _add_user(database: Database, settings: Settings, newcomer: Newcomer) -> Started:
+    with database.read() as session:
+        require_invitation(session, mailed_address(session, newcomer.invitation)[1])
+    checked_name(newcomer.name, "user")
+    typed = (
+        checked_address(newcomer.email) if newcomer.email.strip() and settings.smtp_url else None
+    )
+    _count(database, settings, newcomer, typed)
+    password_hash = hash_password(newcomer.password)
+    with database.write(changes_pages=False) as session:
+        verified, invitation = mailed_address(session, newcomer.invitation)
+        admit(session, invitation, verified)
+        user = create_user(session, newcomer.name, password_hash)
+        if verified:
+            set_address(session, user, verified)
+            session.delete(session.get_one(Link, digest(newcomer.invitation)))
+        elif typed:
+            ask_to_verify(session, user, typed)
+        return start_sign_in(session, user)
+
+
+def _count(database: Database, settings: Settings, newcomer: Newcomer, address: str | None) -> None:
+    limits = {f"sign-up {newcomer.origin}": settings.sign_ups_per_hour}
+    limits |= {f"verify {address}": MAILS_PER_HOUR} if address else {}
+    throttle.count_attempt(database, "sign-ups", limits)

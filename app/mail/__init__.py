@@ -1,0 +1,1 @@
+"""The outbox, and talking to a mail server."""

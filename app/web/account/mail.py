@@ -1,0 +1,56 @@
+"""One's address, and the links in mail that verify it or end notices."""
+
+from fastapi import APIRouter, Response
+
+from ...accounts import addresses
+from ...accounts.links import find_link
+from ...db.tables import User
+from ...errors import Refusal
+from ..page import CurrentPage, redirect
+from .acts import ASK_AND_ACT, act_now
+from .overview import account_page
+
+router = APIRouter()
+
+
+@router.post("/account/email")
+def change_address(page: CurrentPage) -> Response:
+    user = page.user
+    try:
+        addresses.change_address(page.database, page.site.settings, user, page.typed("email"))
+    except Refusal as refusal:
+        return account_page(page, refusal)
+    return redirect("/account?done=saved#mail")
+
+
+@router.post("/account/notices")
+def choose_notices(page: CurrentPage) -> Response:
+    wants = page.typed("notices") == "true"
+    return act_now(
+        page, "saved", lambda db, user: addresses.set_wants_notices(db, user.user_id, wants)
+    )
+
+
+@router.api_route("/email/{secret}", methods=ASK_AND_ACT)
+def verify_address(secret: str, page: CurrentPage) -> Response:
+    """Others must press a button, since mail scanners open links."""
+    with page.database.read() as session:
+        user, address = addresses.address_to_verify(session, secret)
+    is_owner = page.caller is not None and page.caller.user_id == user.id
+    if is_verifying := is_owner or page.request.method == "POST":
+        with page.database.write(changes_pages=False) as session:
+            addresses.verify_address(session, secret)
+    if is_owner:
+        return redirect("/account?done=verified")
+    is_done = is_verifying or user.email == address
+    return page.render("account/verify.html", name=user.name, address=address, is_done=is_done)
+
+
+@router.api_route("/unsubscribe/{secret}", methods=ASK_AND_ACT)
+def unsubscribe(secret: str, page: CurrentPage) -> Response:
+    is_sent = page.request.method == "POST"
+    with page.database.write(changes_pages=False) if is_sent else page.database.read() as session:
+        user = session.get_one(User, find_link(session, "unsubscribe", secret).user_id)
+        if is_sent:
+            addresses.set_wants_notices(session, user.id, False)
+    return page.render("account/unsubscribe.html", name=user.name, is_done=not user.wants_notices)

@@ -1,0 +1,107 @@
+"""Signing in and out with a password, and setting one by link."""
+
+from fastapi import APIRouter, Response
+
+from ...accounts import passwords, second_factor, sign_ins
+from ...accounts.links import find_link
+from ...db.tables import User
+from ...errors import Refusal
+from ...http.cookies import SIGN_IN_COOKIE, read_cookie
+from ...http.lanes import client_address, in_lane
+from ..page import CurrentPage, Page, redirect
+from .errands import next_page, signed_in, signed_out
+
+router = APIRouter()
+
+
+@router.get("/signin")
+def show_sign_in(page: CurrentPage) -> Response:
+    return page.render("account/sign_in.html")
+
+
+@router.post("/signin")
+@in_lane("passwords")
+def sign_in(page: CurrentPage) -> Response:
+    credentials = page.typed("name"), page.typed("password")
+    try:
+        started = passwords.sign_in(
+            page.database, page.site.settings, *credentials, client_address(page.request)
+        )
+    except Refusal as refusal:
+        return page.render("account/sign_in.html", refusal)
+    return signed_in(page, started, next_page(page))
+
+
+@router.get("/signin/code")
+def show_code_form(page: CurrentPage) -> Response:
+    with page.database.read() as session:
+        waiting = sign_ins.find_sign_in(session, _own_secret(page))
+    if waiting and waiting.needs_code:
+        return page.render("account/code.html")
+    return redirect(next_page(page) if waiting else page.link("/signin"))
+
+
+@router.post("/signin/code")
+def give_code(page: CurrentPage) -> Response:
+    try:
+        second_factor.give_code(page.database, _own_secret(page), page.typed("code"))
+    except Refusal as refusal:
+        return page.render("account/code.html", refusal)
+    return redirect(next_page(page))
+
+
+@router.get("/signin/link/{secret}")
+def sign_in_by_link(secret: str, page: CurrentPage) -> Response:
+    with page.database.write(changes_pages=False) as session:
+        started = sign_ins.sign_in_by_link(session, secret)
+    return signed_in(page, started, next_page(page))
+
+
+@router.post("/signout")
+def sign_out(page: CurrentPage) -> Response:
+    with page.database.write(changes_pages=False) as session:
+        sign_ins.sign_out(session, _own_secret(page))
+    return signed_out(page)
+
+
+@router.get("/forgot")
+def show_forgot(page: CurrentPage, sent: str = "") -> Response:
+    return page.render("account/forgot.html", sent=sent)
+
+
+@router.post("/forgot")
+def forgot(page: CurrentPage) -> Response:
+    origin = client_address(page.request)
+    try:
+        passwords.forget_password(page.database, page.site.settings, page.typed("name"), origin)
+    except Refusal as refusal:
+        return page.render("account/forgot.html", refusal, sent="")
+    return redirect("/forgot?sent=true")
+
+
+@router.get("/password/{secret}")
+def show_set_password(secret: str, page: CurrentPage) -> Response:
+    return _password_page(page, secret)
+
+
+@router.post("/password/{secret}")
+@in_lane("passwords")
+def set_password(secret: str, page: CurrentPage) -> Response:
+    password, origin = page.typed("password"), client_address(page.request)
+    try:
+        started = passwords.set_password_by_link(
+            page.database, page.site.settings, secret, password, origin
+        )
+    except Refusal as refusal:
+        return _password_page(page, secret, refusal)
+    return signed_in(page, started, "/account?done=password")
+
+
+def _password_page(page: Page, secret: str, refusal: Refusal | None = None) -> Response:
+    with page.database.read() as session:
+        name = session.get_one(User, find_link(session, "password", secret).user_id).name
+    return page.render("account/set_password.html", refusal, name=name, secret=secret)
+
+
+def _own_secret(page: Page) -> str:
+    return read_cookie(page.request, SIGN_IN_COOKIE) or ""

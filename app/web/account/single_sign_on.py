@@ -1,0 +1,110 @@
+"""To the provider of single sign-on, and back."""
+
+import hmac
+
+from fastapi import APIRouter, Response
+
+from ...accounts import oidc, single_sign_on
+from ...accounts.secrets import derived_secret, digest, new_secret
+from ...accounts.sign_ups import mailed_address
+from ...db.text import printable
+from ...errors import Forbidden, NotFound, Refusal
+from ...http.cookies import FORM_COOKIE, read_cookie, set_cookie
+from ...http.lanes import in_lane
+from ...text import shortened
+from ..page import CurrentPage, Page, redirect
+from .errands import errand_of, invitation_of, next_page, remember_errand, signed_in
+
+_VISITOR = 0
+
+router = APIRouter(prefix="/signin/sso")
+
+
+@router.get("")
+@in_lane("sign_on")
+def start(page: CurrentPage) -> Response:
+    _require_provider(page)
+    if page.caller and page.request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+        return redirect("/account")  # another site must not start the linking of an account
+    browser = read_cookie(page.request, FORM_COOKIE) or new_secret()
+    state = _state(browser, new_secret(), page.caller.user_id if page.caller else _VISITOR)
+    response = redirect(
+        oidc.authorization_url(page.site.settings, state, derived_secret(browser, state))
+    )
+    set_cookie(page.request, response, FORM_COOKIE, browser)
+    with page.database.read() as session:
+        _, invitation = mailed_address(session, invitation_of(page))
+    path = next_page(page, "/account" if page.caller else errand_of(page).path)
+    return remember_errand(page, response, path, invitation)
+
+
+@router.get("/callback")
+@in_lane("sign_on")
+def come_back(page: CurrentPage, state: str = "", code: str = "", error: str = "") -> Response:
+    _require_provider(page)
+    settings, errand, caller = page.site.settings, errand_of(page), page.caller
+    if error or not code:
+        said = shortened(printable(error), 60) if error.replace("_", "").isalpha() else "no code"
+        raise Forbidden(f"{settings.oidc_name} did not sign you in ({said}).")
+    if caller and _is_own(page, state, _VISITOR):
+        return redirect(errand.path)  # a reload, or a second tab
+    if not _is_own(page, state, caller.user_id if caller else _VISITOR):
+        raise Forbidden(
+            "This sign-in was not started in this browser, or cookies are blocked. Try again."
+        )
+    identity = oidc.identity_from(settings, code, derived_secret(_browser(page), state))
+    with page.database.write(changes_pages=False) as session:
+        if caller:
+            started = single_sign_on.link_identity(session, caller, identity)
+        else:
+            started = single_sign_on.sign_on(session, identity, errand.invitation, _naming(page))
+    if started:
+        return signed_in(page, started, errand.path)
+    return redirect("/account?done=linked" if caller else "/signin/sso/name")
+
+
+@router.get("/name")
+def ask_for_name(page: CurrentPage) -> Response:
+    return _name_page(page)
+
+
+@router.post("/name")
+def take_name(page: CurrentPage) -> Response:
+    try:
+        with page.database.write(changes_pages=False) as session:
+            started = single_sign_on.sign_up_as(session, _naming(page), page.typed("name"))
+    except Refusal as refusal:
+        return _name_page(page, refusal)
+    return signed_in(page, started, errand_of(page).path)
+
+
+def _name_page(page: Page, refusal: Refusal | None = None) -> Response:
+    with page.database.read() as session:
+        identity, _ = single_sign_on.waiting_identity(session, _naming(page))
+    return page.render(
+        "account/choose_name.html", refusal, taken=shortened(printable(identity.name), 64)
+    )
+
+
+def _require_provider(page: Page) -> None:
+    if not page.site.settings.oidc_issuer:
+        raise NotFound("This site has no single sign-on.")
+
+
+def _state(browser: str, attempt: str, user_id: int) -> str:
+    """Only this browser can make it, and only for who is signed in there now."""
+    return f"{attempt}.{derived_secret(browser, f'state {attempt} {user_id}')}"
+
+
+def _is_own(page: Page, state: str, user_id: int) -> bool:
+    expected = _state(_browser(page), state.partition(".")[0], user_id)
+    return hmac.compare_digest(digest(state), digest(expected))
+
+
+def _browser(page: Page) -> str:
+    """Without its cookie, one that matches nothing."""
+    return read_cookie(page.request, FORM_COOKIE) or new_secret()
+
+
+def _naming(page: Page) -> str:
+    return derived_secret(_browser(page), "naming")

@@ -1,0 +1,111 @@
+"""Acts on one's own teams."""
+
+from fastapi import APIRouter, Response
+from sqlalchemy.orm import Session
+
+from ...accounts import teams
+from ...accounts.callers import Caller
+from ...errors import Refusal
+from ...teams import joining, leaving, merging, naming
+from ..page import CurrentPage, Page
+from .acts import ASK_AND_ACT, Act, act_now, ask_then_act
+from .overview import account_page, receipt_of, to_receipt
+
+router = APIRouter(prefix="/account")
+
+
+@router.post("/team")
+def rename_team(page: CurrentPage) -> Response:
+    team_id, name = _chosen_team(page), page.typed("team")
+    return act_now(page, "saved", lambda db, user: naming.rename(db, user, team_id, name))
+
+
+@router.post("/team/invitation")
+def invite_to_team(page: CurrentPage) -> Response:
+    user, receipt = page.user, receipt_of(page, page.typed("nonce"))
+    try:
+        with page.database.write(changes_pages=False) as session:
+            link = joining.invite(session, user, _chosen_team(page), receipt)
+    except Refusal as refusal:
+        return account_page(page, refusal)
+    return to_receipt(receipt) if receipt else account_page(page, link=link)
+
+
+@router.post("/teams")
+def start_team(page: CurrentPage) -> Response:
+    name = page.typed("new_team")
+    return act_now(page, "added", lambda db, user: teams.start_team(db, user.user_id, name))
+
+
+@router.post("/teams/{id}/default")
+def make_default(id: int, page: CurrentPage) -> Response:
+    return act_now(page, "saved", lambda db, user: teams.make_default(db, user.user_id, id))
+
+
+@router.post("/teams/{id}/invitation/cancel")
+def cancel_invitation(id: int, page: CurrentPage) -> Response:
+    return act_now(page, "uninvited", lambda db, user: joining.cancel_invitation(db, user, id))
+
+
+@router.api_route("/teams/{id}/leave", methods=ASK_AND_ACT)
+def leave_team(id: int, page: CurrentPage) -> Response:
+    def plan(session: Session, user: Caller) -> Act:
+        effects = leaving.effects_of_leaving(session, user, id)
+        question = f'Leave "{teams.own_team(session, user.user_id, id).name}"?'
+        return Act(
+            question, effects, "Leave the team", lambda: leaving.leave_team(session, user, id)
+        )
+
+    return ask_then_act(page, "left", plan)
+
+
+@router.api_route("/teams/{id}/remove", methods=ASK_AND_ACT)
+def remove_member(id: int, page: CurrentPage, name: str = "") -> Response:
+    def plan(session: Session, user: Caller) -> Act:
+        team, member = leaving.member_to_lead(session, user, id, name)
+        return Act(
+            f'Remove {member.name} from "{team.name}"?',
+            leaving.effects_of_removing(member),
+            "Remove",
+            lambda: leaving.remove_member(session, user, team, member),
+        )
+
+    return ask_then_act(page, "removed", plan)
+
+
+@router.api_route("/teams/{id}/captain", methods=ASK_AND_ACT)
+def hand_over(id: int, page: CurrentPage, name: str = "") -> Response:
+    def plan(session: Session, user: Caller) -> Act:
+        team, member = leaving.member_to_lead(session, user, id, name)
+        return Act(
+            f'Make {member.name} the captain of "{team.name}"?',
+            [f"{member.name} can then remove members, you too, and agree to a merge. You cannot."],
+            "Hand over",
+            lambda: leaving.hand_over(session, user, team, member),
+        )
+
+    return ask_then_act(page, "saved", plan)
+
+
+@router.api_route("/teams/{id}/merges/{other}", methods=ASK_AND_ACT)
+def accept_merge(id: int, other: int, page: CurrentPage) -> Response:
+    def plan(session: Session, user: Caller) -> Act:
+        team, host = merging.find_request(session, user, id, other)
+        return Act(
+            f'Merge "{team.name}" into "{host.name}"?',
+            merging.effects_of_merging(session, team, host),
+            "Merge the teams",
+            lambda: merging.accept_merge(session, user, id, other),
+        )
+
+    return ask_then_act(page, "merged", plan)
+
+
+@router.post("/teams/{id}/merges/{other}/stop")
+def stop_merge(id: int, other: int, page: CurrentPage) -> Response:
+    return act_now(page, "unmerged", lambda db, user: merging.drop_request(db, user, id, other))
+
+
+def _chosen_team(page: Page) -> int:
+    typed = page.typed("id")[:18]
+    return int(typed) if typed.isdecimal() else page.user.default_team_id

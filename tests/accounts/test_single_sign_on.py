@@ -1,0 +1,138 @@
+import base64
+import hashlib
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from authlib.integrations.httpx_client import OAuth2Client
+
+from tests.support.accounts import age_sign_ins, path_of, sign_up, who_is_in
+from tests.support.provider import Provider
+from tests.support.site import PASSWORD
+from tests.support.teams import invitation
+
+pytestmark = pytest.mark.one_database
+
+
+def signed_on(site, provider, subject):
+    provider.sign_on(browser := site.visitor.pages, subject)
+    return who_is_in(browser)
+
+
+@pytest.mark.one_database("sqlite", "postgres")
+def test_the_first_sign_in_makes_the_account_and_later_ones_go_by_the_subject(site, provider):
+    provider.know("1", preferred_username="first", email="First@example.org", email_verified=True)
+    link, browser = invitation(site.user("owner")), site.visitor.pages
+    browser.text(link)
+    way_back = provider.way_back(browser, "1")
+    assert browser.get(way_back).headers["location"] == link
+    assert browser.get(way_back).status_code == 303  # a reload
+    assert "first@example.org" in browser.text("/account")
+
+    provider.know("1", preferred_username="renamed")
+    assert signed_on(site, provider, "1") == "first"
+    site.ok("user", "disable", "first")
+    assert signed_on(site, provider, "1") is None
+
+
+def test_a_matching_name_or_address_takes_over_nothing(site, provider):
+    site.ok("user", "add", "owner", "--admin", "--email", "owner@example.org")
+    provider.know("2", name="OWNER", email="owner@example.org", email_verified=True)
+    browser = site.visitor.pages
+    asking = provider.sign_on(browser, "2").headers["location"]
+    assert (who_is_in(browser), "“OWNER” is taken" in browser.text(asking)) == (None, True)
+    assert site.visitor.pages.post(asking, name="thief").status_code == 404
+
+    assert browser.post(asking, name="owner").status_code == 409
+    browser.post(asking, name="namesake")
+    assert signed_on(site, provider, "2") == "namesake"
+    assert "owner@example.org" not in browser.text("/account")
+
+
+def test_the_same_subject_at_another_issuer_is_someone_else(site, provider, new_site):
+    assert signed_on(site, provider, "same") == "same"
+    with Provider().running() as other:
+        moved = new_site("sqlite")
+        moved.env = site.env | other.settings
+        assert other.sign_on(moved.visitor.pages, "same").headers["location"] == "/signin/sso/name"
+
+
+def test_a_signed_in_user_links_their_own_and_no_one_elses(site, provider):
+    owner, outsider = site.user("owner").pages, site.user("outsider").pages
+    assert provider.sign_on(owner, "3").headers["location"] == "/account?done=linked"
+    assert signed_on(site, provider, "3") == "owner"
+    assert provider.sign_on(outsider, "3").status_code == 409
+
+    age_sign_ins(site)
+    assert provider.sign_on(outsider, "4").status_code == 403
+
+
+def test_an_answer_counts_only_in_the_browser_that_asked_for_it(site, provider):
+    browser, victim, member = site.visitor.pages, site.visitor.pages, site.user("member").pages
+    way_back, own_way = provider.way_back(browser, "5"), provider.way_back(victim, "6")
+    code = re.search("code=[^&]+", way_back)[0]
+    for visitor, path, words in [
+        (browser, re.sub("state=[^&]+", "state=wrong", way_back), "not started in this browser"),
+        (browser, f"/signin/sso/callback?{code}", "not started in this browser"),
+        (victim, way_back, "not started in this browser"),
+        (member, way_back, "not started in this browser"),
+        (victim, re.sub("code=[^&]+", code, own_way), "nonce"),
+        (browser, "/signin/sso/callback?error=access_denied", "did not sign you in"),
+    ]:
+        answer = visitor.get(path)
+        assert (answer.status_code, words in answer.text) == (403, True), path
+    assert (who_is_in(browser), who_is_in(victim)) == (None, None)
+
+
+def test_the_code_is_redeemed_with_the_verifier_of_its_challenge(site, provider, monkeypatch):
+    """The provider does not check this itself."""
+    sent, send = [], OAuth2Client.send
+    monkeypatch.setattr(
+        OAuth2Client, "send", lambda self, one, **rest: sent.append(one) or send(self, one, **rest)
+    )
+    browser = site.visitor.pages
+    address = browser.get("/signin/sso").headers["location"]
+    browser.get(provider.authorize(address, "7"))
+
+    asked = dict(parse_qsl(urlsplit(address).query))
+    [form] = [dict(parse_qsl(each.content.decode())) for each in sent if each.method == "POST"]
+    challenge = base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest())
+    assert (asked["code_challenge_method"], f"{asked['code_challenge']}=") == (
+        "S256",
+        challenge.decode(),
+    )
+
+
+def test_an_expired_token_rotated_keys_and_a_provider_that_is_down(site):
+    site.env |= (provider := Provider()).settings
+    browser = site.visitor.pages
+    with provider.running():
+        assert signed_on(site, provider, "person") == "person"
+        keys, way_back = provider.client.get("/jwks").json(), provider.way_back(browser, "person")
+
+    for path in ("/signin/sso", way_back):
+        answer = browser.get(path)
+        assert (answer.status_code, "cannot reach Campus" in answer.text) == (503, True)
+    assert sign_up(site.visitor.pages, "with a password").status_code == 303
+
+    with provider.running():
+        assert provider.client.get("/jwks").json() != keys
+        assert signed_on(site, provider, "person") == "person"
+    with provider.running(token_seconds=-300):
+        answer = provider.sign_on(browser, "person")
+    assert (answer.status_code, "expired" in answer.text, who_is_in(browser)) == (403, True, None)
+
+
+def test_without_passwords_no_form_takes_one_and_an_admins_link_ties_the_account(site, provider):
+    site.ok("user", "add", "owner", "--password-stdin", stdin=PASSWORD)
+    site.env["GOLDBOARD_PASSWORDS"] = "off"
+    link, browser = path_of(site.ok("user", "reset", "owner")), site.visitor.pages
+    provider.sign_on(member := site.visitor.pages, "member")
+    for path in ("/signin", "/signup", "/forgot", "/account/password", link):
+        assert member.post(path, name="owner", password=PASSWORD).status_code == 403
+    for path in ("/signin", "/signup", link):
+        assert 'type="password"' not in browser.text(path)
+
+    start = re.search(r'href="(/signin/sso[^"]+)', browser.text(link))[1].replace("&amp;", "&")
+    provider.sign_on(browser, "8", start)
+    assert (who_is_in(browser), browser.get(link).status_code) == ("owner", 404)
