@@ -40,7 +40,7 @@ def list_benchmarks(
     return with_stand_in_kinds(request, found)
 
 
-@router.get("/{slug}")
+@router.get("/{slug}", responses=errors(403, 409))
 def read_benchmark(
     slug: str,
     site: CurrentSite,

@@ -134,7 +134,7 @@ def test_the_proxy_lets_a_larger_data_file_reach_the_site(ada):
 def test_the_proxy_limits_the_requests_of_one_address(proxy):
     trust = ssl.create_default_context(cafile=proxy.folder / "fullchain.pem")
     with ExitStack() as held:
-        for _ in range(100):
+        for _ in range(110):  # over the limit, since a probe may take the place of one
             plain = costly.connect(proxy.url)
             connection = held.enter_context(trust.wrap_socket(plain, server_hostname="127.0.0.1"))
             connection.sendall(

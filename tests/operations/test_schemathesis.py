@@ -32,6 +32,11 @@ files = {{ values = [{file}] }}
 # No schema can say which files are valid predictions, so a request that fits it may be refused.
 [checks.positive_data_acceptance]
 enabled = false
+
+# In a form every value is text, so a number is as good as any for a field of this one.
+[[operations]]
+include-name = "POST /api/v1/benchmarks/{{slug}}/registration"
+checks.negative_data_rejection.enabled = false
 """
 
 

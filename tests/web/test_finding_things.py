@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support import toy
 from tests.support.browser import needs_chromium
+from tests.support.teams import merge
 
 pytestmark = [pytest.mark.slow, needs_chromium]
 
@@ -80,7 +81,7 @@ def test_pages_agree_on_the_final_after_a_merge_and_a_hide(stage):
     ]
     for user, entry in zip(users, entries, strict=True):
         user.edit(entry, final=True)
-    users[1].join(users[0])
+    merge(users[1], users[0])
     assert finals_on_every_page(stage, users[0], entries) == ["At 70"]
 
     stage.site.ok("entry", "hide", entries[1]["id"])
