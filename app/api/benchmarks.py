@@ -12,8 +12,9 @@ from ..http.lanes import in_lane
 from ..http.page_cache import cache_for_visitors
 from ..http.site import CurrentSite, Site
 from ..http.spool import saved_as, streamed
+from ..leaderboard.bibtex import benchmark_bibtex
 from ..leaderboard.boards import boards_for, standings_of
-from ..leaderboard.latex import bibtex, standings_latex
+from ..leaderboard.latex import standings_latex
 from ..leaderboard.shown_json import shown_json
 from ..leaderboard.spreadsheet import shown_csv, standings_csv
 from ..leaderboard.standings import Board
@@ -107,7 +108,7 @@ def download_citations(slug: str, site: CurrentSite, viewer: TokenViewer) -> Res
     """BibTeX for the benchmark and its datasets."""
     with site.database.read() as session:
         spec = benchmark_to_see(session, viewer.caller, slug).spec
-    return _attachment(bibtex(spec), "text/x-bibtex", f"{slug}.bib")
+    return _attachment(benchmark_bibtex(spec), "text/x-bibtex", f"{slug}.bib")
 
 
 def _is_paged(request: Request) -> bool:

@@ -8,17 +8,20 @@ from fastapi import APIRouter, Header, Request, Response
 
 from ..accounts.callers import current
 from ..accounts.enrolments import own_entries
+from ..errors import NotFound
 from ..http.callers import TokenCaller, TokenViewer
 from ..http.lanes import in_lane
+from ..http.own_files import FileNumber, upload_response
 from ..http.site import API_PREFIX, CurrentSite
-from ..http.spool import streamed
+from ..http.spool import saved_as, streamed
 from ..http.uploads import ReceivedForm, in_upload_slot, receive_upload
-from ..leaderboard.entries import entries_where, find_entry
+from ..leaderboard.bibtex import entry_bibtex
+from ..leaderboard.entries import entries_where, find_entry, find_submission
 from ..leaderboard.views import Entry
 from ..submissions.check import CheckReport, check
 from ..submissions.editing import edit_entry
 from ..submissions.submit import submit
-from .schema import EntryEdit, errors, upload_body
+from .schema import EntryEdit, download, errors, upload_body
 
 router = APIRouter(tags=["Submissions"], responses=errors(401, 404, 422, 503))
 
@@ -105,6 +108,32 @@ def read_submission(id: str, viewer: TokenViewer, site: CurrentSite) -> Entry:
     """One entry: a public one, or one of your team's."""
     with site.database.read() as session:
         return find_entry(session, viewer, id)
+
+
+@router.get(
+    "/submissions/{id}/files/{number}",
+    response_class=Response,
+    responses=download("application/octet-stream"),
+)
+@in_lane("downloads")
+def download_upload(
+    id: str, number: FileNumber, caller: TokenCaller, viewer: TokenViewer, site: CurrentSite
+) -> Response:
+    """One file of your team's upload, byte for byte."""
+    return upload_response(site.database, viewer, id, number)
+
+
+@router.get(
+    "/submissions/{id}/citation.bib", response_class=Response, responses=download("text/x-bibtex")
+)
+def download_citation(id: str, viewer: TokenViewer, site: CurrentSite) -> Response:
+    """BibTeX for a public entry."""
+    with site.database.read() as session:
+        _, benchmark, _ = find_submission(session, viewer, id)
+        entry = find_entry(session, viewer, id)
+    if (citation := entry_bibtex(entry, benchmark.spec)) is None:
+        raise NotFound("Only a public entry can be cited.")
+    return Response(citation, media_type="text/x-bibtex", headers=saved_as(f"{entry.id}.bib"))
 
 
 @router.patch("/submissions/{id}", responses=errors(400, 403, 409, 413, 507))

@@ -5,11 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..errors import Refusal
 from ..text import counted
 from .context import LabelOrder, Spec
 from .output import print_table, progress_bar, say
-from .research import RESEARCHER_PANEL
+from .research import RESEARCHER_PANEL, SplitToAnswer, ZipToWrite, require_writable
 
 app = typer.Typer()
 
@@ -20,12 +19,12 @@ def baseline(
     data_dir: Annotated[
         Path, typer.Argument(metavar="DATA_DIR", help="The download, as a folder or a zip.")
     ],
-    output: Annotated[Path, typer.Option(metavar="OUT.zip", help="The submission to write.")],
+    output: ZipToWrite,
     model: Annotated[
         Literal["majority", "tfidf"],
         typer.Option(help="The most frequent class, or a linear model on TF-IDF features."),
     ] = "tfidf",
-    split: Annotated[Literal["test", "dev"], typer.Option(help="The rows to answer.")] = "test",
+    split: SplitToAnswer = "test",
     seed: Annotated[int, typer.Option(min=0, help="For the samples of large files.")] = 0,
     label_order: LabelOrder = None,
 ) -> None:
@@ -34,10 +33,7 @@ def baseline(
     from ..toolkit.baseline.run import Baseline
 
     benchmark = load_spec(spec)
-    if output.is_dir() or not output.parent.is_dir():
-        raise Refusal(f"Cannot write {output}. Name a zip file in a folder that exists.")
-    if output.exists() and output.samefile(data_dir):
-        raise Refusal(f"{output} is the download itself. Choose another --output.")
+    require_writable(output, [data_dir])
     trainer = Baseline(benchmark, model == "tfidf", seed, label_order, say, progress_bar)
     submission, answered = trainer.run(data_dir, split)
     output.write_bytes(submission)

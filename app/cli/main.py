@@ -19,11 +19,13 @@ from . import (
     labels,
     mail,
     organisers,
+    own_entries,
     reveal,
     scoring,
     serving,
     standings,
     submitting,
+    training,
     users,
 )
 from .output import explain, say, write_any_character
@@ -40,7 +42,7 @@ for commands in (serving, backup, benchmarks, reveal, labels, data_files, announ
     app.add_typer(commands.app)
 for commands in (organisers, entries, exports, users, mail):
     app.add_typer(commands.app)
-for commands in (submitting, standings, scoring, comparing, baselines):
+for commands in (submitting, standings, own_entries, scoring, comparing, baselines, training):
     app.add_typer(commands.app)
 
 

@@ -4,10 +4,11 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from ..errors import InvalidFiles, Problem, Refusal
 from .context import load_settings
 from .output import print_table, say
 
@@ -15,15 +16,23 @@ if TYPE_CHECKING:
     from ..scoring.results import Figure, Scores, TaskResult
     from ..spec.benchmark import BenchmarkSpec
     from ..toolkit.connection import Connection
+    from ..toolkit.in_memory import Data
     from ..toolkit.replies import Benchmark
 
 RESEARCHER_PANEL = "For researchers"
-_MOST_IN_A_CELL = 3
 
 Predictions = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="Prediction files, folders or zips.")
 ]
+ZipToWrite = Annotated[Path, typer.Option(metavar="OUT.zip", help="The submission to write.")]
+SplitToAnswer = Annotated[Literal["test", "dev"], typer.Option(help="The rows to answer.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print the table as CSV.")]
+AsLatex = Annotated[bool, typer.Option("--latex", help="Print the table as LaTeX.")]
+TaskOfFile = Annotated[
+    str | None, typer.Option(help="The task that the one PATH is for, whatever it is called.")
+]
+Style = Literal["table", "csv", "latex"]
 
 
 @contextmanager
@@ -33,6 +42,41 @@ def connected() -> Iterator["Connection"]:
     settings = load_settings()
     with closing(Connection(settings.url, settings.token, say)) as connection:
         yield connection
+
+
+def chosen_style(as_json: bool, as_csv: bool, as_latex: bool) -> Style:
+    if as_json + as_csv + as_latex > 1:
+        raise typer.BadParameter("choose one.", param_hint="--json, --csv, --latex")
+    return "csv" if as_csv else "latex" if as_latex else "table"
+
+
+def for_task(paths: list[Path], task: str | None) -> "Data":
+    if task is not None and len(paths) > 1:
+        raise typer.BadParameter(
+            "it names the task of one PATH. Give only one.", param_hint="--task"
+        )
+    return paths if task is None else {task: paths[0]}
+
+
+@contextmanager
+def pointing_to_task(paths: list[Path], task: str | None) -> Iterator[None]:
+    """A site's own words cannot name the option."""
+    try:
+        yield
+    except InvalidFiles as refusal:
+        if task or len(paths) > 1 or refusal.problems[0].code != "no_task_files":
+            raise
+        advice = Problem(
+            "no_task_files", None, None, "If it is for one task, name that with --task."
+        )
+        raise InvalidFiles([*refusal.problems, advice], refusal.warnings) from None
+
+
+def require_writable(output: Path, downloads: list[Path]) -> None:
+    if output.is_dir() or not output.parent.is_dir():
+        raise Refusal(f"Cannot write {output}. Name a zip file in a folder that exists.")
+    if output.exists() and any(map(output.samefile, downloads)):
+        raise Refusal(f"{output} is the download itself. Choose another --output.")
 
 
 def print_json(content: object) -> None:
@@ -52,16 +96,21 @@ def figure_cells(figure: "Figure | None", decimals: int, sign: str = "") -> list
     return [number(figure.value, decimals, sign), " to ".join(ends)]
 
 
-def in_short(live: "Scores", holdout: "Scores | None", decimals_of: Callable[[str], int]) -> str:
-    """An entry's scores in one cell, where tasks are ranked apart."""
+def in_short(
+    live: "Scores",
+    holdout: "Scores | None",
+    decimals_of: Callable[[str], int],
+    most: int | None = 3,
+) -> str:
+    """An entry's task scores in one cell."""
     held_out = holdout.tasks if holdout else {}
     scores = [
         f"{task} {number(result.score.value, decimals_of(task))}"
         + (" (held out)" if task in held_out else "")
         for task, result in (live.tasks | held_out).items()
     ]
-    more = len(scores) - _MOST_IN_A_CELL
-    return ", ".join(scores[:_MOST_IN_A_CELL]) + (f" and {more} more" if more > 0 else "")
+    more = len(scores) - len(scores[:most])
+    return ", ".join(scores[:most]) + (f" and {more} more" if more else "")
 
 
 def print_scores(

@@ -1,4 +1,4 @@
-"""board and entries."""
+"""board."""
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -12,13 +12,12 @@ from .research import (
     AsJson,
     connected,
     figure_cells,
-    in_short,
     number,
     print_json,
 )
 
 if TYPE_CHECKING:
-    from ..toolkit.replies import Benchmark, Entry, Row, Standings
+    from ..toolkit.replies import Benchmark, Row, Standings
 
 ROWS, ROWS_OF_EACH_TASK = 50, 3
 
@@ -83,6 +82,8 @@ def board(
         print(f"{len(shown.rows):,} of {counted(shown.total, 'row')}. See {options}.")
     elif not shown.rows:
         print("No public entry is on this board.")
+    if facts.overall and not task and (not shown.rows or any(map(_is_partial, shown.rows))):
+        print("An entry without every task has no overall score. For one task's board, add --task.")
     if references and not shown.references:
         print("No results from elsewhere are listed.")
     elif references:
@@ -96,6 +97,10 @@ def board(
         print_table([*task_header, "Reported elsewhere, not scored here", score], rows, [score])
 
 
+def _is_partial(row: "Row") -> bool:
+    return bool(row.tasks) and row.overall is None
+
+
 def _board_row(benchmark: "Benchmark", shown: "Standings", row: "Row") -> list[object]:
     task = shown.task or row.task
     return [
@@ -105,52 +110,4 @@ def _board_row(benchmark: "Benchmark", shown: "Standings", row: "Row") -> list[o
         row.team or "Anonymous",
         *figure_cells(shown.ranked_scores(row).figure(task), benchmark.decimals_of(task)),
         row.id,
-    ]
-
-
-@app.command(rich_help_panel=RESEARCHER_PANEL)
-def entries(
-    slug: Annotated[
-        str | None, typer.Argument(metavar="[SLUG]", help="By default, of every benchmark.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """List your team's entries, newest first."""
-    from ..toolkit.replies import Benchmark, Entry
-
-    with connected() as connection:
-        connection.require_token()
-        reply = connection.get(list[Entry], "/submissions", benchmark=slug)
-        if as_json:
-            print_json(reply.json)
-            return
-        benchmarks = connection.get(list[Benchmark], "/benchmarks").value
-    if not reply.value:
-        print("Your team has no entries yet.")
-        return
-    by_slug = {each.slug: each for each in benchmarks}
-    own = [(entry, by_slug[entry.benchmark]) for entry in reply.value if entry.benchmark in by_slug]
-    score = "Overall" if all(benchmark.overall for _, benchmark in own) else "Score"
-    print_table(
-        ["Id", "When (UTC)", "Board", "Entry", score, "Status"],
-        (_own_row(entry, benchmark) for entry, benchmark in own),
-        numeric=[score],
-    )
-
-
-def _own_row(entry: "Entry", benchmark: "Benchmark") -> list[object]:
-    decimals = benchmark.decimals_of()
-    marks = [mark for mark in ("final", "late", "hidden", "withdrawn") if getattr(entry, mark)]
-    score = figure_cells((entry.holdout or entry).overall, decimals)[0]
-    if not benchmark.overall:
-        score = in_short(entry, entry.holdout, benchmark.decimals_of)
-    if entry.holdout and entry.overall:
-        marks.append(f"held-out rows (live: {figure_cells(entry.overall, decimals)[0]})")
-    return [
-        entry.id,
-        entry.submitted_at and f"{entry.submitted_at:%Y-%m-%d %H:%M}",
-        f"{entry.benchmark}/{entry.phase}",
-        entry.name,
-        score or ("partial" if entry.tasks else "blind"),
-        ", ".join([entry.visibility, *marks]),
     ]

@@ -13,7 +13,10 @@ from .research import (
     RESEARCHER_PANEL,
     AsJson,
     Predictions,
+    TaskOfFile,
     connected,
+    for_task,
+    pointing_to_task,
     print_json,
     print_scores,
 )
@@ -42,6 +45,7 @@ def submit(
     team: Annotated[
         str | None, typer.Option(help="By default the one that you entered with, or your default.")
     ] = None,
+    task: TaskOfFile = None,
     label_order: LabelOrder = None,
     partial: Annotated[bool, typer.Option("--partial", help="Allow missing tasks.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Only validate. Costs no quota.")] = False,
@@ -52,6 +56,7 @@ def submit(
         raise typer.BadParameter("give the entry a name.", param_hint="--name")
 
     from ..toolkit.hosted import HostedBenchmark
+    from ..toolkit.record import details_from
 
     fields = {
         "name": name,
@@ -62,17 +67,21 @@ def submit(
         "anonymous": anonymous,
         "label_order": label_order,
     }
-    with connected() as connection:
+    predictions = for_task(paths, task)
+    with connected() as connection, pointing_to_task(paths, task):
         connection.require_token()
         benchmark = HostedBenchmark(connection, slug, phase, team)
         facts = benchmark.facts
         if not check:
             benchmark.require_a_slot()
-        files = benchmark.pick_files(paths, load_settings())
+        files = benchmark.pick_files(predictions, load_settings())
         split = f" ({facts.split} split)" if facts.split else ""
         say(f'{counted(len(files), "file")} for {facts.title}, phase "{facts.phase}"{split}:')
         for file in files:
             say(f"  {file.name} ({counted(len(file.content), 'byte')})")
+        if found := {key: own for key, own in details_from(files).items() if fields[key] is None}:
+            say(f"The zip gives the entry its {listed(key.replace('_', ' ') for key in found)}.")
+            fields |= found
 
         if check or benchmark.needs_every_task(partial):
             with progress_bar("Checking (KiB)") as progress:

@@ -126,8 +126,8 @@ def reset_second_factor(name: str) -> None:
 @user.command("import")
 def import_users(file: Path) -> None:
     """Add a roster (CSV: name; optionally team, external_id, email). Prints each one's link."""
-    from ..leaderboard.spreadsheet import csv_line
     from ..organising.roster import RosterImport, read_roster
+    from ..tables import csv_line
 
     roster, url = read_roster(file), load_settings().url
     warn(roster.warnings)

@@ -181,6 +181,8 @@ class Submission(Base):
     warnings: Mapped[list[dict[str, Any]]] = mapped_column(JSON)
     label_order: Mapped[str | None]
     """What the upload's integers meant, without which its files cannot be read again."""
+    files: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list, deferred=True)
+    """The name, size and checksum of each uploaded file."""
     idempotency_key: Mapped[str | None]
     content_digest: Mapped[str | None]
 

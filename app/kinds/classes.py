@@ -58,6 +58,11 @@ class TaskWithClasses(ClassKeys):
     def plain(self, answers: Answers) -> NDArray[Any]:
         return np.asarray(np.array(self.classes)[as_numpy(answers)])
 
+    def classes_side_by_side(
+        self, gold: Answers, predicted: Answers
+    ) -> tuple[list[str], list[str]]:
+        return self.plain(gold).tolist(), self.plain(self.as_labels(predicted)).tolist()
+
     def better_reading(self, gold: Answers, predicted: Answers) -> str | None:
         size, rows = len(self.classes), len(gold)
         if size**2 > rows:

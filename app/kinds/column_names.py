@@ -7,6 +7,7 @@ from .keys import Column
 
 # Column keys, each list in order of preference.
 PREDICTION_KEYS = ("prediction", "pred", "predictions", "preds", "predicted", "predictedlabel")
+TOKEN_KEYS = ("tokens", "words")
 LABEL_KEYS = ("goldlabel", "label", "labels")
 USUAL_ID_KEYS = ("idx", "id", "index")
 

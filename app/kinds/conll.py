@@ -1,5 +1,6 @@
 """Files with a line for each token, its tag in a column, and a blank line after each sentence."""
 
+import csv
 import re
 from collections.abc import Callable
 from itertools import takewhile
@@ -12,11 +13,12 @@ import pyarrow.compute as pc
 from ..findings import Findings
 from ..text import column_key
 from .cells import Cells
-from .column_names import LABEL_KEYS, names_ids, names_predictions
+from .column_names import LABEL_KEYS, TOKEN_KEYS, names_ids, names_predictions
 from .keys import Column
 from .lists import lines_of
 from .rows import Mask, Positions, as_numpy
 
+WORD_KEYS = ("token", "word", "form", *TOKEN_KEYS)
 TAG_KEYS = ("nertags", "nertag", "tags", "tag", "ner", "bio", "upos", "postags", "pos")
 
 _JUDGED_BYTES = 20_000
@@ -33,6 +35,8 @@ class Tokens(NamedTuple):
     lines: Positions
     starts: Positions
     """Each sentence's first token."""
+    words: Callable[[], list[str]]
+    """On demand, since scoring needs none."""
 
 
 class Conll:
@@ -61,7 +65,13 @@ class Conll:
             is_token[at] &= len(lines[at].as_py().split()) <= len(lines[first].as_py().split())
         tokens = np.flatnonzero(is_token)
         starts = np.flatnonzero(np.diff(np.cumsum(is_blank)[tokens], prepend=-1))
-        return Tokens(tags.take(tokens), tokens + 1, starts)
+        header = start[header_line - 1] if header_line else ""
+        return Tokens(
+            tags.take(tokens),
+            tokens + 1,
+            starts,
+            lambda: _words(lines.take(tokens), header, starts),
+        )
 
     def _has_a_line_for_each_token(self, lines: list[str]) -> bool:
         """Otherwise a line ends in many tags or in a list, or is a row of a table with ids."""
@@ -123,6 +133,24 @@ class Conll:
             )
             findings.warnings.add("column_assumed", None, message)
         return best
+
+
+def _words(lines: pa.StringArray, header: str, starts: Positions) -> list[str]:
+    """From the column that the header names, or else the first that does not number the tokens."""
+    texts: list[str] = lines.to_pylist()
+    judged = texts[:_JUDGED_LINES]
+    delimiter = next((each for each in "\t ;," if all(each in text for text in judged)), None)
+    is_csv = delimiter in (",", ";")
+    rows = [
+        next(csv.reader([text], delimiter=str(delimiter)))
+        if is_csv
+        else text.split(delimiter if delimiter == "\t" else None)
+        for text in texts
+    ]
+    keys = [column_key(cell.strip('"')) for cell in header.split(delimiter if is_csv else None)]
+    is_numbered = all(len(rows[at]) > 1 and rows[at][0] in ("0", "1") for at in starts)
+    place = next((keys.index(key) for key in WORD_KEYS if key in keys), int(is_numbered))
+    return [row[place] if place < len(row) else "" for row in rows]
 
 
 def _comments(lines: pa.StringArray, is_tag: Mask, is_blank: Mask) -> Mask:

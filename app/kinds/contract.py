@@ -20,7 +20,7 @@ from .tally import Tally
 STRONG_PATTERN = 0.8  # how far labels may follow the order of their ids, from 0 to 1
 
 Record = dict[str, Any]
-Learning = Literal["class", "number", "quote", "better_answers"]
+Learning = Literal["class", "number", "quote", "better_answers", "probabilities", "sets", "tags"]
 Refuse = Callable[[str, Positions, str | Callable[[int], str]], None]
 """Takes a problem's code, the label file's rows that have it, and the words for one row."""
 
@@ -146,6 +146,12 @@ class Task(TaskKeys, ABC):
 
     def is_wrong(self, gold: Answers, predicted: Answers) -> Mask:
         return differ(gold, predicted)
+
+    def classes_side_by_side(
+        self, gold: Answers, predicted: Answers
+    ) -> tuple[list[str], list[str]] | None:
+        """For a confusion matrix, where the kind has one."""
+        return None
 
     def better_reading(self, gold: Answers, predicted: Answers) -> str | None:
         """Says so if the predictions seem to mean something else. This gives labels away."""

@@ -63,6 +63,24 @@ class Download(Section):
     """Where the labels are published, if the dataset's download may come without them."""
 
 
+class MarkedSpan(Section):
+    """A part of a text that the task asks about, and the columns that say where it is."""
+
+    text: Column
+    start: str | None = None
+    end: str | None = None
+    word_index: str | None = None
+    words: str | None = None
+
+    def check(self) -> None:
+        if self.columns not in ([self.start, self.end], [self.word_index, self.words]):
+            raise ValueError("a marked span has start and end, or else word_index and words")
+
+    @property
+    def columns(self) -> list[str]:
+        return list(filter(None, (self.start, self.end, self.word_index, self.words)))
+
+
 class TaskKeys(Section):
     has_own_layout: ClassVar[bool] = False
     """If so, its files may end in anything, as in test.conll, ref.de and run.trec."""
@@ -98,6 +116,9 @@ class TaskKeys(Section):
     text_columns: tuple[Column, ...] = ()
     candidate_columns: tuple[str, ...] = ()
     """What a baseline ranks: one text for each class, as in COPA, or a text task's answers."""
+    context_columns: tuple[str, ...] = ()
+    """Further texts, which only `train` reads: whether COPA asks for a cause or an effect."""
+    marked_spans: tuple[MarkedSpan, ...] = ()
     trained_on: TaskName | None = None
 
     def check(self) -> None:
@@ -112,6 +133,8 @@ class TaskKeys(Section):
             raise ValueError("id_column and label_column must be different columns")
         if any(len(each) != len(self.text_columns) for each in self.download.other_text_columns):
             raise ValueError("each list in other_text_columns must be as long as text_columns")
+        if any(span.text not in self.text_columns for span in self.marked_spans):
+            raise ValueError("the text of a marked span must be one of text_columns")
 
     @property
     def ranking_metrics(self) -> tuple[str, ...]:

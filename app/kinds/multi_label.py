@@ -122,6 +122,7 @@ class MultiLabel(ClassKeys):
     answer_keys: ClassVar = ("tags", "classes", "categories", "topics", "spans", "scores", "probs")
     answers_are_sets: ClassVar = True
     values_per_row: ClassVar = 1000
+    learning: ClassVar = "sets"
 
     kind: Literal["multi_label"]
     format: Literal["tsv", "jsonl"] = "jsonl"

@@ -24,6 +24,8 @@ class Parser(ABC):
     """If so, cells from JSON come with `parsed`: each value as JSON, so that 1 is not "1"."""
     takes_blank_lines: bool = False
     """If so, a blank line of a label file without ids is a label."""
+    keeps_tokens: bool = False
+    """Set by a reader of texts: a file with a row for each token then gets a column `tokens`."""
     vocabulary: tuple[str, ...] = ()
     """Words that a file is likely to hold."""
 

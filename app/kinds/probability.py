@@ -113,6 +113,7 @@ class Probability(TaskWithClasses):
     )
     answer_keys: ClassVar = ("probability", "probabilities", "prob", "probs", "proba", "scores")
     values_per_row: ClassVar = 1000
+    learning: ClassVar = "probabilities"
 
     kind: Literal["probability"]
 

@@ -74,6 +74,7 @@ class Sequence(ClassKeys):
     has_own_layout: ClassVar = True
     values_per_row: ClassVar = 1000
     unit: ClassVar = "sentence"
+    learning: ClassVar = "tags"
 
     kind: Literal["sequence"]
     format: Literal["tsv", "jsonl"] = "jsonl"
@@ -153,6 +154,11 @@ class Sequence(ClassKeys):
 
     def plain(self, answers: Answers) -> NDArray[Any]:
         return with_tuples(answers)
+
+    def classes_side_by_side(
+        self, gold: Answers, predicted: Answers
+    ) -> tuple[list[str], list[str]]:
+        return gold.flatten().to_pylist(), predicted.flatten().to_pylist()
 
     def is_constant(self, predictions: Answers) -> bool:
         return super().is_constant(predictions.flatten())

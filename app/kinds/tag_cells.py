@@ -2,7 +2,7 @@
 
 import re
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,13 @@ from ..text import column_key, listed, quoted
 from .cells import Cells, cell_text, likely_cause
 from .class_keys import ClassKeys
 from .class_names import Names
-from .column_names import LABEL_KEYS, names_predictions
-from .conll import TAG_KEYS, Conll, Tokens
+from .column_names import LABEL_KEYS, TOKEN_KEYS, names_predictions
+from .conll import TAG_KEYS, WORD_KEYS, Conll, Tokens
+from .keys import Column
 from .lists import as_lists, collection
 from .parser import Parser
 from .rows import Answers, Positions, as_numpy
-from .table import GATHERED, Table
+from .table import Table
 from .tags import OUTSIDE, TagSet
 
 MAX_TOKENS_IN_A_SENTENCE = 100_000
@@ -38,8 +39,9 @@ class Sentences(Parser):
         conll = Conll(self._is_tag, self._task.label_column, for_labels=self._for_labels)
         if (tokens := conll.read(text, findings)) is None:
             return None
-        columns, lines = [self._of_tokens(tokens, findings)], tokens.lines[tokens.starts]
-        return Table([GATHERED], columns, lines, answers=GATHERED, is_own_layout=True)
+        words = self._words(tokens)
+        table = Table([*words], [*words.values()], tokens.lines[tokens.starts], is_own_layout=True)
+        return table.with_answers(self._of_tokens(tokens, findings), ())
 
     def gather(self, table: Table, findings: Findings) -> Table:
         """A table may have a row for each token, with its sentence's id."""
@@ -57,12 +59,21 @@ class Sentences(Parser):
         starts = named_at[np.append(True, texts[named_at][1:] != texts[named_at][:-1])]
         if len(starts) == len(table):
             return table
-        answers = self._of_tokens(Tokens(table[tags], table.lines, starts), findings)
+        column = table.find(*WORD_KEYS, *self._task.text_columns[:1])
+        tokens = Tokens(table[tags], table.lines, starts, lambda: table[column or tags].strings())
+        answers, words = self._of_tokens(tokens, findings), self._words(tokens) if column else {}
         firsts = table.take(starts)
         own = self._task.id_column if isinstance(self._task.id_column, str) else "id"
         others = [name for name in table.names if name != ids and column_key(name) in self._kept]
-        columns = [firsts[ids], *map(firsts.__getitem__, others)]
-        return Table([own, *others], columns, firsts.lines).with_answers(answers, ())
+        columns = [firsts[ids], *map(firsts.__getitem__, others), *words.values()]
+        return Table([own, *others, *words], columns, firsts.lines).with_answers(answers, ())
+
+    def _words(self, tokens: Tokens) -> dict[Column, Cells]:
+        if not self.keeps_tokens:
+            return {}
+        words = tokens.words()
+        edges = pairwise([*tokens.starts.tolist(), len(words)])
+        return {TOKEN_KEYS[0]: Cells.of([words[start:end] for start, end in edges])}
 
     def _of_tokens(self, tokens: Tokens, findings: Findings) -> Cells:
         lengths = np.diff(tokens.starts, append=len(tokens.lines))

@@ -18,7 +18,7 @@ from ..kinds.contract import Task
 from ..scoring.results import Figure, Scores, SliceResult, TaskResult
 from .deadlines import is_late
 from .finals import finals_of, fixed_finals, partial_final_warning
-from .views import Entry
+from .views import Entry, EntryFile
 from .visibility import Viewer, visibility_of
 
 ENTRIES_IN_MEMORY = 100
@@ -94,9 +94,11 @@ def entries_by_id(
         rows = session.execute(query).all()
         finals = _own_finals(session, viewer, benchmark, [each for each, _ in rows])
         for submission, team in rows:
-            entries[submission.id] = _entry(
+            entries[submission.id] = entry = _entry(
                 viewer, benchmark, submission, team, scores[submission.id], finals[submission.id]
             )
+            if with_slices and entry.editable:
+                entry.files = [EntryFile(**each) for each in submission.files]
     return [entries[each] for each in ids]
 
 

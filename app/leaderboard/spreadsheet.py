@@ -1,11 +1,8 @@
 """Entries as CSV that a spreadsheet opens without running anything."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterator, Sequence
 
+from ..tables import csv_line
 from .score_columns import (
     Column,
     cells,
@@ -19,17 +16,9 @@ from .slices import first_with_slices
 from .standings import Board
 from .views import Row
 
-# Where lists are parted by semicolons, a spreadsheet starts a cell after each, quoted or not.
-_FORMULA_START = re.compile(r"""\A(?= *[\t\r])|(?:\A|(?<=[;\t\r\n]))(?=[ "]*[-=+@＝＋－＠])""")
 _BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads the file in the computer's code page
 _DETAILS = ("name", "team", "id", "submitted_at", "late", "parameter_count", "model_url")
 _FIRST_HEADERS = ("rank", "rank_best", "rank_worst", *_DETAILS)
-
-
-def csv_line(values: Iterable[object]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerow(map(_cell, values))
-    return text.getvalue()
 
 
 def standings_csv(boards: Sequence[Board], paged: bool) -> Iterator[str]:
@@ -90,13 +79,3 @@ def _first_cells(row: Row, first_headers: Sequence[str]) -> list[object]:
     task = [row.task] if "task" in first_headers else []
     ranks = row.rank, *(row.rank_range or (None, None))
     return [*task, *ranks, *(getattr(row, each) for each in _DETAILS)]
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, float):
-        return value
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, datetime):
-        return value.strftime("%Y-%m-%dT%H:%M:%SZ")
-    return _FORMULA_START.sub("'", value) if isinstance(value, str) else value

@@ -42,6 +42,12 @@ class BoardView(BaseModel):
     offset: int = Field(default=0, ge=0)
 
 
+class EntryFile(BaseModel):
+    name: str
+    size: int = Field(description="In bytes.")
+    sha256: str
+
+
 class Entry(Scores):
     """A submission. `id`, `name` and the date are null on a private entry's final standing."""
 
@@ -75,6 +81,11 @@ class Entry(Scores):
     editable: bool = False
     holdout: Scores | None = None
     warnings: list[Problem] = Field(default_factory=list)
+    files: list[EntryFile] = Field(
+        default_factory=list,
+        exclude_if=lambda files: not files,
+        description="As they were uploaded. Only for its team and organisers, and not on a board.",
+    )
     is_partial: bool = Field(default=False, exclude=True)
     """Known in a blind phase too."""
 

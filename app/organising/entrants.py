@@ -19,8 +19,8 @@ from ..db.organiser_tables import Acceptance, Registration, TermsText
 from ..db.tables import PhaseRecord, Submission, Team, User
 from ..db.text import printable
 from ..errors import NotFound
-from ..leaderboard.spreadsheet import csv_line
 from ..submissions.registration import RegistrationState, address_questions, state_of, terms_version
+from ..tables import csv_line
 from ..text import quoted
 from .moderation import checked_reason
 

@@ -17,10 +17,9 @@ from ..benchmarks.model import Benchmark, Phase
 from ..benchmarks.store import find_benchmark, find_record, open_rows
 from ..db.base import now
 from ..db.engine import Database
-from ..db.stored_files import pack_file
 from ..db.tables import Submission
 from ..errors import ChangedMeanwhile, InvalidFiles, Problem, Refusal
-from ..reading.files import NamedFile, portable_path
+from ..reading.files import portable_path
 from ..reading.folders import collect_predictions
 from ..reading.predictions import Reading, read_predictions
 from ..reading.sheets import Sheet, read_sheet
@@ -28,6 +27,7 @@ from ..settings import Limits
 from ..spec.file import version_of
 from ..submissions.admission import in_utc
 from ..submissions.details import UploadOptions
+from ..submissions.files import PackedFile, packed_file
 from ..submissions.predictions import pack_predictions
 from ..submissions.storing import new_submission, store_contents
 from ..submissions.upload import Upload
@@ -60,7 +60,7 @@ class _Graded:
     team: str
     phase: Phase
     upload: Upload
-    """With its files packed, as they are stored."""
+    files: list[PackedFile]
     reading: Reading
     predictions: dict[str, bytes]
     grades: Grades
@@ -122,9 +122,8 @@ def _graded(
     reading = read_predictions(spec, rows, files, label_order=options.label_order, limits=limits)
     grades, packed = grade(keys, reading.predictions), pack_predictions(spec, reading.predictions)
     reading.predictions.clear()  # a whole board waits in memory
-    stored = [NamedFile(file.name, pack_file(file.content)) for file in files]
-    upload = Upload(benchmark.slug, stored, options, at)
-    return _Graded(line, team, phase, upload, reading, packed, grades)
+    upload, stored = Upload(benchmark.slug, [], options, at), list(map(packed_file, files))
+    return _Graded(line, team, phase, upload, stored, reading, packed, grades)
 
 
 def _options(row: dict[str, str]) -> UploadOptions:
@@ -161,7 +160,7 @@ def _store(session: Session, sheet: Sheet, benchmark: Benchmark, entry: _Graded)
     session.flush()
     enrol_members(session, team.id, benchmark.id)
     spec = benchmark.spec
-    store_contents(session, spec, submission.id, upload.files, entry.predictions, entry.grades)
+    store_contents(session, spec, submission, entry.files, entry.predictions, entry.grades)
     return submission.id
 
 

@@ -19,10 +19,11 @@ from ..leaderboard.boards import boards_for
 from ..leaderboard.entries import ENTRIES_IN_MEMORY, entries_by_id
 from ..leaderboard.latex import standings_latex
 from ..leaderboard.score_columns import cells, headers, score_columns
-from ..leaderboard.spreadsheet import csv_line, shown_csv
+from ..leaderboard.spreadsheet import shown_csv
 from ..leaderboard.views import BoardView
 from ..leaderboard.visibility import ORGANISER
 from ..scoring.results import Scores
+from ..tables import csv_line
 from ..vault.grades import stored_grades
 from ..vault.release import released_scores
 

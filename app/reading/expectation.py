@@ -125,6 +125,7 @@ class TaskExpectation(Expectation):
         self.group_keys = {key for keys in task.group_keys.values() for key in keys}
         others = ["usage", *task.tags, *task.candidate_columns, *self.group_keys]
         others += [str(name) for names in task.download.other_text_columns for name in names]
+        others += [*task.context_columns, *(n for s in task.marked_spans for n in s.columns)]
         self.wanted_keys |= set(map(column_key, others))
         if limits:
             self.is_limited = True

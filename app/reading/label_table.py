@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ..errors import Problem
 from ..findings import Findings, Unreadable
 from ..kinds.cells import Cells
-from ..kinds.column_names import LABEL_KEYS, PREDICTION_KEYS, is_unnamed
+from ..kinds.column_names import LABEL_KEYS, PREDICTION_KEYS, TOKEN_KEYS, is_unnamed
 from ..kinds.keys import Column
 from ..kinds.rows import Answers, Mask, Positions, as_numpy
 from ..kinds.table import Table
@@ -30,8 +30,6 @@ from .formats import read_table
 from .ids import counts_rows
 from .naming import SHARD
 from .plain_lines import with_blank_lines
-
-TOKEN_KEYS = ("tokens", "words")
 
 
 @dataclass

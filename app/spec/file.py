@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ..errors import InvalidBenchmark, Problem, Refusal, TooLarge
-from ..kinds.keys import STORED, Download, Section, TaskKeys
+from ..kinds.keys import STORED, Download, MarkedSpan, Section, TaskKeys
 from ..kinds.registry import KINDS, kinds_with_key
 from ..text import clean, listed
 from .benchmark import ZONE_ADVICE, BenchmarkSpec, PageSpec, PhaseSpec, Rules
@@ -30,6 +30,7 @@ _SECTIONS: dict[str, type[Section]] = {
     "rules": Rules,
     "phases": PhaseSpec,
     "download": Download,
+    "marked_spans": MarkedSpan,
 }
 _HEADERS: dict[str, type[Section]] = {
     "under [rules]": Rules,

@@ -19,11 +19,15 @@ _LONE_HEADERS = ("prediction", "pred", "label", "predicted_label")
 
 
 def write_submission(
-    spec: BenchmarkSpec, rows: Mapping[str, Rows], predictions: Mapping[str, Answers]
+    spec: BenchmarkSpec,
+    rows: Mapping[str, Rows],
+    predictions: Mapping[str, Answers],
+    comment: bytes = b"",
 ) -> bytes:
     """The same predictions always give the same bytes. Dropped rows are written too."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
+        archive.comment = comment
         for task in spec.tasks:
             if task.name in predictions:
                 info = zipfile.ZipInfo(task.file_name)

@@ -10,11 +10,11 @@ from sqlalchemy.orm import Session
 from ..benchmarks.model import Phase
 from ..db.tables import Prediction, Submission, UploadedFile
 from ..db.text import printable
-from ..reading.files import NamedFile
 from ..reading.predictions import Reading
 from ..spec.benchmark import BenchmarkSpec
 from ..vault.grades import Grades, store_grades
 from ..vault.release import insert_scores, score_rows
+from .files import PackedFile
 from .upload import Upload
 
 _ID_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"  # nothing that reads as another character
@@ -48,14 +48,15 @@ def new_submission(
 def store_contents(
     session: Session,
     spec: BenchmarkSpec,
-    submission_id: str,
-    packed_files: Sequence[NamedFile],
+    submission: Submission,
+    packed_files: Sequence[PackedFile],
     packed_predictions: Mapping[str, bytes],
     grades: Grades,
 ) -> None:
-    owner = {"submission_id": submission_id}
+    submission.files = [file.facts for file in packed_files]
+    owner = {"submission_id": submission.id}
     uploaded = [
-        owner | {"position": position, "name": file.name, "content": file.content}
+        owner | {"position": position, "name": file.facts["name"], "content": file.content}
         for position, file in enumerate(packed_files)
     ]
     predictions = [
@@ -63,8 +64,8 @@ def store_contents(
     ]
     session.connection().execute(insert(UploadedFile), uploaded)
     session.connection().execute(insert(Prediction), predictions)
-    store_grades(session, submission_id, grades)
-    insert_scores(session, score_rows(spec, "live", {submission_id: grades}))
+    store_grades(session, submission.id, grades)
+    insert_scores(session, score_rows(spec, "live", {submission.id: grades}))
 
 
 def _unused_id(session: Session) -> str:

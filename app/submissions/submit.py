@@ -10,15 +10,14 @@ from ..accounts.enrolments import enrol, enrol_members, team_for
 from ..benchmarks.model import Benchmark, Phase
 from ..benchmarks.store import find_record, open_rows
 from ..db.engine import Database
-from ..db.stored_files import pack_file
 from ..db.tables import Submission
 from ..errors import Refusal, Unavailable
-from ..reading.files import NamedFile
 from ..reading.predictions import Reading
 from ..settings import Settings
 from ..vault.grades import grade
 from ..vault.keys import keys_for
 from .admission import admit, require_slots
+from .files import packed_file
 from .predictions import pack_predictions
 from .publishing import first_visibility
 from .quota import spend_slots
@@ -54,14 +53,12 @@ def _submit(database: Database, settings: Settings, caller: Caller, upload: Uplo
             keys = keys_for(session, benchmark, phase)
 
         with ThreadPoolExecutor(1) as other_core:  # compressing lets other threads run
-            stored = other_core.map(pack_file, (file.content for file in upload.files))
+            stored = other_core.map(packed_file, upload.files)
             reading = read_upload(database, settings, caller, benchmark, rows, upload)
             require_slots(quota, phase, reading.predictions, received_at)
             grades = grade(keys, reading.predictions)
             packed = pack_predictions(benchmark.spec, reading.predictions)
-        files = [
-            NamedFile(file.name, each) for file, each in zip(upload.files, stored, strict=True)
-        ]
+        files = list(stored)
 
         with database.write() as session:
             if earlier := replayed_id(session, caller, upload):
@@ -70,7 +67,7 @@ def _submit(database: Database, settings: Settings, caller: Caller, upload: Uplo
                 continue  # New labels, rules or a reveal came in meanwhile.
             sender = current(session, caller)
             submission = _admitted(session, sender, benchmark, phase, upload, reading)
-            store_contents(session, benchmark.spec, submission.id, files, packed, grades)
+            store_contents(session, benchmark.spec, submission, files, packed, grades)
         return submission.id
     raise Unavailable("The organiser is changing this benchmark. Send the upload again shortly.")
 

@@ -7,6 +7,7 @@ from ..settings import load_settings
 from .connection import Connection
 from .hosted import HostedBenchmark
 from .in_memory import Data
+from .record import details_from
 from .replies import Entry, Standings
 
 _PAGE_ROWS = 500
@@ -66,6 +67,7 @@ class Client:
         hosted = HostedBenchmark(self._connection, benchmark, phase, team)
         hosted.require_a_slot()
         files = hosted.pick_files(predictions, self._settings)
+        fields |= {key: own for key, own in details_from(files).items() if fields[key] is None}
         if hosted.needs_every_task(partial):
             hosted.check(files, fields, _unseen, partial=False)
         return hosted.submit(files, fields, _unseen).value

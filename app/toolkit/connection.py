@@ -79,6 +79,12 @@ class Connection:
         request = self._client.build_request("GET", path, params=given)
         return self._read(shape, self._send(lambda: request))
 
+    def get_bytes(self, path: str) -> bytes:
+        response = self._send(lambda: self._client.build_request("GET", path))
+        if not response.is_success:
+            raise self._refusal(response)
+        return response.content
+
     def post(
         self,
         shape: type[Shape],

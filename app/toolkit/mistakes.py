@@ -1,10 +1,26 @@
-"""The rows that a set of predictions gets wrong."""
+"""The rows that a set of predictions gets wrong, and the classes that it confuses."""
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ..errors import InvalidFiles
+from ..kinds.cells import Cells, cell_text
+from ..kinds.column_names import TOKEN_KEYS
 from ..kinds.contract import Task
-from ..kinds.rows import Answers, Labels
+from ..kinds.keys import Column
+from ..kinds.rows import Answers, Ids
+from ..reading.label_table import LabelTable
+from ..text import clean, column_key
+from .examples.reading import order_of_labels, read_with_inputs, text_layout
+from .examples.spans import spans_of
+from .offline import OwnLabels
+
+Confusion = dict[str, dict[str, int]]
+"""By label, how often each class was predicted."""
 
 
 class Mistake(NamedTuple):
@@ -12,10 +28,69 @@ class Mistake(NamedTuple):
     id: int | str
     label: Any
     prediction: Any
+    texts: dict[str, str]
+    """By column, where the label file has them."""
 
 
-def mistakes(task: Task, labels: Labels, predictions: Answers) -> Iterator[Mistake]:
+def mistakes(gold: OwnLabels, task: Task, predictions: Answers) -> Iterator[Mistake]:
+    labels = gold.labels[task.name]
     is_wrong = task.is_wrong(labels.answers, predictions) & labels.scored
     every = labels.rows.ids, task.plain(labels.answers), task.plain(predictions)
-    rows = zip(*(column[is_wrong].tolist() for column in every), strict=True)
-    return (Mistake(task.name, id_, *map(task.in_brief, answers)) for id_, *answers in rows)
+    texts = _texts(gold, task, labels.rows.ids[is_wrong])
+    for at, (id_, *answers) in enumerate(zip(*(c[is_wrong].tolist() for c in every), strict=True)):
+        label, prediction = map(task.in_brief, answers)
+        yield Mistake(task.name, id_, label, prediction, {n: own[at] for n, own in texts.items()})
+
+
+def confusion(gold: OwnLabels, task: Task, predictions: Answers) -> Confusion | None:
+    key = gold.keys[task.name]
+    if (pairs := task.classes_side_by_side(key.grader.gold, key.select(predictions))) is None:
+        return None
+    counts = Counter(zip(*pairs, strict=True))
+    order = {name: place for place, name in enumerate(task.answer_help.choices)}
+    names = sorted({name for pair in counts for name in pair}, key=lambda n: (order.get(n, -1), n))
+    found: Confusion = {name: {} for name in names}
+    for (label, predicted), count in counts.items():
+        found[label][predicted] = count
+    return found
+
+
+def _texts(gold: OwnLabels, task: Task, ids: Ids) -> dict[str, list[str]]:
+    file = gold.files[task.name]
+    table = read_with_inputs(file, task, gold.label_order)
+    if not (columns := _text_columns(table)):
+        return {}
+    # By id, since the labels may have gained those of another task.
+    own = order_of_labels(table, guess_ids=gold.spec.guess_ids).tolist()
+    places = dict(zip(gold.ids_in_files[task.name].tolist(), own, strict=True))
+    rows = np.array([places[each] for each in ids.tolist()], np.intp)
+    texts = {str(name): _plain(table.column(name).take(rows)) for name in columns}
+    if task.marked_spans and text_layout(table):
+        whole = [table.column(name).take(rows).strings() for name in columns]
+        with suppress(InvalidFiles):  # a label file need not say where they are
+            texts["marked"] = [
+                " | ".join(clean(whole[each.text][at][each.start : each.end]) for each in spans)
+                for at, spans in enumerate(spans_of(table, file.name, rows, whole))
+            ]
+    return texts
+
+
+def _text_columns(table: LabelTable) -> list[Column]:
+    """Those that the task names or, failing that, whichever hold prose."""
+    task, (first, columns) = table.expected.task, table.shards[0]
+    if layout := text_layout(table):
+        return [*layout, *filter(first.find, (*task.context_columns, *task.candidate_columns))]
+    taken = {*map(column_key, task.tags), column_key(columns.id), column_key(columns.answer)}
+    return [
+        name
+        for name in first.names
+        if column_key(name) not in taken
+        if column_key(name) in TOKEN_KEYS or any(" " in each for each in first[name].sample)
+    ]
+
+
+def _plain(cells: Cells) -> list[str]:
+    def plain(cell: Any) -> str:
+        return " ".join(map(cell_text, cell)) if isinstance(cell, list) else cell_text(cell)
+
+    return [clean(plain(each)) for each in cells.values()]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..errors import InvalidFiles, Problem, Refusal
 from ..kinds.rows import Answers, Labels
 from ..reading.decoys import with_decoys
+from ..reading.downloads import DataFile
 from ..reading.labels import read_labels
 from ..reading.predictions import Reading, read_predictions
 from ..scoring import comparison
@@ -77,16 +78,19 @@ class OwnLabels:
         labels: Data,
         split: str | None = None,
         label_order: str | None = None,
+        only_task: str | None = None,
     ) -> None:
         spec = benchmark if isinstance(benchmark, BenchmarkSpec) else load_benchmark(benchmark)
-        self.spec = spec
+        self.spec, self.label_order = spec, label_order
+        self.files: dict[str, DataFile] = {}
         self.labels: dict[str, Labels] = {}
         self.warnings: list[Problem] = []
         self._in_memory: set[str] = set()
-        by_task = labels.items() if isinstance(labels, Mapping) and labels else [(None, labels)]
+        only = None if only_task is None or spec.task(only_task).ids_from else only_task
+        by_task = labels.items() if isinstance(labels, Mapping) and labels else [(only, labels)]
         for name, given in by_task:
             task = None if name is None else spec.task(str(name))
-            if task is None or is_path(given):
+            if task is None or only or is_path(given):
                 files = paths_in(given)
                 read = read_labels(spec, files, task=name, split=split, label_order=label_order)
             else:
@@ -94,7 +98,9 @@ class OwnLabels:
                 read = read_labels(spec, [file], task=name, split=split, label_order=label_order)
                 self._in_memory.add(task.name)
             self.labels |= read.labels
+            self.files |= read.files
             self.warnings += [each for each in read.warnings if each.code not in _FOR_ORGANISERS]
+        self.ids_in_files = {name: each.rows.ids for name, each in self.labels.items()}
         for task in spec.tasks:
             if task.name in self.labels and task.ids_from in self.labels:
                 rows = self.labels[task.ids_from].rows

@@ -61,6 +61,12 @@ class CheckReport(BaseModel):
     warnings: list[Problem]
 
 
+class EntryFile(BaseModel):
+    name: str
+    size: int
+    sha256: str
+
+
 class Entry(Scores):
     model_config = ConfigDict(extra="allow")
 
@@ -80,6 +86,15 @@ class Entry(Scores):
     answered: tuple[str, ...] = ()
     holdout: Scores | None = None
     warnings: tuple[Problem, ...] = ()
+    editable: bool = False
+    files: tuple[EntryFile, ...] = ()
+
+    @property
+    def deciding(self) -> Scores:
+        """On the held-out rows, once it has those. Diagnostics hold none out, and stay live."""
+        if self.holdout is None:
+            return self
+        return Scores(overall=self.holdout.overall, tasks=self.tasks | self.holdout.tasks)
 
 
 class Row(Entry):
@@ -106,10 +121,7 @@ class Standings(BaseModel):
     totals: dict[str, int] = {}
 
     def ranked_scores(self, row: Row) -> Scores:
-        """Diagnostic tasks hold no rows out, so theirs stay live."""
-        if self.standings != "final" or row.holdout is None:
-            return row
-        return row.holdout.model_copy(update={"tasks": row.tasks | row.holdout.tasks})
+        return row.deciding if self.standings == "final" else row
 
 
 class Failure(BaseModel):

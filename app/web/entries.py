@@ -11,7 +11,9 @@ from ..benchmarks.store import all_benchmarks
 from ..db.base import now
 from ..errors import Refusal
 from ..http.lanes import in_lane
+from ..http.own_files import FileNumber, upload_response
 from ..http.page_cache import cache_for_visitors
+from ..leaderboard.bibtex import entry_bibtex
 from ..leaderboard.entries import count_where, entries_where, find_entry, find_submission
 from ..leaderboard.finals import partial_final_warning
 from ..leaderboard.placings import placings_of
@@ -54,6 +56,13 @@ def own_entries(page: CurrentPage, offset: Offset = 0) -> Response:
 @in_lane("boards")
 def show_entry(id: str, page: CurrentPage) -> Response:
     return _entry_page(page, id)
+
+
+@router.get("/submissions/{id}/files/{number}")
+@in_lane("downloads")
+def download_upload(id: str, number: FileNumber, page: CurrentPage) -> Response:
+    page.require_user()
+    return upload_response(page.database, page.viewer, id, number)
 
 
 @router.post("/submissions/{id}")
@@ -105,6 +114,7 @@ def _entry_page(page: Page, submission_id: str, refusal: Refusal | None = None) 
         benchmark=benchmark,
         phase=phase,
         human=human,
+        citation=entry_bibtex(entry, benchmark.spec),
         form=EntryForm(submission, page.fields) if entry.editable else None,
         stays_chosen=entry.editable and submission.chosen_as_final,
         partial_final_warning=partial_final_warning(phase),

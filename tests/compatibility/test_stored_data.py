@@ -1,6 +1,7 @@
 """What earlier releases stored opens whole. Never make these fixtures again: add a new set."""
 
 import gzip
+import hashlib
 import json
 
 import pytest
@@ -57,6 +58,9 @@ def assert_opens_whole(site, release):
         site.ok("benchmark", "rescore", benchmark["slug"], "--yes")
     second, first = expected["shown"]["/submissions"]
     rescored = owner.get(f"/submissions/{first['id']}")
+    assert [(each["name"], each["sha256"]) for each in rescored["files"]] == [
+        (name, hashlib.sha256(text.encode()).hexdigest()) for name, text in files(7).items()
+    ]
     assert (values(rescored), values(rescored["holdout"])) == (
         values(first),
         values(first["holdout"]),

@@ -58,6 +58,7 @@ ACCESS_RULES = {
     "POST /benchmarks/{slug}/submit": users(303),
     "GET /submissions": users(200),
     "GET /submissions/{id}": team_and_organisers(200),
+    "GET /submissions/{id}/files/{number}": team_and_organisers(200, visitor=SIGN_IN),
     "POST /submissions/{id}": team_and_organisers(303, visitor=SIGN_IN),
     "GET /signin": everyone(200),
     "POST /signin": everyone(303),
@@ -132,6 +133,8 @@ ACCESS_RULES = {
     f"POST {BENCHMARK}/submissions": users(201, otherwise=401),
     f"GET {API}/submissions": users(200, otherwise=401),
     f"GET {API}/submissions/{{id}}": team_and_organisers(200),
+    f"GET {API}/submissions/{{id}}/files/{{number}}": team_and_organisers(200, visitor=401),
+    f"GET {API}/submissions/{{id}}/citation.bib": everyone(404),
     f"PATCH {API}/submissions/{{id}}": team_and_organisers(200, visitor=401),
 }
 

@@ -1,5 +1,5 @@
 from goldboard.reading.downloads import files_of_split, find_data_files
-from goldboard.toolkit.baseline.examples import read_training, read_unanswered
+from goldboard.toolkit.examples.reading import read_training, read_unanswered
 from tests.reading.cast import GLUE
 from tests.support.files import write
 
@@ -13,10 +13,8 @@ def test_the_text_of_any_split_is_read_with_or_without_labels(tmp_path):
     task = GLUE.tasks_by_name["CoLA"]
     found = find_data_files(GLUE.tasks, [write(tmp_path, files)])["CoLA"]
     (train,), (test,) = files_of_split(found, "train"), files_of_split(found, "test")
-    training = read_training(train, task, None, with_texts=True)
+    training = read_training(train, task, None, "texts")
     labels = [task.classes[index] for index in training.answers.to_pylist()]
     rows = list(zip(*training.inputs.texts, labels, strict=True))
     assert rows == [('"Hi, he said.', "1"), ("Said he hi.", "0")]
-    assert read_unanswered(test, task, with_texts=True, guess_ids=False)[1].texts == [
-        ["Bill whistled."]
-    ]
+    assert read_unanswered(test, task, "texts", guess_ids=False)[1].texts == [["Bill whistled."]]

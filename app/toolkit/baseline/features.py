@@ -11,7 +11,8 @@ from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer,
 from sklearn.preprocessing import StandardScaler
 
 from ...kinds.tally import Values
-from .examples import Advance, Texts
+from ..examples.reading import Texts
+from .models import Advance
 
 BLOCK_ROWS = 5000
 SAMPLE_CHARACTERS = 6_000_000  # the vocabulary comes from a sample, which bounds its memory

@@ -9,8 +9,9 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from ...kinds.tally import Values
-from .examples import Advance, Texts
+from ..examples.reading import Texts
 from .features import Features
+from .models import Advance
 
 INVERSE_REGULARISATION = 4
 

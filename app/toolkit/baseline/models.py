@@ -9,14 +9,17 @@ from numpy.typing import NDArray
 
 from ...kinds.contract import Learning, Task
 from ...kinds.rows import Answers, Rows, as_numpy
+from ..examples.plan import lacking_key
+from ..examples.reading import Inputs, Training
 from . import ranking
-from .examples import Advance, Inputs, Training
 
 if TYPE_CHECKING:
     from .linear import Linear
 
 MOST_RANKED_ROWS = 10_000  # trained on: each row becomes one for each of its candidates
 
+Advance = Callable[[float], None]
+"""Is told the share of the rows that is done."""
 Predict = Callable[[Inputs, Advance], Answers]
 
 
@@ -25,6 +28,13 @@ def majority(task: Task, training: Training) -> Predict:
     return lambda inputs, _: task.repeated(
         constant, Rows(np.arange(inputs.count), lengths=inputs.lengths)
     )
+
+
+def obstacle_to_tfidf(task: Task) -> str | None:
+    if task.learning not in _WAYS_TO_ANSWER:
+        return f"tfidf does not learn {task.kind} tasks"
+    lacking = lacking_key(task)
+    return lacking and f"tfidf needs {lacking} in the benchmark file"
 
 
 def tfidf(task: Task, training: Training, seed: int, advance: Advance) -> Predict:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...kinds.normalising import squad_tokens
 from ...kinds.tally import Values
-from .examples import Inputs, Texts
+from ..examples.reading import Inputs, Texts
 
 MENTIONS = 4
 CHARACTERS_BESIDE_A_MENTION = 60

@@ -5,14 +5,15 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...errors import InvalidFiles, Refusal
+from ...errors import InvalidFiles
 from ...kinds.rows import Answers, Rows
+from ...reading.downloads import find_data_files
 from ...spec.benchmark import BenchmarkSpec
 from ...spec.writing import write_submission
 from ...text import counted, file_label
-from .examples import Advance, read_training, read_unanswered
-from .models import majority, tfidf
-from .plan import Job, plan
+from ..examples.plan import Job, nothing_to_do, plan
+from ..examples.reading import Detail, read_training, read_unanswered
+from .models import Advance, majority, obstacle_to_tfidf, tfidf
 
 ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
@@ -41,16 +42,14 @@ class Baseline:
         """The submission's zip, and what went into it."""
         if problems := self.spec.label_order_problems(self.label_order):
             raise InvalidFiles(problems)
-        jobs, skipped = plan(self.spec, folder, split, needs_texts=self.reads_texts)
+        found = find_data_files(self.spec.tasks, [folder])
+        jobs, skipped = plan(
+            self.spec, found, split, obstacle_to_tfidf if self.reads_texts else None
+        )
         for name, reason in skipped.items():
             self.note(f"Skipped {name}: {reason}.")
         if not jobs:
-            task = self.spec.counted_tasks[0]
-            files = (f"{task.name}/{each}.{task.format}" for each in ("train", split))
-            raise Refusal(
-                f"No task can be trained and answered from {folder}. "
-                f"Each needs two files, as in {' and '.join(files)}."
-            )
+            raise nothing_to_do(self.spec, [folder], split)
         by_task = {each.task: each for job in jobs for each in self._answer(job)}
         answered = [by_task[name] for name in self.spec.tasks_by_name if name in by_task]
         rows = {each.task: each.rows for each in answered}
@@ -58,6 +57,7 @@ class Baseline:
         return write_submission(self.spec, rows, predictions), answered
 
     def _answer(self, job: Job) -> Iterator[Answered]:
+        detail: Detail = "texts" if self.reads_texts else "none"
         with self.progress_bar(", ".join(task.name for task, _ in job.targets)) as progress:
 
             def step(number: int) -> Advance:
@@ -67,18 +67,10 @@ class Baseline:
             progress(0, 100)
             # First, so that a fault in one of these shows before the wait for training.
             unanswered = [
-                (
-                    task,
-                    file,
-                    *read_unanswered(
-                        file, task, with_texts=self.reads_texts, guess_ids=self.spec.guess_ids
-                    ),
-                )
+                (task, file, *read_unanswered(file, task, detail, guess_ids=self.spec.guess_ids))
                 for task, file in job.targets
             ]
-            training = read_training(
-                job.training_file, job.task, self.label_order, with_texts=self.reads_texts
-            )
+            training = read_training(job.training_file, job.task, self.label_order, detail)
             origin = file_label(job.training_file.name)
             if training.unlabelled_rows:
                 rows_left_out = counted(training.unlabelled_rows, "row")

@@ -1,15 +1,18 @@
 """Which file trains each task's model, and which file the model answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...errors import InvalidFiles, Refusal
 from ...kinds.contract import Task
 from ...reading.choosing import ambiguous_files
-from ...reading.downloads import DataFile, files_of_split, find_data_files, rank
+from ...reading.downloads import DataFile, files_of_split, rank
 from ...spec.benchmark import BenchmarkSpec
 from ...text import folded
+
+Obstacle = Callable[[Task], str | None]
+"""Says why a model that reads texts cannot learn a task, if it cannot."""
 
 
 @dataclass(frozen=True)
@@ -22,35 +25,37 @@ class Job:
 
 
 def plan(
-    spec: BenchmarkSpec, folder: Path, split: str, *, needs_texts: bool
+    spec: BenchmarkSpec,
+    found: Mapping[str, Sequence[DataFile]],
+    split: str,
+    obstacle: Obstacle | None,
+    only: Collection[Task] = (),
 ) -> tuple[list[Job], dict[str, str]]:
     """The jobs, and why each other task is skipped."""
-    found = find_data_files(spec.tasks, [folder])
     jobs: dict[str, Job] = {}
     skipped = {}
-    for task in spec.tasks:
+    for task in (each for each in spec.tasks if each in only or not only):
         teacher = spec.tasks_by_name[task.trained_on or task.name]
-        training = _best(teacher, found[teacher.name], ["train"])
+        training = best_file(teacher, found[teacher.name], ["train"])
         # A diagnostic set is the same whichever split the other tasks are scored on.
-        target = _best(
-            task, found[task.name], [split] if task.is_counted else [split, None, "test"]
-        )
-        if task.learning is None and needs_texts:
-            skipped[task.name] = f"tfidf does not learn {task.kind} tasks"
+        splits = [split] if task.is_counted else [split, None, "test"]
+        target = best_file(task, found[task.name], splits)
+        if obstacle and (reason := obstacle(task) or obstacle(teacher)):
+            skipped[task.name] = reason
         elif training is None:
             whose = "" if teacher is task else f" for {teacher.name}, whose model it uses"
             skipped[task.name] = f"there is no train file{whose}"
         elif target is None:
             skipped[task.name] = f"there is no {split} file"
-        elif needs_texts and (lacking := _lacking_key(task) or _lacking_key(teacher)):
-            skipped[task.name] = f"tfidf needs {lacking} in the benchmark file"
         else:
-            _require_alike(task, teacher, needs_texts)
+            _require_alike(task, teacher, reads_texts=obstacle is not None)
             jobs.setdefault(teacher.name, Job(teacher, training)).targets.append((task, target))
     return list(jobs.values()), skipped
 
 
-def _best(task: Task, files: Sequence[DataFile], splits: Sequence[str | None]) -> DataFile | None:
+def best_file(
+    task: Task, files: Sequence[DataFile], splits: Sequence[str | None]
+) -> DataFile | None:
     for split in splits:
         if ranked := files_of_split(files, split):
             best = [file for file in ranked if rank(file) == rank(ranked[0])]
@@ -64,15 +69,25 @@ def _best(task: Task, files: Sequence[DataFile], splits: Sequence[str | None]) -
     return None
 
 
-def _lacking_key(task: Task) -> str | None:
-    if not task.text_columns:
+def lacking_key(task: Task) -> str | None:
+    if not task.text_columns and task.learning != "tags":
         return "text_columns"
     return "candidate_columns" if task.learning == "quote" and not task.candidate_columns else None
 
 
-def _require_alike(task: Task, teacher: Task, needs_texts: bool) -> None:
-    def widths(each: Task) -> tuple[int, ...]:
-        return (len(each.text_columns), len(each.candidate_columns)) if needs_texts else ()
+def nothing_to_do(spec: BenchmarkSpec, folders: Sequence[Path], split: str) -> Refusal:
+    task = spec.counted_tasks[0]
+    files = (f"{task.name}/{each}.{task.format}" for each in ("train", split))
+    return Refusal(
+        f"No task can be trained and answered from {' and '.join(map(str, folders))}. "
+        f"Each needs two files, as in {' and '.join(files)}."
+    )
+
+
+def _require_alike(task: Task, teacher: Task, *, reads_texts: bool) -> None:
+    def widths(each: Task) -> list[int]:
+        keys = each.text_columns, each.candidate_columns, each.context_columns, each.marked_spans
+        return list(map(len, keys)) if reads_texts else []
 
     if widths(task) != widths(teacher) or task.adopt(teacher.sample_answer(), teacher) is None:
         raise Refusal(

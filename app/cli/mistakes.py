@@ -1,0 +1,47 @@
+"""What `score --wrong` prints."""
+
+import csv
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+
+from ..tables import without_formulas
+from ..text import clean
+from ..toolkit.mistakes import Confusion, Mistake
+from .output import print_table
+
+_MOST_CLASSES = 15
+
+
+def print_mistakes(mistakes: Sequence[Mistake]) -> None:
+    width = max((len(each.texts) for each in mistakes), default=0)
+    table = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
+    table.writerow(["task", "id", "label", "prediction", *(f"text{n + 1}" for n in range(width))])
+    for task, id_, label, prediction, texts in mistakes:
+        own = [*map(without_formulas, texts.values()), *[""] * (width - len(texts))]
+        table.writerow([task, id_, _cell(label), _cell(prediction), *own])
+
+
+def print_confusion(by_task: Mapping[str, Confusion]) -> None:
+    """To standard error, so that standard output stays one table."""
+    sys.stdout.flush()
+    with redirect_stdout(sys.stderr):
+        for task, counts in by_task.items():
+            if len(counts) <= _MOST_CLASSES:
+                print(f"\n{task}: a row for each label, and a column for each prediction")
+                names = list(map(clean, counts))
+                rows = ([clean(n), *(own.get(m, 0) for m in counts)] for n, own in counts.items())
+                print_table(["", *names], rows, names)
+                continue
+            pairs = [(a, b, n) for a, own in counts.items() for b, n in own.items() if a != b]
+            most = sorted(pairs, key=lambda each: -each[2])[:_MOST_CLASSES]
+            print(f"\n{task}: the most frequent confusions")
+            rows = ([clean(label), clean(predicted), n] for label, predicted, n in most)
+            print_table(["Label", "Prediction", "Count"], rows, ["Count"])
+
+
+def _cell(answer: object) -> object:
+    if isinstance(answer, tuple):
+        return " | ".join(answer)
+    return json.dumps(answer, ensure_ascii=False) if isinstance(answer, list | dict) else answer

@@ -1,0 +1,110 @@
+"""train."""
+
+import math
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import Refusal
+from .context import LabelOrder, Spec
+from .output import print_table, progress_bar, say
+from .research import RESEARCHER_PANEL, SplitToAnswer, ZipToWrite, require_writable
+
+if TYPE_CHECKING:
+    from ..toolkit.record import Record
+
+_EXTRA = ("torch", "transformers", "accelerate")
+
+app = typer.Typer()
+
+
+def _positive(rate: float | None) -> float | None:
+    if rate is not None and not 0 < rate < math.inf:
+        raise typer.BadParameter("must be above 0, as in 2e-5.")
+    return rate
+
+
+@app.command(rich_help_panel=RESEARCHER_PANEL)
+def train(
+    spec: Spec,
+    data_dirs: Annotated[
+        list[Path], typer.Argument(metavar="DATA_DIR...", help="The download: folders or zips.")
+    ],
+    model: Annotated[str, typer.Option(help="An encoder's name on Hugging Face, or its folder.")],
+    output: ZipToWrite,
+    tasks: Annotated[
+        list[str] | None, typer.Option("--task", help="Only this one. Repeat it for several.")
+    ] = None,
+    split: SplitToAnswer = "test",
+    multi_task: Annotated[
+        bool, typer.Option("--multi-task", help="One encoder for all tasks, with a head for each.")
+    ] = False,
+    intermediate: Annotated[
+        str | None, typer.Option(metavar="TASK", help="Train on this one first.")
+    ] = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="By default 3, or up to 10 on few rows.")
+    ] = None,
+    intermediate_epochs: Annotated[
+        int | None, typer.Option(min=1, help="By default, as --epochs.")
+    ] = None,
+    learning_rate: Annotated[
+        float | None,
+        typer.Option(callback=_positive, help="By default by the model's width: 2e-5 for a base."),
+    ] = None,
+    batch_size: Annotated[int, typer.Option(min=1, help="Rows in a step.")] = 32,
+    max_length: Annotated[
+        int | None, typer.Option(min=8, help="In tokens. By default the model's, up to 512.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The same one gives the same zip.")] = 0,
+    runs: Annotated[
+        int, typer.Option(min=1, help="Train with this many seeds, and write a zip for each.")
+    ] = 1,
+    device: Annotated[
+        str | None, typer.Option(help="As in cpu or cuda:1. By default a GPU, if there is one.")
+    ] = None,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Throw a stopped run away, and start afresh.")
+    ] = False,
+    label_order: LabelOrder = None,
+) -> None:
+    """Fine-tune a pretrained encoder on a download's train files, and write a submission."""
+    if not all(map(find_spec, _EXTRA)):
+        raise Refusal(
+            "Training needs PyTorch and transformers, which come with the extra train. In a "
+            'checkout of Goldboard, run: pip install ".[train]"'
+        )
+    from ..spec.file import load_spec
+    from ..toolkit.training.lessons import read_course
+    from ..toolkit.training.options import Options
+
+    benchmark = load_spec(spec)
+    require_writable(output, data_dirs)
+    ways = split, tuple(tasks or ()), multi_task, intermediate, epochs, intermediate_epochs
+    options = Options(model, *ways, learning_rate, batch_size, max_length, label_order)
+    course = read_course(benchmark, data_dirs, options, say)
+
+    from ..toolkit.training.run import Trainer  # takes seconds, so a fault in the files comes first
+
+    trainer = Trainer(benchmark, course, options, device, say, progress_bar)
+    for path, record in trainer.run(output, range(seed, seed + runs), restart=restart):
+        _print_record(record)
+        print(f"\nWrote {path}: {record.description}\n", flush=True)
+    if split == "dev":
+        say("The dev labels chose the epoch, so a score on them is a little too good.")
+
+
+def _print_record(record: "Record") -> None:
+    rows = [
+        (
+            task + " (first)" * stage.is_intermediate,
+            f"{stage.best_epoch} of {stage.epochs}",
+            scores[task].in_words if task in scores else "none",
+        )
+        for stage in record.stages
+        for scores in [stage.dev[stage.best_epoch - 1]]
+        for task in dict.fromkeys([*stage.tasks, *scores])
+    ]
+    print_table(["Task", "Epoch kept", "Dev scores"], rows)

@@ -1,0 +1,1 @@
+"""A download's texts and labels, as `baseline` and `train` read them."""

@@ -1,0 +1,1 @@
+"""Fine-tuning a pretrained encoder. Only this package imports PyTorch."""
