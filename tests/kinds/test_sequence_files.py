@@ -86,7 +86,7 @@ def test_a_baseline_tags_each_token_and_the_wrong_rows_line_up(tmp_path):
     spec, sent = write(tmp_path, files) / "toy.toml", tmp_path / "sent.zip"
     run_command({}, "baseline", spec, tmp_path / "it", "--model", "majority", "--output", sent)
     wrong = run_command({}, "score", spec, sent, "--labels", tmp_path / "gold.conll", "--wrong")
-    assert wrong.out.splitlines()[1] == "it\t0\tB-PER | I-PER | O\tO | O | O"
+    assert wrong.out.splitlines()[1] == "it\t0\tB-PER | I-PER | O\tO | O | O\tAnn Lee sings"
 
 
 def test_numbers_are_read_by_a_label_order(example):

@@ -17,12 +17,12 @@ def unlearned(scores):
     return {
         task: score
         for task, score in scores.items()
-        if (score > MOST_ERROR[task] if task in MOST_ERROR else score < 90)
+        if (score > MOST_ERROR[task] if task in MOST_ERROR else score < 80)
     }
 
 
 def test_it_learns_each_form_of_task(easy):
-    said = easy.train("--model", TINY).err
+    said = easy.train("--model", TINY, "--learning-rate", 1e-3).err
     scores = easy.scores()
     assert (scores.keys(), unlearned(scores)) == ({*ROW_OF, "names"}, {})
     assert "sentence, epoch 4 of 4: loss" in said

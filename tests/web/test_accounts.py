@@ -5,7 +5,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import needs_chromium
-from tests.support.postgres import free_port
 from tests.support.provider import Provider
 from tests.support.site import PASSWORD
 from tests.support.teams import invitation
@@ -37,7 +36,7 @@ def test_a_newcomer_on_a_phone_joins_by_the_headers_button_and_leaves_again(stag
 
 @pytest.mark.slow
 def test_sign_on_and_a_second_factor(site, browser):
-    port, page = free_port(), browser.new_page()
+    page = browser.new_page()
 
     def sign_on():
         page.get_by_role("banner").get_by_role("link", name="Sign in").click()
@@ -46,9 +45,9 @@ def test_sign_on_and_a_second_factor(site, browser):
         page.locator("input[name=sub]").first.press("Enter")
 
     with Provider().running() as provider:
-        site.env |= provider.settings | {"GOLDBOARD_URL": f"http://127.0.0.1:{port}"}
+        site.env |= provider.settings
         page.route("https://**", lambda route: route.abort())  # the provider's style sheet
-        with site.serve("--port", str(port)) as server:
+        with site.serve() as server:
             page.goto(server.url)
             sign_on()
             page.get_by_role("link", name="Account").click()
