@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from sqlalchemy.orm import Session
 
+from ..db.account_tables import SecondFactor
 from ..db.base import now
 from ..db.engine import Database
 from ..db.tables import User
@@ -72,7 +73,9 @@ def change_password(
     with database.write(changes_pages=False) as session:
         user = session.get_one(User, caller.user_id)
         _replace_password(session, user, password_hash)
-        return start_sign_in(session, user, has_given_code=True)
+        # The password alone must not open the way to turning the second factor off.
+        is_fresh = caller.has_fresh_sign_in or not session.get(SecondFactor, user.id)
+        return start_sign_in(session, user, has_given_code=True, is_fresh=is_fresh)
 
 
 def forget_password(database: Database, settings: Settings, name: str, origin: str) -> None:

@@ -27,13 +27,16 @@ class Started(NamedTuple):
     needs_code: bool
 
 
-def start_sign_in(session: Session, user: User, *, has_given_code: bool = False) -> Started:
+def start_sign_in(
+    session: Session, user: User, *, has_given_code: bool = False, is_fresh: bool = True
+) -> Started:
     if user.disabled:
         raise Forbidden("This account is disabled. Ask the organiser.")
     session.execute(delete(SignIn).where(SignIn.expires_at < now()))
     started = Started(new_secret(), not has_given_code and bool(session.get(SecondFactor, user.id)))
     stored = SignIn(digest=digest(started.secret), user_id=user.id, needs_code=started.needs_code)
     stored.expires_at = now() + (FRESH_FOR if started.needs_code else SIGN_IN_LIFETIME)
+    stored.expires_at -= timedelta() if is_fresh else FRESH_FOR
     session.add(stored)
     return started
 

@@ -113,6 +113,16 @@ def set_email(name: str, address: Annotated[str, typer.Argument(help='"" takes i
     print(f"{name} has {'the address ' + stored if stored else 'no address'}.")
 
 
+@user.command("unlink")
+def unlink_sign_on(name: str) -> None:
+    """Part an account from its single sign-on."""
+    from ..organising import people
+
+    with writing() as session:
+        people.unlink_sign_on(session, name)
+    print(f"{name} is no longer linked. `goldboard user reset` gives them a way back in.")
+
+
 @user.command("reset-second-factor")
 def reset_second_factor(name: str) -> None:
     """Turn off the second factor of someone who has lost it and their recovery codes."""

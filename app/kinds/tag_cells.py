@@ -72,6 +72,8 @@ class Sentences(Parser):
         if not self.keeps_tokens:
             return {}
         words = tokens.words()
+        if 2 * sum(map(self._is_tag, words[:1000])) > len(words[:1000]):
+            return {}  # the file has tags alone
         edges = pairwise([*tokens.starts.tolist(), len(words)])
         return {TOKEN_KEYS[0]: Cells.of([words[start:end] for start, end in edges])}
 

@@ -57,7 +57,7 @@ def delete_own_account(session: Session, caller: Caller, typed_name: str) -> Non
     if name_key(typed_name) != name_key(caller.name):
         raise Refusal(f"To delete your account, type its name: {caller.name}.")
     for team in teams_of(session, caller.user_id):
-        if len(members(session, team.id)) > 1:
+        if len(members(session, team.id)) > 1 or benchmarks_entered(session, team.id):
             sentence = f'{caller.name} deleted their account, and so left "{team.name}".'
             tell_team(session, caller, team, "leave team", sentence)
     audit.record(session, caller, "delete own account")

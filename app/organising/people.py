@@ -15,7 +15,7 @@ from ..accounts.sign_ins import end_sign_ins
 from ..accounts.teams import find_team, members, teams_of
 from ..accounts.tokens import create_token
 from ..accounts.users import create_user, find_user
-from ..db.account_tables import MergeRequest
+from ..db.account_tables import MergeRequest, SsoIdentity
 from ..db.engine import settings_of
 from ..db.tables import EVERY_TASK, Team, User
 from ..errors import Conflict
@@ -77,6 +77,14 @@ def reset_second_factor(session: Session, name: str) -> None:
         raise Conflict(f"{user.name} has no second factor.")
     end_sign_ins(session, user.id)
     audit.record(session, COMMAND_LINE, "reset second factor", user.name)
+
+
+def unlink_sign_on(session: Session, name: str) -> None:
+    user = find_user(session, name)
+    if not session.connection().execute(delete(SsoIdentity).filter_by(user_id=user.id)).rowcount:
+        raise Conflict(f"{user.name} is not linked to single sign-on.")
+    end_sign_ins(session, user.id)
+    audit.record(session, COMMAND_LINE, "unlink single sign-on", user.name)
 
 
 def issue_token(

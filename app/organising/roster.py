@@ -22,7 +22,7 @@ from ..db.account_tables import Membership
 from ..db.base import now
 from ..db.batches import insert_many
 from ..db.engine import Database, settings_of
-from ..db.tables import Team, User
+from ..db.tables import AuditEvent, Team, User
 from ..errors import Conflict, InvalidFiles, Problem, Refusal
 from ..mail.outbox import Recipient, post
 from ..reading.sheets import Sheet, read_sheet
@@ -116,6 +116,7 @@ def _insert(session: Session, table: type[Team | User], rows: list[Any]) -> dict
 class _People(NamedTuple):
     teams: Sequence[Any]
     users: Sequence[Any]
+    abandoned: set[str]
 
 
 def _people(session: Session) -> _People:
@@ -123,7 +124,10 @@ def _people(session: Session) -> _People:
     columns = select(User.name_key, User.name, Team.name_key, User.external_id, User.email)
     users = columns.join_from(User, Membership).join_from(Membership, Team)
     execute = session.connection().execute
-    return _People(execute(teams).all(), execute(users.order_by(User.id, Team.id)).all())
+    # Unlike the team of an imported entry, which has never had a member or a history.
+    left = Team.id.in_(select(AuditEvent.team_id)), Team.id.not_in(select(Membership.team_id))
+    abandoned = set(session.scalars(select(Team.name_key).where(*left)))
+    return _People(execute(teams).all(), execute(users.order_by(User.id, Team.id)).all(), abandoned)
 
 
 class _Directory:
@@ -134,6 +138,7 @@ class _Directory:
         self._keys = {row["name"]: name_key(row["name"]) for _, row in sheet.rows}
         self.new_teams: dict[str, str] = {}
         self._team_names: dict[str, str] = dict(people.teams)
+        self._abandoned = people.abandoned
         self.warnings: list[Problem] = []
         self._users: dict[str, tuple[set[str], str | None]] = {}
         self._addresses: dict[str, str] = {}
@@ -182,8 +187,12 @@ class _Directory:
     def _enrol(self, name: str, key: str, team: str, external_id: str | None) -> Newcomer | None:
         if key in self._users:
             team_keys, stored_id = self._users[key]
-            if (team and name_key(team) not in team_keys) or stored_id != external_id:
+            has_moved = team and name_key(team) not in team_keys
+            if stored_id != external_id or (has_moved and not stored_id):
                 raise Conflict(f'"{name}" exists already, with another team or external id.')
+            if has_moved:
+                message = f"{name} is not in the team {quoted(team)}, and stays where they are."
+                self.warnings.append(Problem("other_team", self._sheet.file, None, message))
             return None
         if team:
             team = checked_name(team, "team")
@@ -198,4 +207,6 @@ class _Directory:
                 f'The team "{team}" exists, with {outsiders[0]}, who is not on this roster. '
                 "List them too, or use another team name."
             )
+        if team_key in self._abandoned:
+            raise Conflict(f'The team "{team}" has entries of people who left. Use another name.')
         return Newcomer(name, key, team, team_key, external_id)

@@ -11,8 +11,8 @@ from ..accounts.callers import Caller
 from ..accounts.enrolments import entrants_of_teams, team_for
 from ..benchmarks.model import Benchmark, Phase
 from ..errors import Forbidden, PhaseClosed, QuotaSpent
-from ..text import listed
-from .quota import Quota, describe_limits, quota_of
+from ..text import counted, listed
+from .quota import Quota, carried_into, describe_limits, quota_of
 from .registration import require_entrant
 
 
@@ -33,7 +33,10 @@ def admit(
     quota = quota_of(session, caller, benchmark, phase, at, team)
     if quota.remaining == 0:
         where = " on every task" if quota.tasks else ""
-        raise _spent(phase, where, quota.next_slot_at, at)
+        count = carried_into(session, team_for(session, caller, benchmark.id, team).id, phase)
+        entries = counted(count, "entry", "entries")
+        cause = f" That counts {entries} from its members' earlier teams." if count else ""
+        raise _spent(phase, where, quota.next_slot_at, at, cause)
     return quota
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from ..access import oversees
@@ -91,6 +91,11 @@ def spent_together(
     if benchmark.spec.overall:
         return _spent(session, own)
     return max(_spent_by_task(session, own)[0].values(), key=len, default=[])
+
+
+def carried_into(session: Session, team_id: int, phase: Phase) -> int:
+    others = _counted(session, [team_id], phase), Submission.team_id != team_id
+    return session.scalars(select(func.count(Submission.id)).where(*others)).one()
 
 
 def _counted(

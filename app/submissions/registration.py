@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from ..access import benchmark_to_see, oversees
 from ..accounts.callers import Caller, current
-from ..accounts.enrolments import enrol, team_for
+from ..accounts.enrolments import enrol, entrants_of_teams, team_for
 from ..benchmarks.model import Benchmark
 from ..db.organiser_tables import Acceptance, Registration, TermsText
 from ..db.tables import User
@@ -39,6 +39,12 @@ def terms_version(spec: BenchmarkSpec) -> str | None:
 
 def address_questions(spec: BenchmarkSpec) -> list[str]:
     return [each for each in spec.rules.ask if folded(each) == "email"]
+
+
+def has_room(session: Session, benchmark: Benchmark, team_id: int, user_id: int) -> bool:
+    size = len(entrants_of_teams(session, [team_id], benchmark.id, user_id))
+    limits = (phase.rules.max_team_size for phase in benchmark.phases if not phase.is_over())
+    return all(size <= limit for limit in limits if limit)
 
 
 def asks_for_team(spec: BenchmarkSpec) -> bool:
@@ -104,6 +110,11 @@ def register(
     if given.get("team", "").strip() and not asks_for_team(spec):
         try:
             team = team_for(session, caller, benchmark.id, given["team"])
+            is_new = team.id != caller.entered.get(benchmark.id)
+            if is_new and not has_room(session, benchmark, team.id, caller.user_id):
+                raise Conflict(
+                    f"with you, {quoted(team.name)} would be larger than the rules allow."
+                )
             enrol(session, caller.user_id, benchmark.id, team.id)
         except (Conflict, Forbidden) as refusal:
             faults.append(f"team: {refusal}")

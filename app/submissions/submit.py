@@ -16,6 +16,7 @@ from ..reading.predictions import Reading
 from ..settings import Settings
 from ..vault.grades import grade
 from ..vault.keys import keys_for
+from .abandoned import withdraw_abandoned
 from .admission import admit, require_slots
 from .files import packed_file
 from .predictions import pack_predictions
@@ -85,6 +86,7 @@ def _admitted(
     team = team_for(session, caller, benchmark.id, upload.options.team)
     enrol(session, caller.user_id, benchmark.id, team.id)
     enrol_members(session, team.id, benchmark.id)
+    withdraw_abandoned(session, caller.user_id, benchmark)  # as a deleted account leaves them
     submission = new_submission(session, phase, team.id, upload, reading)
     submission.user_id = caller.user_id
     submission.visibility = first_visibility(phase.rules, upload.options)

@@ -1,17 +1,20 @@
 """Leaving a team, removing a member, and handing the lead over."""
 
-from sqlalchemy import ColumnElement, delete, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from ..accounts.callers import Caller, current
-from ..accounts.enrolments import benchmarks_entered, enrol_members, withdraw_enrolments
+from ..accounts.enrolments import benchmarks_entered, enrol, entrants_of_teams, withdraw_enrolments
 from ..accounts.links import revoke_team_link
 from ..accounts.teams import add_member, create_team, members, own_team, teams_of
+from ..benchmarks.model import Benchmark
 from ..benchmarks.store import all_benchmarks
-from ..db.account_tables import Membership, MergeRequest
+from ..db.account_tables import Enrolment, Membership, MergeRequest
 from ..db.tables import Submission, Team, User
 from ..errors import Conflict, NotFound
 from ..leaderboard.entries import count_where
+from ..submissions.abandoned import contending, withdraw_abandoned
+from ..submissions.registration import has_room
 from ..text import counted, listed
 from .shared import entered_by, team_to_lead, tell_team
 
@@ -31,19 +34,16 @@ def effects_of_leaving(session: Session, caller: Caller, team_id: int) -> list[s
             "Its entries stay with the team. You no longer see the private ones, or edit any.",
             f"What it has spent in {titles} still counts against your quota, in any team.",
         ]
-    for other in (each for each in teams_of(session, caller.user_id) if each.id != team.id):
-        taken = [each for each in entered if each.id in benchmarks_entered(session, other.id)]
-        entered = [each for each in entered if each not in taken]
-        effects += [f'You go on in {each.spec.title} with "{other.name}".' for each in taken]
+    for benchmark in entered:
+        if other := _next_team(session, caller.user_id, team.id, benchmark):
+            effects.append(f'You go on in {benchmark.spec.title} with "{other.name}".')
+    effects += _effects_on_finals(session, caller.user_id, team.id)
     if others:
         effects.append(
             f"Its captain is then {others[0].name}. To come back, you need a new invitation."
         )
     elif benchmarks_entered(session, team.id):
         effects.append("You are its last member, so nobody can come back to it.")
-        if count := count_where(session, _contending(session, team.id)):
-            entries = counted(count, "entry", "entries")
-            effects.append(f"That withdraws {entries} from contests that are still open.")
     else:
         effects.append("It has no entries and no other member, so it is dissolved.")
     if team.id == caller.default_team_id:
@@ -54,10 +54,6 @@ def effects_of_leaving(session: Session, caller: Caller, team_id: int) -> list[s
 def leave_team(session: Session, caller: Caller, team_id: int) -> None:
     caller = current(session, caller)
     team = _team_to_leave(session, caller, team_id)
-    if len(members(session, team.id)) == 1:
-        # Or one person could leave a final behind in each of several teams.
-        contending = update(Submission).where(_contending(session, team.id))
-        session.connection().execute(contending.values(withdrawn=True))
     tell_team(session, caller, team, "leave team", f'{caller.name} left "{team.name}".')
     take_out(session, session.get_one(User, caller.user_id), team)
 
@@ -70,11 +66,12 @@ def member_to_lead(session: Session, caller: Caller, team_id: int, name: str) ->
     raise NotFound(f'No other member of "{team.name}" has this name. They may have left.')
 
 
-def effects_of_removing(member: User) -> list[str]:
+def effects_of_removing(session: Session, team: Team, member: User) -> list[str]:
     return [
         f"{member.name} no longer sees the team's private entries, or submits for it.",
         "The team keeps all its entries, and gets no quota back for them. What it has spent "
         f"counts against {member.name} too.",
+        *_effects_on_finals(session, member.id, team.id),
         "The team's invitation link ends.",
     ]
 
@@ -97,23 +94,24 @@ def hand_over(session: Session, caller: Caller, team: Team, member: User) -> Non
 
 
 def take_out(session: Session, user: User, team: Team) -> None:
+    entered = _entered_with(session, user.id, team.id)
+    next_teams = [_next_team(session, user.id, team.id, each) for each in entered]
     end_membership(session, user.id, team.id)
     if user.team_id == team.id:
-        # Never one with others in it, who would see their next private entry.
-        alone = (each for each in teams_of(session, user.id) if len(members(session, each.id)) == 1)
-        if (own := next(alone, None)) is None:
-            add_member(session, (own := create_team(session, user.name)).id, user.id)
-        user.team_id = own.id
+        user.team_id = _team_of_one(session, user).id
         session.flush()
-    for each in teams_of(session, user.id):
-        enrol_members(session, each.id)
+    for benchmark, next_team in zip(entered, next_teams, strict=True):
+        withdraw_abandoned(session, user.id, benchmark)
+        # Where their other teams are full, they must not count as one more in any.
+        if next_team or _others_in(session, user.id, team.id, benchmark):
+            enrol(session, user.id, benchmark.id, (next_team or _team_of_one(session, user)).id)
     dissolve_if_empty(session, team.id)
 
 
 def end_membership(session: Session, user_id: int, team_id: int) -> None:
     withdraw_enrolments(session, user_id, team_id)
-    for table in (Membership, MergeRequest):
-        session.execute(delete(table).filter_by(team_id=team_id, user_id=user_id))
+    session.execute(delete(Membership).filter_by(team_id=team_id, user_id=user_id))
+    session.execute(delete(MergeRequest).filter_by(team_id=team_id))  # they may be in its host
     revoke_team_link(session, team_id)  # or they could walk straight back in
 
 
@@ -137,9 +135,35 @@ def _team_to_leave(session: Session, caller: Caller, team_id: int) -> Team:
     return team
 
 
-def _contending(session: Session, team_id: int) -> ColumnElement[bool]:
-    phases = (phase for each in all_benchmarks(session) for phase in each.phases)
-    open_ones = [phase.id for phase in phases if phase.has_finals and not phase.is_over()]
-    return (
-        (Submission.team_id == team_id) & Submission.phase_id.in_(open_ones) & ~Submission.withdrawn
+def _team_of_one(session: Session, user: User) -> Team:
+    """Never one with others in it, who would see their next private entry."""
+    alone = (each for each in teams_of(session, user.id) if len(members(session, each.id)) == 1)
+    if (own := next(alone, None)) is None:
+        add_member(session, (own := create_team(session, user.name)).id, user.id)
+    return own
+
+
+def _entered_with(session: Session, user_id: int, team_id: int) -> list[Benchmark]:
+    own = set(
+        session.scalars(select(Enrolment.benchmark_id).filter_by(user_id=user_id, team_id=team_id))
     )
+    return [each for each in all_benchmarks(session) if each.id in own]
+
+
+def _others_in(session: Session, user_id: int, team_id: int, benchmark: Benchmark) -> list[Team]:
+    """Their other teams that have entered it."""
+    others = (each for each in teams_of(session, user_id) if each.id != team_id)
+    return [each for each in others if benchmark.id in benchmarks_entered(session, each.id)]
+
+
+def _next_team(session: Session, user_id: int, team_id: int, benchmark: Benchmark) -> Team | None:
+    others = _others_in(session, user_id, team_id, benchmark)
+    return next((each for each in others if has_room(session, benchmark, each.id, user_id)), None)
+
+
+def _effects_on_finals(session: Session, user_id: int, team_id: int) -> list[str]:
+    own = _entered_with(session, user_id, team_id)
+    last = [each for each in own if entrants_of_teams(session, [team_id], each.id) == {user_id}]
+    count = count_where(session, contending(last) & (Submission.team_id == team_id))
+    entries = counted(count, "entry", "entries")
+    return [f"That withdraws {entries} from open contests, where nobody goes on."] * bool(count)

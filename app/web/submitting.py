@@ -69,14 +69,13 @@ def _form(
     with page.database.read() as session:
         benchmark = page.benchmark(session, slug)
         phase = benchmark.phase(phase_name or None)
-        quota = quota_of(session, user, benchmark, phase, now())
-        team, teams = (
-            team_for(session, user, benchmark.id),
-            teams_to_choose(session, user, benchmark.id),
-        )
+        teams = teams_to_choose(session, user, benchmark.id)
+        chosen = next((each.name for each in teams if each.name == page.typed("team")), None)
+        team = team_for(session, user, benchmark.id, chosen)
+        quota = quota_of(session, user, benchmark, phase, now(), chosen)
         try:
             benchmark.require_not_closed()
-            admit(session, user, benchmark, phase, now())
+            admit(session, user, benchmark, phase, now(), chosen)
         except Refusal as error:
             obstacle = error
     return page.render(

@@ -27,13 +27,16 @@ def test_the_entries_and_the_spent_quota_outlast_the_account(site):
 
 
 @pytest.mark.one_database
-def test_signing_on_again_brings_no_new_quota(site, provider):
-    toy.host(site, "total = 3")
+def test_signing_on_again_brings_no_new_quota_and_no_second_final(site, provider):
+    toy.host(site, "total = 3", "holdout_share = 0.5")
     provider.sign_on(browser := site.visitor.pages, "person")
-    site.person("person").submit("toy", toy.files())
+    site.person("person").submit("toy", toy.files(), public=True)
     browser.post("/account/delete", name="person")
     provider.sign_on(browser, "person")
-    assert remaining(site.person("person")) == 2
+    again = site.person("person")
+    assert (remaining(again), again.board("toy")["total"]) == (2, 1)
+    entry = again.submit("toy", toy.files(), public=True)
+    assert [row["id"] for row in again.board("toy")["rows"]] == [entry["id"]]
 
 
 @pytest.mark.one_database

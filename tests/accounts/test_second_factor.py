@@ -76,6 +76,7 @@ def test_every_way_in_asks_for_the_code(site, mail, provider):
 def test_a_browser_that_was_left_signed_in_cannot_turn_it_off(site):
     turn_second_factor_on(browser := site.user("owner").pages)
     age_sign_ins(site)
+    assert browser.post("/account/password", current=PASSWORD, password=PASSWORD).status_code == 303
     for path in ("off", "recovery-codes"):
         assert browser.post(f"/account/second-factor/{path}").status_code == 403
     assert who_is_in(with_password(site)) is None

@@ -14,6 +14,10 @@ from tests.support.teams import invitation
 pytestmark = pytest.mark.one_database
 
 
+def sign_on_button(page):
+    return re.search(r'href="(/signin/sso[^"]*)', page)[1].replace("&amp;", "&")
+
+
 def signed_on(site, provider, subject):
     provider.sign_on(browser := site.visitor.pages, subject)
     return who_is_in(browser)
@@ -65,6 +69,14 @@ def test_a_signed_in_user_links_their_own_and_no_one_elses(site, provider):
 
     age_sign_ins(site)
     assert provider.sign_on(outsider, "4").status_code == 403
+    site.ok("user", "unlink", "owner")
+    assert signed_on(site, provider, "3") == "3"
+
+
+def test_signing_in_at_someone_elses_browser_links_nothing(site, provider):
+    browser = site.user("owner").pages
+    provider.sign_on(browser, "visitor", sign_on_button(browser.text("/signin")))
+    assert who_is_in(browser) == "visitor"
 
 
 def test_an_answer_counts_only_in_the_browser_that_asked_for_it(site, provider):
@@ -133,6 +145,5 @@ def test_without_passwords_no_form_takes_one_and_an_admins_link_ties_the_account
     for path in ("/signin", "/signup", link):
         assert 'type="password"' not in browser.text(path)
 
-    start = re.search(r'href="(/signin/sso[^"]+)', browser.text(link))[1].replace("&amp;", "&")
-    provider.sign_on(browser, "8", start)
+    provider.sign_on(browser, "8", sign_on_button(browser.text(link)))
     assert (who_is_in(browser), browser.get(link).status_code) == ("owner", 404)

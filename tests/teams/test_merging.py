@@ -53,6 +53,9 @@ def test_the_rules_are_checked_again_when_the_host_agrees(site):
     late.join(guest)
     assert "Together you would be 3, and Toy allows teams of 2" in host.pages.post(agreeing).text
     site.ok("team", "remove-member", "late")
+    assert "answered or taken back" in host.pages.post(agreeing).text
+
+    _, agreeing = ask_to_merge(guest, host)
     guest.submit("toy", toy.files())
     assert "spent 3 submissions" in host.pages.post(agreeing).text
 

@@ -15,19 +15,22 @@ from ...text import shortened
 from ..page import CurrentPage, Page, redirect
 from .errands import errand_of, invitation_of, next_page, remember_errand, signed_in
 
-_VISITOR = 0
+_VISITOR, _ANEW = 0, -1
+"""What an attempt is for, where it is not to link the account with this id."""
 
 router = APIRouter(prefix="/signin/sso")
 
 
 @router.get("")
 @in_lane("sign_on")
-def start(page: CurrentPage) -> Response:
+def start(page: CurrentPage, anew: str = "") -> Response:
+    """For someone who is signed in, it links their account, unless they sign in `anew`."""
     _require_provider(page)
     if page.caller and page.request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
         return redirect("/account")  # another site must not start the linking of an account
     browser = read_cookie(page.request, FORM_COOKIE) or new_secret()
-    state = _state(browser, new_secret(), page.caller.user_id if page.caller else _VISITOR)
+    purpose = _VISITOR if page.caller is None else _ANEW if anew else page.caller.user_id
+    state = _state(browser, new_secret(), purpose)
     response = redirect(
         oidc.authorization_url(page.site.settings, state, derived_secret(browser, state))
     )
@@ -48,7 +51,9 @@ def come_back(page: CurrentPage, state: str = "", code: str = "", error: str = "
         raise Forbidden(f"{settings.oidc_name} did not sign you in ({said}).")
     if caller and _is_own(page, state, _VISITOR):
         return redirect(errand.path)  # a reload, or a second tab
-    if not _is_own(page, state, caller.user_id if caller else _VISITOR):
+    if is_anew := _is_own(page, state, _ANEW):
+        caller = None
+    if not is_anew and not _is_own(page, state, caller.user_id if caller else _VISITOR):
         raise Forbidden(
             "This sign-in was not started in this browser, or cookies are blocked. Try again."
         )

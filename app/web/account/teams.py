@@ -65,7 +65,7 @@ def remove_member(id: int, page: CurrentPage, name: str = "") -> Response:
         team, member = leaving.member_to_lead(session, user, id, name)
         return Act(
             f'Remove {member.name} from "{team.name}"?',
-            leaving.effects_of_removing(member),
+            leaving.effects_of_removing(session, team, member),
             "Remove",
             lambda: leaving.remove_member(session, user, team, member),
         )
