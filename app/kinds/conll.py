@@ -1,6 +1,5 @@
 """Files with a line for each token, its tag in a column, and a blank line after each sentence."""
 
-import csv
 import re
 from collections.abc import Callable
 from itertools import takewhile
@@ -13,17 +12,18 @@ import pyarrow.compute as pc
 from ..findings import Findings
 from ..text import column_key
 from .cells import Cells
-from .column_names import LABEL_KEYS, TOKEN_KEYS, names_ids, names_predictions
-from .keys import Column
+from .column_names import LABEL_KEYS, names_ids, names_predictions
+from .conll_words import WORD_KEYS, words_in
+from .keys import TaskKeys
 from .lists import lines_of
 from .rows import Mask, Positions, as_numpy
 
-WORD_KEYS = ("token", "word", "form", *TOKEN_KEYS)
 TAG_KEYS = ("nertags", "nertag", "tags", "tag", "ner", "bio", "upos", "postags", "pos")
 
 _JUDGED_BYTES = 20_000
 _JUDGED_LINES = 200
 _MOST_TITLE_LINES = 5
+_EVEN_SHARE = 0.8
 # CoNLL-2003's documents, and CoNLL-U's tokens that span several words.
 _NO_TOKEN = r"^(-DOCSTART-|\d+[-.]\d+(\t[^\t]*){9}$)"
 _COMMENT = r"^(##\s.*\s.*\s|#\s*[\w.-]+\s*=|# id \S+\s|# new(doc|par)\b)"
@@ -35,15 +35,25 @@ class Tokens(NamedTuple):
     lines: Positions
     starts: Positions
     """Each sentence's first token."""
-    words: Callable[[], list[str]]
+    words: Callable[[], list[str] | None]
     """On demand, since scoring needs none."""
 
 
 class Conll:
     def __init__(
-        self, is_tag: Callable[[str], bool], label_column: Column | None, *, for_labels: bool
+        self,
+        is_tag: Callable[[str], bool],
+        task: TaskKeys,
+        *,
+        for_labels: bool,
+        may_lack_tags: bool,
     ) -> None:
-        self._is_tag, self._label_column, self._for_labels = is_tag, label_column, for_labels
+        self._is_tag, self._for_labels, self._may_lack_tags = is_tag, for_labels, may_lack_tags
+        self._label_column, self._text_column = (
+            task.label_column,
+            next(iter(task.text_columns), None),
+        )
+        self._text_keys = [column_key(each) for each in task.text_columns if isinstance(each, str)]
 
     def read(self, text: bytes, findings: Findings) -> Tokens | None:
         """None for a file in which a line is a sentence."""
@@ -57,21 +67,28 @@ class Conll:
         names, codes = tags.distinct()
         is_tag = np.array(list(map(self._is_tag, names)))[codes]
         is_blank = _match(lines, r"^[\s,;]*$" if re.search("[,;]", pattern) else "^$") & ~is_tag
-        is_token = ~(is_blank | _comments(lines, is_tag, is_blank) | _match(lines, _NO_TOKEN))
+        is_row = is_tag
+        if self._may_lack_tags and 2 * is_tag.sum() < (~is_blank).sum():
+            # Then it is the number of columns that tells a token from a comment or a sentence.
+            widths = as_numpy(pc.count_substring_regex(lines, r"\S+"))
+            is_row = widths == np.bincount(widths[~is_blank]).argmax()
+            if is_row.sum() < _EVEN_SHARE * (~is_blank & ~_match(lines, "^#")).sum():
+                return None
+        is_token = ~(is_blank | _comments(lines, is_row, is_blank) | _match(lines, _NO_TOKEN))
         is_token[:header_line] = False
         # A title is in no columns.
-        first = int((is_token & is_tag).argmax())
+        first = int((is_token & is_row).argmax())
         for at in range(first if first <= _MOST_TITLE_LINES else 0):
             is_token[at] &= len(lines[at].as_py().split()) <= len(lines[first].as_py().split())
         tokens = np.flatnonzero(is_token)
         starts = np.flatnonzero(np.diff(np.cumsum(is_blank)[tokens], prepend=-1))
         header = start[header_line - 1] if header_line else ""
-        return Tokens(
-            tags.take(tokens),
-            tokens + 1,
-            starts,
-            lambda: _words(lines.take(tokens), header, starts),
-        )
+
+        def words() -> list[str] | None:
+            own = lines.take(tokens).to_pylist()
+            return words_in(own, header, starts, self._text_column, self._is_tag)
+
+        return Tokens(tags.take(tokens), tokens + 1, starts, words)
 
     def _has_a_line_for_each_token(self, lines: list[str]) -> bool:
         """Otherwise a line ends in many tags or in a list, or is a row of a table with ids."""
@@ -110,6 +127,9 @@ class Conll:
                 # From the end, since a token may hold the delimiter.
                 ends = r"\s" if delimiter == " " else delimiter
                 return number, rf'(?P<tag>[^{ends}"]*)"?(?:[{ends}]+[^{ends}]*){{{after}}}$'
+            names_words = not {*WORD_KEYS, *self._text_keys}.isdisjoint(keys)
+            if self._may_lack_tags and number == 1 and names_words and not line.startswith("#"):
+                return number, None
         return 0, None
 
     def _column(self, lines: pa.StringArray, named: str | None, findings: Findings) -> str:
@@ -133,24 +153,6 @@ class Conll:
             )
             findings.warnings.add("column_assumed", None, message)
         return best
-
-
-def _words(lines: pa.StringArray, header: str, starts: Positions) -> list[str]:
-    """From the column that the header names, or else the first that does not number the tokens."""
-    texts: list[str] = lines.to_pylist()
-    judged = texts[:_JUDGED_LINES]
-    delimiter = next((each for each in "\t ;," if all(each in text for text in judged)), None)
-    is_csv = delimiter in (",", ";")
-    rows = [
-        next(csv.reader([text], delimiter=str(delimiter)))
-        if is_csv
-        else text.split(delimiter if delimiter == "\t" else None)
-        for text in texts
-    ]
-    keys = [column_key(cell.strip('"')) for cell in header.split(delimiter if is_csv else None)]
-    is_numbered = all(len(rows[at]) > 1 and rows[at][0] in ("0", "1") for at in starts)
-    place = next((keys.index(key) for key in WORD_KEYS if key in keys), int(is_numbered))
-    return [row[place] if place < len(row) else "" for row in rows]
 
 
 def _comments(lines: pa.StringArray, is_tag: Mask, is_blank: Mask) -> Mask:

@@ -26,6 +26,8 @@ class Parser(ABC):
     """If so, a blank line of a label file without ids is a label."""
     keeps_tokens: bool = False
     """Set by a reader of texts: a file with a row for each token then gets a column `tokens`."""
+    may_lack_answers: bool = False
+    """Set for a file of which only the inputs are read."""
     vocabulary: tuple[str, ...] = ()
     """Words that a file is likely to hold."""
 

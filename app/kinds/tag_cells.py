@@ -15,7 +15,8 @@ from .cells import Cells, cell_text, likely_cause
 from .class_keys import ClassKeys
 from .class_names import Names
 from .column_names import LABEL_KEYS, TOKEN_KEYS, names_predictions
-from .conll import TAG_KEYS, WORD_KEYS, Conll, Tokens
+from .conll import TAG_KEYS, Conll, Tokens
+from .conll_words import WORD_KEYS
 from .keys import Column
 from .lists import as_lists, collection
 from .parser import Parser
@@ -36,7 +37,12 @@ class Sentences(Parser):
         self.vocabulary, self._kept = task.classes, set(map(column_key, ["usage", *task.tags]))
 
     def read_text(self, text: bytes, findings: Findings) -> Table | None:
-        conll = Conll(self._is_tag, self._task.label_column, for_labels=self._for_labels)
+        conll = Conll(
+            self._is_tag,
+            self._task,
+            for_labels=self._for_labels,
+            may_lack_tags=self.may_lack_answers,
+        )
         if (tokens := conll.read(text, findings)) is None:
             return None
         words = self._words(tokens)
@@ -51,7 +57,10 @@ class Sentences(Parser):
             table.find(*named, *predicted) if self._for_labels else table.find(*predicted, *named)
         )
         ids = table.find(self._task.id_column, *_SENTENCE_KEYS)
-        if tags is None or ids is None or not all(map(self._is_like_a_tag, table[tags].sample[:3])):
+        column = table.find(*self._task.text_columns[:1], *WORD_KEYS)
+        if tags is None or not all(map(self._is_like_a_tag, table[tags].sample[:3])):
+            tags = column if self.may_lack_answers else None
+        if tags is None or ids is None:
             return table
         texts = as_numpy(table[ids].texts.fill_null(""))
         # A spreadsheet may name each sentence only at its first token.
@@ -59,7 +68,6 @@ class Sentences(Parser):
         starts = named_at[np.append(True, texts[named_at][1:] != texts[named_at][:-1])]
         if len(starts) == len(table):
             return table
-        column = table.find(*WORD_KEYS, *self._task.text_columns[:1])
         tokens = Tokens(table[tags], table.lines, starts, lambda: table[column or tags].strings())
         answers, words = self._of_tokens(tokens, findings), self._words(tokens) if column else {}
         firsts = table.take(starts)
@@ -69,11 +77,8 @@ class Sentences(Parser):
         return Table([own, *others, *words], columns, firsts.lines).with_answers(answers, ())
 
     def _words(self, tokens: Tokens) -> dict[Column, Cells]:
-        if not self.keeps_tokens:
+        if not self.keeps_tokens or (words := tokens.words()) is None:
             return {}
-        words = tokens.words()
-        if 2 * sum(map(self._is_tag, words[:1000])) > len(words[:1000]):
-            return {}  # the file has tags alone
         edges = pairwise([*tokens.starts.tolist(), len(words)])
         return {TOKEN_KEYS[0]: Cells.of([words[start:end] for start, end in edges])}
 

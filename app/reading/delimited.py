@@ -20,7 +20,7 @@ from ..kinds.table import Table
 from ..settings import MIB
 from ..text import column_key
 from .expectation import Expectation
-from .layout import LONE, Layout, find_layout
+from .layout import LONE, Layout, find_layout, layout_of_bare_texts
 
 _JUDGED_BYTES = 100_000  # of a line
 _OUTER_COLUMNS = 30  # of a wider table, those that are kept at each end
@@ -45,7 +45,8 @@ def read_delimited(
     first_lines = list(islice(_lines_with_content(data), SAMPLE_ROWS))
     layout = known or Layout(LONE, 1, None, 0)
     if first_lines and not known:
-        layout = find_layout([text for _, _, text in first_lines], expected)
+        texts = [text for _, _, text in first_lines]
+        layout = layout_of_bare_texts(texts, extension, expected) or find_layout(texts, expected)
     if layout.width > expected.max_columns:
         raise expected.too_many_columns(first_lines[max(layout.skipped - 1, 0)][0])
     read = partial(_read, data, first_lines, extension, expected)

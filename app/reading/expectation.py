@@ -10,6 +10,7 @@ from ..findings import Unreadable, past_limit
 from ..kinds.cells import Cells
 from ..kinds.column_names import LABEL_KEYS, PREDICTION_KEYS
 from ..kinds.contract import Record, Task
+from ..kinds.keys import Column
 from ..kinds.parser import Parser
 from ..kinds.rows import Rows
 from ..settings import Limits
@@ -34,6 +35,8 @@ class Expectation:
     values_per_row = 1
     row_counts: tuple[int, ...] = ()
     """How many rows a file without ids may have, where that is known."""
+    lone_text: Column | None = None
+    """The column of texts, where a file may hold nothing else."""
 
     def __init__(self, headers: Iterable[object]) -> None:
         self.header_keys = frozenset(map(column_key, headers))

@@ -38,6 +38,15 @@ def find_layout(lines: list[str], expected: Expectation) -> Layout:
     return _with_row_names(lines, layout, expected)
 
 
+def layout_of_bare_texts(lines: list[str], extension: str, expected: Expectation) -> Layout | None:
+    """Their commas part no columns."""
+    name = expected.lone_text
+    if isinstance(name, str) and column_key(lines[0].strip('"')) == column_key(name):
+        return Layout(LONE, 1, [name], 1)
+    is_bare = name == 1 and extension in (".tsv", ".txt") and "\t" not in "".join(lines)
+    return Layout(LONE, 1, None, 0) if is_bare else None
+
+
 def _cells(line: str, delimiter: str) -> list[str]:
     try:
         [cells] = csv.reader(

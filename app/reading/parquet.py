@@ -36,11 +36,17 @@ def parquet_records(data: bytes, expected: Expectation) -> Iterator[Records]:
             rows = batch.to_pylist()
             for column, names in classes.items():
                 for row in rows:
-                    row[column] = names.get(row[column], row[column])
+                    row[column] = _named(row[column], names)
             yield range(end, end := end + len(rows)), rows
     except (pa.ArrowException, OSError, ValueError, OverflowError):
         message = "The Parquet file is damaged or cut short. Download or export it again."
         raise Unreadable("unreadable_file", message) from None
+
+
+def _named(value: Any, names: dict[int, str]) -> Any:
+    if isinstance(value, list):
+        return [names.get(each, each) for each in value]
+    return names.get(value, value)
 
 
 def _check_size(size: int, expected: Expectation) -> None:
@@ -61,11 +67,17 @@ def _class_names(schema: pa.Schema, expected: Expectation) -> dict[str, dict[int
     """Hugging Face records what its integers mean. That serves where nothing else says it."""
     with suppress(AttributeError, LookupError, TypeError, ValueError):
         features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        # A list of tags has its names one level down.
+        flat = {
+            name: own.get("feature", own) for name, own in features.items() if type(own) is dict
+        }
+        types = {own.name: own.type for own in schema}
+        types |= {name: own.value_type for name, own in types.items() if pa.types.is_list(own)}
         return {
             column: dict(enumerate(feature["names"]))
-            for column, feature in features.items()
+            for column, feature in flat.items()
             if "names" in feature
-            and pa.types.is_integer(schema.field(column).type)
+            and pa.types.is_integer(types[column])
             and all(map(expected.is_valid, feature["names"]))
             and not expected.is_valid("0")
         }

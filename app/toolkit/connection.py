@@ -15,6 +15,7 @@ from socksio import SOCKSError
 
 from ..errors import InvalidFiles, NotSignedIn, Refusal, Unavailable
 from ..text import clean, listed
+from .progress import Progress
 from .replies import Failure
 
 RETRY_PAUSES_SECONDS = (0.5, 2, 5, 15)
@@ -30,7 +31,6 @@ _NEVER_SENT = (
 _DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 Shape = TypeVar("Shape")
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)

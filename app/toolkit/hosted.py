@@ -14,8 +14,9 @@ from ..kinds.registry import KINDS
 from ..reading.files import NamedFile
 from ..settings import Limits
 from ..text import clean, listed
-from .connection import Connection, Progress, Reply
+from .connection import Connection, Reply
 from .in_memory import Data, prediction_files
+from .progress import Progress
 from .replies import Benchmark, CheckReport, Entry, Quota, Standings, Task
 
 Fields = Mapping[str, str | bool | None]

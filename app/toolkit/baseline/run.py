@@ -1,7 +1,6 @@
 """From a download to a submission."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,9 +12,8 @@ from ...spec.writing import write_submission
 from ...text import counted, file_label
 from ..examples.plan import Job, nothing_to_do, plan
 from ..examples.reading import Detail, read_training, read_unanswered
+from ..progress import Note, ProgressBar
 from .models import Advance, majority, obstacle_to_tfidf, tfidf
-
-ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Baseline:
     """True for tfidf, and false for majority."""
     seed: int
     label_order: str | None
-    note: Callable[[str], None]
+    note: Note
     progress_bar: ProgressBar
 
     def run(self, folder: Path, split: str) -> tuple[bytes, list[Answered]]:

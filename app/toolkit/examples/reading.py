@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...errors import InvalidFiles
+from ...errors import InvalidFiles, Problem
 from ...findings import about
 from ...kinds.cells import Cells, cell_text
 from ...kinds.column_names import TOKEN_KEYS
@@ -19,7 +19,7 @@ from ...reading.expectation import TaskExpectation
 from ...reading.ids import natural_order
 from ...reading.label_checks import arranged_rows, assemble
 from ...reading.label_table import LabelTable, read_label_table
-from ...text import counted, listed, quoted
+from ...text import counted, file_label, listed, quoted
 from .spans import Span, spans_of, spans_of_words
 
 Texts = Sequence[Sequence[str]]
@@ -53,7 +53,9 @@ def read_with_inputs(
     file: DataFile, task: Task, label_order: str | None, *, with_labels: bool = True
 ) -> LabelTable:
     expected = TaskExpectation(task, label_order)
-    expected.parser.keeps_tokens = True
+    expected.parser.keeps_tokens, expected.parser.may_lack_answers = True, not with_labels
+    if not with_labels and len(task.text_columns) == 1:
+        expected.lone_text = task.text_columns[0]
     return _sound(read_label_table(file, expected, with_labels=with_labels))
 
 
@@ -101,6 +103,8 @@ def read_unanswered(
 ) -> tuple[Rows, Inputs]:
     """In the file's order. Its labels are never read, so they cannot leak into its predictions."""
     table = read_with_inputs(file, task, None, with_labels=False)
+    if detail == "all":
+        _refuse_blank_texts(table, file)
     rows = arranged_rows(table, guess_ids=guess_ids)
     if rows.lengths is not None and not table.shards[0][0].answers:
         rows = replace(rows, lengths=np.array(list(map(len, _tokens(table, file))), np.intp))
@@ -113,6 +117,18 @@ def text_layout(table: LabelTable, more: Sequence[Column] = ()) -> tuple[Column,
     task, (first, _) = table.expected.task, table.shards[0]
     layouts = (task.text_columns, *task.download.other_text_columns)
     return next((own for own in layouts if None not in map(first.find, (*own, *more))), None)
+
+
+def _refuse_blank_texts(table: LabelTable, file: DataFile) -> None:
+    """In a file of bare texts, a blank line may be a row, on which every later id depends."""
+    own = table.shards[0][0]
+    if len(own.names) > 1 or not own.last_line or own.is_own_layout:
+        return
+    breaks = np.array([text.count("\n") for text in own.columns[0].strings()])
+    if len(gaps := np.flatnonzero(np.diff(own.lines) > breaks[:-1] + 1)):
+        line = int(own.lines[gaps[0]] + breaks[gaps[0]] + 1)
+        message = "This line is blank. Remove it or, if it is a row, give the file a column of ids."
+        raise InvalidFiles([Problem("missing_ids", file_label(file.name), line, message)])
 
 
 def _sound(table: LabelTable) -> LabelTable:

@@ -5,7 +5,7 @@ import signal
 import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -16,15 +16,13 @@ import torch
 
 from ...errors import Refusal
 from ...kinds.rows import Positions
+from ..progress import Note, ProgressBar
 from ..record import DevScore, Stage
 from .batches import in_parts, padded, steps_of_tasks, training_steps
 from .checkpoints import Checkpoints
-from .lessons import Note
 from .network import Network
 from .options import default_epochs
 from .subjects import Subject, diverged
-
-ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
 _WARM_UP_SHARE = 0.1
 _WEIGHT_DECAY = 0.01

@@ -1,6 +1,6 @@
 """All that a run reads from the download. It is read first, so that no fault shows late."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,15 +8,15 @@ from ...errors import InvalidFiles, NotFound, Refusal
 from ...kinds.contract import Task
 from ...kinds.rows import Rows
 from ...reading.downloads import DataFile, find_data_files
+from ...reading.naming import NameMatch
 from ...scoring.grading import AnswerKey
 from ...spec.benchmark import BenchmarkSpec
 from ...spec.file import PRESETS, load_spec
 from ...text import counted, file_label, folded, quoted
 from ..examples.plan import Job, best_file, lacking_key, nothing_to_do, plan
 from ..examples.reading import Inputs, Training, read_dev, read_training, read_unanswered
+from ..progress import Note
 from .options import Options
-
-Note = Callable[[str], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +47,14 @@ def read_course(
         raise InvalidFiles(problems)
     only = [task for name in options.tasks for task in _named(spec, name) or [spec.task(name)]]
     found = find_data_files(spec.tasks, folders)
+    first = _intermediate(spec, folders, options.intermediate) if options.intermediate else None
+    if first and first[0] is not spec:
+        # A benchmark's only task takes a file of any name.
+        theirs = {file.name for files in first[2].values() for file in files}
+        found = {
+            name: [f for f in files if f.name_match != NameMatch.ANY or f.name not in theirs]
+            for name, files in found.items()
+        }
     jobs, skipped = plan(spec, found, options.split, _obstacle, only)
     if only and skipped:
         raise Refusal("\n".join(f"Cannot answer {name}: {why}." for name, why in skipped.items()))
@@ -54,7 +62,6 @@ def read_course(
         note(f"Skipped {name}: {reason}.")
     if not jobs:
         raise nothing_to_do(spec, folders, options.split)
-    first = _intermediate(spec, folders, options.intermediate) if options.intermediate else None
     lessons = [_read(spec, job, found, options, note) for job in jobs]
     if first is None:
         return Course(lessons, None)

@@ -1,6 +1,5 @@
 """A Hugging Face model and its tokenizer, by name or from a folder."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import transformers
 
 from ...errors import Refusal
 from ...text import clean, counted, listed, shortened
+from ..progress import Note
 from .options import MOST_TOKENS
 
 
@@ -27,7 +27,7 @@ class Pretrained:
         return int(self.tokenizer.pad_token_id or 0)
 
 
-def load_pretrained(model: str, max_length: int | None, note: Callable[[str], None]) -> Pretrained:
+def load_pretrained(model: str, max_length: int | None, note: Note) -> Pretrained:
     transformers.logging.set_verbosity_error()  # it reports every unused head as if a fault
     transformers.logging.disable_progress_bar()
     folder = Path(model).expanduser()

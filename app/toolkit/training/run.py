@@ -17,11 +17,12 @@ from ...errors import Refusal
 from ...kinds.rows import Answers
 from ...spec.benchmark import BenchmarkSpec
 from ...spec.writing import write_submission
+from ..progress import Note, ProgressBar
 from ..record import Record, Stage
 from .checkpoints import checkpoints_for
 from .devices import accelerator_on
-from .fitting import Bench, Fitting, ProgressBar
-from .lessons import Course, Note
+from .fitting import Bench, Fitting
+from .lessons import Course
 from .network import Network
 from .options import Options, default_learning_rate
 from .pretrained import load_pretrained
@@ -55,7 +56,8 @@ class Trainer:
         self._device = f"{self._accelerator.device.type}, {precision.replace('no', 'fp32')}"
         note(f"Training {model.name} ({self._device}) at a learning rate of {self._rate:g}.")
         self._subjects = {
-            lesson: subject_of(lesson, model, options.split, note) for lesson in course.every_lesson
+            lesson: subject_of(lesson, model, options.split, note, progress_bar)
+            for lesson in course.every_lesson
         }
 
     def run(

@@ -16,9 +16,10 @@ from ...scoring.grading import AnswerKey
 from ...scoring.measuring import UndefinedScore
 from ...text import counted
 from ..examples.reading import Inputs
+from ..progress import Note, Progress, ProgressBar
 from ..record import DevScore
 from .batches import Batch, in_parts, padded
-from .lessons import Lesson, Note
+from .lessons import Lesson
 from .objectives import Objective, objective_for
 from .pretrained import Pretrained
 from .tokens import Tokens, tokenise
@@ -47,9 +48,7 @@ class Subject:
     def name(self) -> str:
         return self.objective.task.name
 
-    def predict(
-        self, split: Split, forward: Forward, device: Any, progress: Callable[[int, int], None]
-    ) -> Answers:
+    def predict(self, split: Split, forward: Forward, device: Any, progress: Progress) -> Answers:
         tokens, objective, done = split.tokens, self.objective, 0
         outputs: list[Values] = [np.zeros((0, objective.outputs))] * split.inputs.count
         for rows in in_parts(tokens, np.flatnonzero(tokens.counts)):
@@ -86,7 +85,9 @@ def diverged(task: str) -> Refusal:
     return Refusal(f"The model of {task} no longer gives numbers. Lower --learning-rate.")
 
 
-def subject_of(lesson: Lesson, model: Pretrained, split: str, note: Note) -> Subject:
+def subject_of(
+    lesson: Lesson, model: Pretrained, split: str, note: Note, progress_bar: ProgressBar
+) -> Subject:
     training = replace(
         lesson.training, inputs=_without_repeats(lesson.task, lesson.training.inputs)
     )
@@ -101,7 +102,10 @@ def subject_of(lesson: Lesson, model: Pretrained, split: str, note: Note) -> Sub
 
     def tokenised(task: Task, inputs: Inputs, name: str) -> Split:
         inputs = _without_repeats(task, inputs)
-        tokens = tokenise(model.tokenizer, inputs, model.max_length, in_windows=objective.by_word)
+        with progress_bar(f"Tokenising {task.name}") as progress:
+            tokens = tokenise(
+                model.tokenizer, inputs, model.max_length, progress, in_windows=objective.by_word
+            )
         for array in (tokens.ids, tokens.lengths, tokens.counts, tokens.spans.ravel()):
             digest.update(array.data)
         label = name if task is lesson.task else task.name + f" {name}" * task.is_counted

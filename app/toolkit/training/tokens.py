@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from ...kinds.rows import Positions
 from ..examples.reading import Inputs
 from ..examples.spans import Span
+from ..progress import Progress
 
-_BLOCK_SEQUENCES = 2000
+_BLOCK_SEQUENCES, _BLOCKS_WORTH_A_BAR = 2000, 5
 _PLACEHOLDER = "@placeholder"  # ReCoRD's gap
 
 
@@ -65,7 +66,9 @@ def ranges(starts: Positions, sizes: Positions) -> Positions:
     return np.asarray(shifts + np.arange(sizes.sum()))
 
 
-def tokenise(tokenizer: Any, inputs: Inputs, max_length: int, *, in_windows: bool) -> Tokens:
+def tokenise(
+    tokenizer: Any, inputs: Inputs, max_length: int, progress: Progress, *, in_windows: bool
+) -> Tokens:
     """A text that is too long is cut or, where each word needs an answer, goes on in the next."""
     ids, types, rows, cut = [], [], [], set()
     lengths: list[int] = []
@@ -85,6 +88,8 @@ def tokenise(tokenizer: Any, inputs: Inputs, max_length: int, *, in_windows: boo
             types.append(np.fromiter(chain.from_iterable(found["token_type_ids"]), np.int8))
         if not in_windows:
             cut |= _cut_rows(tokenizer, block, lengths[-len(block) :], max_length)
+        if len(ids) >= _BLOCKS_WORTH_A_BAR:
+            progress(block[-1].row + 1, inputs.count)
     return Tokens(
         np.concatenate([np.zeros(0, np.int32), *ids]),
         np.concatenate(types) if types else None,
