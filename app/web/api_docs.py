@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from ..errors import InvalidFiles, Problem
 from ..http.problems import describe
 from ..http.statuses import ERRORS_OF_ANY_ROUTE, MEANINGS
-from ..leaderboard.views import Entry
+from ..leaderboard.views import Entry, EntryFile
 from ..scoring.results import Figure, TaskResult
 from ..settings import MIB
 from ..submissions.check import CheckReport
@@ -62,6 +62,7 @@ def _samples(url: str) -> dict[str, str]:
         final=False,
         answered=["reviews"],
         editable=True,
+        files=[EntryFile(name="reviews.tsv", size=3607, sha256="9f2c…41e7")],
     )
     advice = '"good" is not a class of reviews. Use negative or positive.'
     replies: list[BaseModel] = [

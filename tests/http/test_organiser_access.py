@@ -27,6 +27,7 @@ closes = 2002-01-01T00:00:00Z
 SOURCE = toy.source(phase="opens = 2003-01-01T00:00:00Z" + PHASES, top='terms = "Be fair."')
 # These note when a token or a sign-in was last used.
 TOUCHED_BY_A_VISIT = ("tokens", "sign_ins")
+ONLY_WHEN_PUBLIC = ("/embed", "/citation.bib")
 
 
 class Task:
@@ -164,7 +165,7 @@ def test_a_draft_answers_others_as_if_it_were_not_there(site):
             path = filled_in(pattern, slug="toy", name=name, id=entry["id"])
             refused = send(outsider, method, path, None, {})
             assert (refused.status_code, "Toy" in refused.text) == (404, False), rule
-            if rule in ACCESS_RULES and not rule.endswith("/embed"):
+            if rule in ACCESS_RULES and not rule.endswith(ONLY_WHEN_PUBLIC):
                 assert send(organiser, method, path, None, {}).status_code == 200, rule
     assert outsider.upload("toy", toy.files()).status_code == 404
     assert outsider.send("POST", "/benchmarks/toy/registration").status_code == 404
