@@ -133,15 +133,21 @@ def test_the_proxy_lets_a_larger_data_file_reach_the_site(ada):
 
 def test_the_proxy_limits_the_requests_of_one_address(proxy):
     trust = ssl.create_default_context(cafile=proxy.folder / "fullchain.pem")
-    with ExitStack() as held:
-        for _ in range(110):  # over the limit, since a probe may take the place of one
+
+    def is_refused_after(stalled_requests):
+        for _ in range(stalled_requests):
             plain = costly.connect(proxy.url)
             connection = held.enter_context(trust.wrap_socket(plain, server_hostname="127.0.0.1"))
             connection.sendall(
                 b"POST /signin HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n"
                 b"Content-Type: application/x-www-form-urlencoded\r\n\r\n"
             )
-        wait_until(lambda: proxy.client.get("/healthz").status_code == 429, "a refusal", 20)
+        return proxy.client.get("/healthz").status_code == 429
+
+    with ExitStack() as held:
+        assert not is_refused_after(90)
+        # A probe, or an earlier test's request, may hold a place for a moment and then free it.
+        wait_until(lambda: is_refused_after(5), "a refusal", 20)
     wait_until(lambda: proxy.client.get("/healthz").status_code == 200, "room again")
 
 
