@@ -6,6 +6,7 @@ import subprocess
 from collections import Counter
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -98,6 +99,35 @@ def test_tasks_get_steps_by_the_roots_of_their_sizes_in_batches_of_like_length()
     assert Counter(task for task, _ in epoch) == {0: 750, 1: 250}
     assert len({row for task, rows in epoch if task == 0 for row in rows}) == 7500
     assert np.mean([np.ptp(widths[task][rows]) for task, rows in epoch]) < 3
+
+
+def test_a_row_with_many_candidates_keeps_little_and_gets_the_whole_gradient(model):
+    import torch
+    from transformers import AutoModel
+
+    from goldboard.toolkit.training.batches import Batch
+    from goldboard.toolkit.training.network import Network
+
+    torch.manual_seed(0)
+    objective = SimpleNamespace(by_word=False, outputs=1, task=SimpleNamespace(marked_spans=()))
+    network = Network(AutoModel.from_pretrained(model), 128, [objective]).eval()
+    ids = torch.randint(1000, 2000, (100, 100))
+    inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+
+    def gradients_and_numbers_kept(forward):
+        kept = []
+        with torch.autograd.graph.saved_tensors_hooks(
+            lambda tensor: kept.append(tensor.numel()) or tensor, lambda tensor: tensor
+        ):
+            loss = -forward()[:, 0].log_softmax(0)[7]
+        return torch.autograd.grad(loss, list(network.parameters())), sum(kept)
+
+    whole, kept_of_whole = gradients_and_numbers_kept(
+        lambda: network.heads[0](network.encoder(**inputs).pooler_output)
+    )
+    found, kept = gradients_and_numbers_kept(lambda: network(0, Batch([0], inputs, [100], None)))
+    torch.testing.assert_close(found, whole, atol=1e-5, rtol=1e-3)
+    assert kept < kept_of_whole / 100
 
 
 def test_the_examples_for_the_trainer_and_for_a_pipeline_run(model, tmp_path, monkeypatch):

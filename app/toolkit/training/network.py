@@ -5,8 +5,9 @@ from copy import deepcopy
 from typing import Any
 
 import torch
+from torch.utils.checkpoint import checkpoint
 
-from .batches import Batch
+from .batches import TOKENS_AT_ONCE, Batch
 from .objectives import Objective
 
 _DROPOUT = 0.1
@@ -26,18 +27,35 @@ class Network(torch.nn.Module):
             self.heads.append(head)
 
     def forward(self, task: int, batch: Batch) -> Any:
-        found = self.encoder(**batch.inputs)
-        states, objective = found.last_hidden_state, self._objectives[task]
+        (states, features), objective = self._encode_in_parts(batch.inputs), self._objectives[task]
         if objective.by_word:
             # A word's first piece stands for it.
             features = states[batch.spans[:, 0], batch.spans[:, 1]]
-        else:
-            features = getattr(found, "pooler_output", None)
-            if features is None:
-                features = _mean(states, batch.inputs["attention_mask"][:, None])[:, 0]
-            if objective.task.marked_spans:
-                features = torch.cat([features, _of_spans(states, batch.spans)], dim=1)
+        elif objective.task.marked_spans:
+            features = torch.cat([features, _of_spans(states, batch.spans)], dim=1)
         return self.heads[task](self.dropout(features))
+
+    def _encode_in_parts(self, inputs: dict[str, Any]) -> tuple[Any, ...]:
+        """One row's candidates may be too many at once, and its loss needs them all."""
+        count, width = inputs["input_ids"].shape
+        size = max(1, TOKENS_AT_ONCE // width)
+        if count <= size:
+            return self._encode(inputs)
+        parts = (
+            {name: each[at : at + size] for name, each in inputs.items()}
+            for at in range(0, count, size)
+        )
+        # A checkpoint computes its part again for the gradient, and keeps nothing meanwhile.
+        found = [checkpoint(self._encode, part, use_reentrant=False) for part in parts]
+        return tuple(map(torch.cat, zip(*found, strict=True)))
+
+    def _encode(self, inputs: dict[str, Any]) -> tuple[Any, Any]:
+        """A vector for each token, and one for each sequence."""
+        found = self.encoder(**inputs)
+        states, pooled = found.last_hidden_state, getattr(found, "pooler_output", None)
+        if pooled is None:
+            pooled = _mean(states, inputs["attention_mask"][:, None])[:, 0]
+        return states, pooled
 
 
 def _of_spans(states: Any, spans: Any) -> Any:
