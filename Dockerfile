@@ -3,10 +3,12 @@ RUN pip install --no-cache-dir "uv>=0.13,<0.14"
 WORKDIR /source
 COPY . .
 RUN UV_PROJECT_ENVIRONMENT=/opt/goldboard \
-    uv sync --no-dev --no-editable --compile-bytecode --no-cache --no-python-downloads
+    uv sync --extra math --no-dev --no-editable --compile-bytecode --no-cache --no-python-downloads
 
 FROM python:3.13-slim
-RUN useradd --uid 10001 --create-home goldboard \
+RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --create-home goldboard \
     && install -d -o goldboard -g goldboard -m 700 /data
 COPY --from=build /opt/goldboard /opt/goldboard
 ENV PATH=/opt/goldboard/bin:$PATH GOLDBOARD_DATA_DIR=/data

@@ -14,7 +14,7 @@ services:
       - "${GOLDBOARD_PUBLISH:-127.0.0.1:8000}:8000"
     volumes:
       - ./import:/import:ro
-    environment:
+    environment: &settings
       GOLDBOARD_DATABASE_URL: postgresql://goldboard@db/goldboard
       # Outside the URL, where characters such as @ and / would need escaping.
       PGPASSWORD: &password ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
@@ -26,6 +26,7 @@ services:
       GOLDBOARD_TRUSTED_PROXIES:
       GOLDBOARD_METRICS_TOKEN:
       GOLDBOARD_PARALLEL_UPLOADS:
+      GOLDBOARD_JOBS: ${GOLDBOARD_JOBS:-0}  # the worker takes them
       GOLDBOARD_STALL_SECONDS:
       GOLDBOARD_SIGN_IN_FAILURES_PER_HOUR:
       GOLDBOARD_SIGN_UPS_PER_HOUR:
@@ -46,6 +47,10 @@ services:
       GOLDBOARD_MAX_DATA_FILE_BYTES:
       GOLDBOARD_MAX_DATA_BYTES:
       GOLDBOARD_MAX_UPLOAD_BYTES:
+      GOLDBOARD_MAX_UPLOAD_SECONDS:
+      GOLDBOARD_MAX_UPLOAD_MEMORY_BYTES:
+      GOLDBOARD_MAX_SCORER_MEMORY_BYTES:
+      GOLDBOARD_MAX_SCORER_DISK_BYTES:
       GOLDBOARD_MAX_INFLATED_BYTES:
       GOLDBOARD_MAX_MEMBERS:
       GOLDBOARD_MAX_ROW_BYTES:
@@ -53,6 +58,27 @@ services:
       GOLDBOARD_MAX_JSON_DEPTH:
     logging: &rotated
       driver: local
+
+  worker:
+    build: .
+    command: ["goldboard", "worker"]
+    restart: unless-stopped
+    depends_on:
+      db:
+        condition: service_healthy
+    environment: *settings
+    # The scorers' sandbox needs user namespaces and a /proc of its own, which these profiles deny.
+    security_opt:
+      - seccomp=unconfined
+      - apparmor=unconfined
+      - systempaths=unconfined
+      - no-new-privileges=true
+    init: true  # reaps what a killed sandbox leaves
+    volumes:
+      - ./import:/import:ro
+    healthcheck:
+      disable: true  # the image's asks a web server
+    logging: *rotated
 
   db:
     image: postgres:18

@@ -3,18 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .errors import Refusal
+from .core.errors import Refusal
 
 if TYPE_CHECKING:
-    from .toolkit.client import Client
-    from .toolkit.offline import compare, load_benchmark, score
+    from .client.offline import compare, load_benchmark, score
+    from .client.site import Client
 else:
 
     def __getattr__(name: str) -> object:
         """On first use, so that a command does not wait for libraries that it does not need."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        home = ".toolkit.client" if name == "Client" else ".toolkit.offline"
+        home = ".client.site" if name == "Client" else ".client.offline"
         return getattr(import_module(home, __name__), name)
 
     def __dir__() -> list[str]:

@@ -6,8 +6,8 @@ from sqlalchemy.orm import Session
 from .accounts.callers import Caller, current, require_second_factor
 from .benchmarks.model import Benchmark
 from .benchmarks.store import all_benchmarks, find_benchmark, no_such_benchmark
+from .core.errors import Forbidden
 from .db.organiser_tables import Registration
-from .errors import Forbidden
 
 
 def oversees(caller: Caller | None, benchmark_id: int) -> bool:

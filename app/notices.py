@@ -6,11 +6,11 @@ from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session
 
 from .benchmarks.model import Benchmark, Phase
+from .core.text import listed
 from .db.account_tables import Enrolment
-from .db.organiser_tables import Registration
+from .db.organiser_tables import Organiser, Registration
 from .db.tables import Submission, User
 from .mail.outbox import Letter, Recipient, post, sends_mail
-from .text import listed
 
 
 def of_team(session: Session, user_ids: Collection[int], team: str, sentence: str) -> None:
@@ -21,9 +21,17 @@ def of_registration(
     session: Session, benchmark: Benchmark, user_id: int, approved: bool, reason: str
 ) -> None:
     title, outcome = benchmark.spec.title, "approved" if approved else "rejected"
-    text = _with_reason(f"The organisers of {title} have {outcome} your registration.", reason)
+    text = _with_reason(f"The organisers of {title} have {outcome} you as an entrant.", reason)
     subject = f"{title}: your registration is {outcome}"
     _notify(session, User.id == user_id, subject, text, f"/benchmarks/{benchmark.slug}/register")
+
+
+def of_strangers(session: Session, benchmark: Benchmark, text: str) -> None:
+    """Tell the benchmark's organisers or, where it has none, the admins."""
+    organisers = select(Organiser.user_id).filter_by(benchmark_id=benchmark.id)
+    who = User.id.in_(organisers) | (User.is_admin & ~organisers.exists())
+    subject = f"{benchmark.spec.title}: entrants to approve"
+    _notify(session, who, subject, text, f"/organise/{benchmark.slug}/entrants")
 
 
 def of_entry(
@@ -57,8 +65,9 @@ def of_reveal(session: Session, benchmark: Benchmark, phase: Phase) -> None:
 
 
 def of_announcement(session: Session, benchmark: Benchmark, text: str, in_short: str) -> None:
-    registered = select(Registration.user_id).filter_by(benchmark_id=benchmark.id)
-    rejected = registered.where(Registration.approved.is_(False))
+    known = select(Registration.user_id).filter_by(benchmark_id=benchmark.id)
+    registered = known.where(Registration.registered_at.is_not(None))
+    rejected = known.where(Registration.approved.is_(False))
     entrants = (User.id.in_(registered) | User.id.in_(_enrolled(benchmark))) & ~User.id.in_(
         rejected
     )

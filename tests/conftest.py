@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import sys
 from contextlib import ExitStack
 from functools import cache
@@ -11,9 +12,10 @@ from pwdlib import PasswordHash
 from pwdlib.hashers.argon2 import Argon2Hasher
 
 from goldboard.accounts import secrets
-from goldboard.garbage import collect_rarely
+from goldboard.core.garbage import collect_rarely
 from goldboard.kinds import metric
 from goldboard.spec.file import parse_spec
+from goldboard.workers.pool import end_idle_processes
 from tests.support.plugins import USUAL, write_package
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.site import Site
@@ -29,6 +31,7 @@ settings.load_profile("seeded")
 
 DATABASES = ("sqlite", "postgres")
 LONGEST_FILES = ("test_browser.py", "test_demo.py", "test_docs.py", "test_nothing_is_lost.py")
+LONGEST_FILES += ("test_queue.py", "test_queues.py")
 
 
 def pytest_collection_modifyitems(items):
@@ -66,6 +69,7 @@ def plugins(tmp_path_factory):
 
     def forget():
         sys.modules.pop("extra_metrics", None)
+        end_idle_processes()
         for cached in (metric.plugin, metric.plugin_names, parse_spec):
             cached.cache_clear()
 
@@ -76,17 +80,34 @@ def plugins(tmp_path_factory):
     forget()
 
 
+@pytest.fixture(scope="session")
+def migrated_sqlite(tmp_path_factory):
+    """Copying a database takes a tenth of the time that migrating one does."""
+    with (site := Site(tmp_path_factory.mktemp("template"))).database():
+        return site.folder / "data"
+
+
+@pytest.fixture(scope="session")
+def migrated_postgres(postgres, tmp_path_factory):
+    name = postgres.create_database()
+    with Site(tmp_path_factory.mktemp("template"), postgres.url(name)).database():
+        return name
+
+
 def _sites(request, tmp_path_factory):
     with ExitStack() as cleanup:
 
-        def new_site(kind):
-            url = None
+        def new_site(kind, is_migrated=False):
+            folder, url = tmp_path_factory.mktemp("site"), None
+            template = is_migrated and request.getfixturevalue(f"migrated_{kind}")
             if kind == "postgres":
                 server = request.getfixturevalue("postgres")
-                name = server.create_database()
+                name = server.create_database(template or "template0")
                 cleanup.callback(server.drop_database, name)
                 url = server.url(name)
-            site = Site(tmp_path_factory.mktemp("site"), url)
+            elif template:
+                shutil.copytree(template, folder / "data")
+            site = Site(folder, url)
             cleanup.enter_context(site.open)
             return site
 
@@ -109,7 +130,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture
 def site(request, new_site):
-    return new_site(request.param)
+    return new_site(request.param, not request.node.get_closest_marker("empty_database"))
 
 
 @pytest.fixture(scope="module")
@@ -138,3 +159,16 @@ def _failed_if_skips_are_forbidden(report):
         report.outcome = "failed"
         report.longrepr = f"GOLDBOARD_TEST_NO_SKIPS is set, and this was skipped: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.support.browser import chromium  # the environment for training has no Playwright
+
+    with chromium() as browser:
+        yield browser
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a server or a browser."""
+    return (os.cpu_count() or 1) + 1

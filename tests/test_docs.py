@@ -13,6 +13,7 @@ from goldboard.cli.main import app as commands
 from goldboard.kinds.keys import Download
 from goldboard.kinds.registry import BUILT_IN_METRICS, KINDS
 from goldboard.spec.benchmark import BenchmarkSpec, PageSpec, PhaseSpec, Rules
+from goldboard.spec.fields import FieldSpec
 from tests.support import toy
 from tests.support.plugins import install_metrics
 from tests.support.server import GOLDBOARD, environment
@@ -96,9 +97,9 @@ def test_the_python_examples_run(new_site, monkeypatch):
 def test_every_key_and_metric_of_a_benchmark_file_is_documented():
     keys = [
         key
-        for section in (BenchmarkSpec, Rules, PhaseSpec, PageSpec, *KINDS.values())
+        for section in (BenchmarkSpec, Rules, PhaseSpec, PageSpec, FieldSpec, *KINDS.values())
         for key in section.model_fields
-        if key != "download"
+        if key not in ("download", "program_version")  # the second is not written
     ]
     keys += [f"download.{key}" for key in Download.model_fields]
     assert [

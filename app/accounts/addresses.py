@@ -2,21 +2,22 @@
 
 import re
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from ..core.errors import Conflict, Forbidden, NotSignedIn, Refusal
+from ..core.settings import Settings
+from ..core.text import quoted
 from ..db.account_tables import Mail
 from ..db.engine import Database, settings_of
-from ..db.tables import Link, User
-from ..errors import Conflict, Forbidden, Refusal
+from ..db.tables import User
 from ..mail.outbox import Letter, Recipient, post
-from ..settings import Settings
-from ..text import quoted
 from . import throttle
 from .callers import Caller, require_fresh_sign_in
 from .enrolments import claim_entries
-from .links import dead_link, find_link
+from .links import dead_link, find_link, revoke_password_link
 
 MAILS_PER_HOUR = 5
 """That a stranger can cause to one address."""
@@ -24,6 +25,13 @@ MAILS_PER_HOUR = 5
 _ADDRESS = re.compile(
     r"[\w!#$&'*+/=?^`{|}~-]+(\.[\w!#$&'*+/=?^`{|}~-]+)*@([a-z0-9-]+\.)+[a-z0-9-]+", re.ASCII
 )
+
+
+class AddressToVerify(NamedTuple):
+    user: User
+    address: str
+    needs_sign_in: bool
+    """Whether it was asked for by a sign-in that has since been shut out, as an intruder's is."""
 
 
 def normal_address(typed: str) -> str | None:
@@ -66,7 +74,7 @@ def set_address(session: Session, user: User, address: str | None) -> None:
     if address == user.email:
         return
     if earlier := user.email:
-        session.execute(delete(Link).filter_by(user_id=user.id, purpose="password"))
+        revoke_password_link(session, user.id)
         session.execute(delete(Mail).filter_by(user_id=user.id))
         text = (
             f"This is no longer the address of the account {user.name}. If that was not your "
@@ -115,16 +123,21 @@ def ask_to_verify(session: Session, user: User, address: str) -> None:
     )
 
 
-def address_to_verify(session: Session, secret: str) -> tuple[User, str]:
+def address_to_verify(session: Session, secret: str, caller: Caller | None) -> AddressToVerify:
+    """Return what the link would verify, if this caller may use it."""
     link = find_link(session, "address", secret)
-    user, address = session.get_one(User, link.user_id), (link.details or {})["address"]
+    user, details = session.get_one(User, link.user_id), link.details or {}
+    address = details["address"]
     if address not in (user.unverified_email, user.email):
         raise dead_link()
-    return user, address
+    needs_sign_in = "needs_sign_in" in details and address != user.email
+    if needs_sign_in and not (caller and caller.user_id == user.id):
+        raise NotSignedIn("Sign in to this account first.")
+    return AddressToVerify(user, address, needs_sign_in)
 
 
-def verify_address(session: Session, secret: str) -> None:
-    user, address = address_to_verify(session, secret)
+def verify_address(session: Session, secret: str, caller: Caller | None) -> None:
+    user, address, _ = address_to_verify(session, secret, caller)
     if address != user.email:
         set_address(session, user, address)
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from ..core.errors import Forbidden, NotSignedIn
 from ..db.account_tables import Enrolment, SecondFactor
 from ..db.engine import settings_of
 from ..db.organiser_tables import Organiser
 from ..db.tables import User
-from ..errors import Forbidden, NotSignedIn
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Select, delete, false, insert, literal, or_, select
 from sqlalchemy.orm import Session
 
+from ..core.errors import Conflict, Forbidden
+from ..core.text import listed, quoted
 from ..db.account_tables import CarriedEntry, Enrolment, Membership, UnclaimedEntry
 from ..db.tables import PhaseRecord, Submission, Team
-from ..errors import Conflict, Forbidden
-from ..text import listed, quoted
 from .callers import Caller
 from .names import name_key
 from .secrets import digest

@@ -7,12 +7,12 @@ from typing import Any
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from ..core.errors import NotFound
 from ..db.account_tables import Mail, MailedLink
 from ..db.base import now
 from ..db.batches import insert_many
-from ..db.tables import Link, LinkPurpose
-from ..errors import NotFound
-from .secrets import Receipt, digest, new_secret
+from ..db.tables import Link, LinkPurpose, SignIn
+from .secrets import FormNonce, digest, new_secret
 
 LINK_LIFETIME = timedelta(days=14)
 PASSWORD_PATH, JOIN_PATH = "/password/", "/join/"
@@ -49,11 +49,19 @@ def sign_in_link(session: Session, user_id: int) -> str:
 
 
 def revoke_password_link(session: Session, user_id: int) -> None:
-    """With those that wait to be mailed."""
+    """End the user's reset links, with those to be mailed and the sign-ins that wait with one."""
     own = Link.user_id == user_id, Link.purpose.in_(("password", "used_password"))
+    session.execute(delete(SignIn).where(SignIn.digest.in_(select(Link.digest).where(*own))))
     session.execute(delete(Link).where(*own))
     unsent = Mail.user_id == user_id, Mail.link.in_(("password", "forgotten_password"))
     session.execute(delete(Mail).where(*unsent))
+
+
+def restrict_address_links(session: Session, user_id: int) -> None:
+    """Make the links that verify the user's address need their sign-in, and drop unsent ones."""
+    for link in session.scalars(select(Link).filter_by(user_id=user_id, purpose="address")):
+        link.details = {**(link.details or {}), "needs_sign_in": "true"}
+    session.execute(delete(Mail).filter_by(user_id=user_id, link="address"))
 
 
 def mailed_link(session: Session, mail: Mail) -> str:
@@ -65,18 +73,18 @@ def mailed_link(session: Session, mail: Mail) -> str:
     return path + secret
 
 
-def team_link(session: Session, team_id: int, user_id: int, receipt: Receipt | None) -> str:
+def team_link(session: Session, team_id: int, user_id: int, form_nonce: FormNonce | None) -> str:
     """Serves any number of people, and replaces the team's earlier link."""
     revoke_team_link(session, team_id)
     made_at = now()
-    secret = receipt.secret(made_at) if receipt else new_secret()
+    secret = form_nonce.secret(made_at) if form_nonce else new_secret()
     store_link(session, "team", secret, made_at + LINK_LIFETIME, team_id=team_id, user_id=user_id)
     return JOIN_PATH + secret
 
 
-def team_link_for(session: Session, team_id: int, receipt: Receipt) -> str | None:
+def team_link_for(session: Session, team_id: int, form_nonce: FormNonce) -> str | None:
     if link := live_team_link(session, team_id):
-        secret = receipt.recall(link.expires_at - LINK_LIFETIME)
+        secret = form_nonce.recall(link.expires_at - LINK_LIFETIME)
         if secret and digest(secret) == link.digest:
             return JOIN_PATH + secret
     return None

@@ -1,78 +1,70 @@
-"""Empties the outbox, in a thread of each server process."""
+"""Empties the outbox, as a job of which one runs at a time."""
 
 import logging
 import smtplib
 import threading
-from contextlib import suppress
 from datetime import timedelta
 from email.message import EmailMessage
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
+from ..core.settings import Settings
 from ..db.account_tables import Mail
 from ..db.base import now
 from ..db.engine import Database
-from ..errors import Refusal
 from ..mail import smtp
-from ..settings import Settings
+from ..mail.outbox import sends_mail
+from ..workers.queues import DueJob
 from .links import mailed_link
 
-POLL_SECONDS = 1
 KEPT_AFTER_REFUSAL = timedelta(days=30)
 
-_MOST_PAUSE_SECONDS = 8
-_HELD_FOR = timedelta(seconds=6 * smtp.TIMEOUT_SECONDS)  # longer than one message can take
+_MOST_PAUSE_SECONDS = 7
 _FIRST_RETRY, _LAST_RETRY = timedelta(seconds=2), timedelta(minutes=30)
 
 _log = logging.getLogger("goldboard")
 
 
+def due_mail(session: Session) -> list[DueJob]:
+    oldest = select(func.min(Mail.due_at)).where(Mail.due_at <= now())
+    since = session.scalar(oldest) if sends_mail(session) else None
+    return [DueJob("outbox", "outbox", since)] if since else []
+
+
 class Mailer:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="mail", daemon=True)
-        self.trouble: str | None = None
-        """Why the mail server could not be used at the last try."""
+        self._failed_tries = 0
 
-    def start(self) -> None:
-        if self._settings.smtp_url:
-            self._thread.start()
-
-    def stop(self, seconds: float = 3) -> None:
-        self._stopping.set()
-        if self._thread.is_alive():
-            self._thread.join(seconds)
-
-    def _run(self) -> None:
-        pause = POLL_SECONDS
-        while not self._stopping.wait(pause):
-            try:
-                with suppress(SQLAlchemyError, Refusal):  # requests report a database that is away
-                    self._send_what_is_due()
-                pause, self.trouble = POLL_SECONDS, None
-            except Exception as error:  # whatever it is, later mail must still be tried
-                if self.trouble is None:
-                    _log.warning("Mail waits in the outbox: %s.", type(error).__name__)
-                pause, self.trouble = min(2 * pause, _MOST_PAUSE_SECONDS), smtp.reason_of(error)
-
-    def _send_what_is_due(self) -> None:
+    def send_what_is_due(self, _key: str, stopping: threading.Event) -> None:
         with self._database.read() as session:
-            if _next_due(session) is None:
+            if not (sends_mail(session) and (first := _next_due(session))):
                 return
-        # A message is taken only once the server answers, so that a dead one holds up none.
-        with smtp.mail_server(self._settings) as server:
-            while not self._stopping.is_set() and (taken := self._take()):
-                self._send(server, *taken)
+        try:
+            # A message is taken only once the server answers, so that a dead one holds up none.
+            with smtp.mail_server(self._settings) as server:
+                while not stopping.is_set() and (taken := self._take()):
+                    self._send(server, *taken)
+            self._failed_tries = 0
+        except SQLAlchemyError:
+            raise
+        except Exception as error:  # whatever it is, later mail must still be tried
+            if not self._failed_tries:
+                _log.warning("Mail waits in the outbox: %s.", type(error).__name__)
+            self._failed_tries += 1
+            with self._database.write(changes_pages=False) as session:
+                failed = update(Mail).filter_by(id=first.id)
+                session.execute(failed.values(failure=smtp.reason_of(error)))
+            stopping.wait(min(self._failed_tries, _MOST_PAUSE_SECONDS))
 
     def _take(self) -> tuple[Mail, str] | None:
-        """With its secret link. If this process dies, another takes it when the hold ends."""
+        """Return the next mail with its secret link. It stays in the outbox until it is sent."""
         with self._database.write(changes_pages=False) as session:
             if (mail := _next_due(session)) is None:
                 return None
-            mail.due_at, mail.tries = now() + _HELD_FOR, mail.tries + 1
+            mail.tries += 1
             return mail, self._settings.url + mailed_link(session, mail) if mail.link else ""
 
     def _send(self, server: smtplib.SMTP, mail: Mail, link: str) -> None:

@@ -2,8 +2,8 @@
 
 import unicodedata
 
+from ..core.errors import Refusal
 from ..db.text import is_invisible, one_line, printable
-from ..errors import Refusal
 
 MAX_NAME_LENGTH = 64
 # With spaces around it, and its accents apart. Normalising takes quadratic time.

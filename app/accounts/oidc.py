@@ -12,10 +12,11 @@ from authlib.integrations.httpx_client import OAuth2Client
 from authlib.oidc.discovery import get_well_known_url
 from joserfc.errors import JoseError
 
+from ..core.errors import Forbidden, Unavailable
+from ..core.settings import Settings
+from ..core.text import shortened
+from ..db.base import now
 from ..db.text import printable
-from ..errors import Forbidden, Unavailable
-from ..settings import Settings
-from ..text import shortened
 from .addresses import normal_address
 from .secrets import derived_secret
 
@@ -23,6 +24,7 @@ CALLBACK_PATH = "/signin/sso/callback"
 TIMEOUT_SECONDS = 5
 
 _CLOCK_SKEW_SECONDS = 60
+_FRESH_SECONDS = 300  # from the provider's check of a person to their return, with any consent page
 _NAMES = ("preferred_username", "name", "nickname", "email", "sub")
 
 _log = logging.getLogger("goldboard")
@@ -40,19 +42,24 @@ class _Client(OAuth2Mixin, OpenIDMixin, BaseApp):
     client_cls = OAuth2Client
 
 
-def authorization_url(settings: Settings, state: str, secret: str) -> str:
-    """`secret` is this attempt's, and only its browser can bring it back."""
+def authorization_url(settings: Settings, state: str, secret: str, *, is_fresh: bool) -> str:
+    """Return the provider's page. With `is_fresh`, it asks even someone who is signed in there.
+
+    `secret` is this attempt's, and only its browser can bring it back.
+    """
     with _provider(settings) as client:
         made = client.create_authorization_url(
             settings.url + CALLBACK_PATH,
             state=state,
             nonce=derived_secret(secret, "nonce"),
             code_verifier=derived_secret(secret, "verifier"),
+            **({"prompt": "login", "max_age": "0"} if is_fresh else {}),
         )
     return str(made["url"])
 
 
-def identity_from(settings: Settings, code: str, secret: str) -> Identity:
+def identity_from(settings: Settings, code: str, secret: str) -> tuple[Identity, bool]:
+    """Return who signed in, and whether the provider says that it has just checked them."""
     with _provider(settings) as client:
         token = client.fetch_access_token(
             settings.url + CALLBACK_PATH,
@@ -63,18 +70,22 @@ def identity_from(settings: Settings, code: str, secret: str) -> Identity:
         claims = client.parse_id_token(token, nonce, leeway=_CLOCK_SKEW_SECONDS)
         if not claims or not claims["sub"]:
             raise AuthlibBaseError("no_id_token")
-        known: Mapping[str, Any] = claims
+        userinfo: Mapping[str, Any] = {}
         is_whole = "email" in claims and ("preferred_username" in claims or "name" in claims)
         if not is_whole and client.server_metadata.get("userinfo_endpoint"):
-            known = client.userinfo(token={**token, "userinfo": claims}) | claims
+            userinfo = client.userinfo(token={**token, "userinfo": claims})
+    known = {**userinfo, **claims}
     name = next(str(known[key]) for key in _NAMES if known.get(key))
-    is_verified = known.get("email_verified") in (True, "true")
-    return Identity(
+    # `email_verified` speaks only of the address beside it.
+    source = claims if "email" in claims and "email_verified" in claims else userinfo
+    is_verified = source.get("email_verified") in (True, "true")
+    identity = Identity(
         str(claims["iss"]),
         printable(str(claims["sub"])),
         name.partition("@")[0],  # a name is public, and an address is not
-        (is_verified and normal_address(str(known.get("email", "")))) or "",
+        (is_verified and normal_address(str(source.get("email", "")))) or "",
     )
+    return identity, now().timestamp() - (claims.get("auth_time") or 0) < _FRESH_SECONDS
 
 
 @contextmanager

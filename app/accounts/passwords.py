@@ -4,20 +4,20 @@ from contextlib import suppress
 
 from sqlalchemy.orm import Session
 
+from ..core.errors import Forbidden, NotFound, NotSignedIn, TooOften
+from ..core.settings import Settings
 from ..db.account_tables import SecondFactor
 from ..db.base import now
 from ..db.engine import Database
 from ..db.tables import User
-from ..errors import Forbidden, NotFound, NotSignedIn, TooOften
 from ..mail.outbox import Letter, Recipient, post
-from ..settings import Settings
 from . import throttle
 from .addresses import MAILS_PER_HOUR, normal_address, user_with_address
 from .callers import Caller, require_fresh_sign_in
 from .links import LINK_LIFETIME, find_link, revoke_password_link, store_link
 from .names import name_key
 from .secrets import hash_password, password_matches
-from .sign_ins import JUST_NOW, Started, end_sign_ins, start_sign_in
+from .sign_ins import JUST_NOW, Started, defer_reset, end_sign_ins, start_sign_in
 from .users import user_named
 
 # One stranger's guesses must not lock a user out, nor one user's typos a whole campus.
@@ -135,15 +135,26 @@ def _use_password_link(database: Database, link_secret: str, password: str) -> S
     password_hash = hash_password(password)
     with database.write(changes_pages=False) as session:
         user = session.get_one(User, find_link(session, "password", link_secret).user_id)
-        _replace_password(session, user, password_hash)
-        store_link(session, "used_password", link_secret, now() + JUST_NOW, user_id=user.id)
-        return start_sign_in(session, user)
+        started = start_sign_in(session, user)
+        if started.needs_code:
+            defer_reset(session, started, user, {"password_hash": password_hash})
+        else:
+            reset_password(session, user, password_hash, started.secret)
+            store_link(session, "used_password", link_secret, now() + JUST_NOW, user_id=user.id)
+        return started
 
 
-def _replace_password(session: Session, user: User, password_hash: str) -> None:
-    user.password_hash = password_hash
+def reset_password(session: Session, user: User, password_hash: str, sign_in_secret: str) -> None:
+    """Set the password that was chosen through a reset link, and keep only that sign-in."""
     user.unverified_email = None  # it may be that of whoever knew the old password
-    end_sign_ins(session, user.id)
+    _replace_password(session, user, password_hash, sign_in_secret)
+
+
+def _replace_password(
+    session: Session, user: User, password_hash: str, kept_secret: str = ""
+) -> None:
+    user.password_hash = password_hash
+    end_sign_ins(session, user.id, kept_secret)
     revoke_password_link(session, user.id)
 
 

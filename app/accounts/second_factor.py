@@ -10,14 +10,18 @@ import pyotp
 from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
+from ..core.errors import Conflict, Forbidden, NotSignedIn, Refusal
 from ..db.account_tables import SecondFactor
 from ..db.base import now
 from ..db.engine import Database
-from ..errors import Conflict, Forbidden, NotSignedIn, Refusal
+from ..db.tables import User
 from . import throttle
 from .callers import Caller, require_fresh_sign_in
-from .secrets import Receipt, digest
-from .sign_ins import SIGN_IN_LIFETIME, end_sign_ins, find_sign_in
+from .oidc import Identity
+from .passwords import reset_password
+from .secrets import FormNonce, digest
+from .sign_ins import SIGN_IN_LIFETIME, deferred_reset, end_sign_ins, find_sign_in
+from .single_sign_on import tie_by_reset_link
 
 RECOVERY_CODES = 10
 WRONG_CODES_PER_HOUR = 10
@@ -26,9 +30,11 @@ _STEP_SECONDS = 30
 _WRONG = "This code is wrong, or has been used. Wait for the next, and check your phone's clock."
 
 
-def key_for(receipt: Receipt) -> str:
+def key_for(form_nonce: FormNonce) -> str:
     """The same for one form, however often it is shown, and stored only once a code proves it."""
-    made = hmac.digest(receipt.sign_in_secret.encode(), f"totp {receipt.nonce}".encode(), "sha256")
+    made = hmac.digest(
+        form_nonce.sign_in_secret.encode(), f"totp {form_nonce.nonce}".encode(), "sha256"
+    )
     return base64.b32encode(made[:20]).decode()
 
 
@@ -36,9 +42,9 @@ def address_for_app(key: str, user_name: str, site_name: str) -> str:
     return pyotp.TOTP(key).provisioning_uri(user_name, issuer_name=site_name)
 
 
-def turn_on(session: Session, caller: Caller, receipt: Receipt, code: str) -> bool:
+def turn_on(session: Session, caller: Caller, form_nonce: FormNonce, code: str) -> bool:
     """Returns False at a second click."""
-    key = key_for(receipt)
+    key = key_for(form_nonce)
     if earlier := session.get(SecondFactor, caller.user_id):
         if earlier.key == key:
             return False
@@ -47,23 +53,23 @@ def turn_on(session: Session, caller: Caller, receipt: Receipt, code: str) -> bo
     if (step := _step_of(key, code)) is None:
         raise Refusal(_WRONG)
     factor = SecondFactor(user_id=caller.user_id, key=key, last_step=step)
-    _make_recovery_codes(factor, receipt)
+    _make_recovery_codes(factor, form_nonce)
     session.add(factor)
-    end_sign_ins(session, caller.user_id, receipt.sign_in_secret)
+    end_sign_ins(session, caller.user_id, form_nonce.sign_in_secret)
     return True
 
 
-def renew_recovery_codes(session: Session, caller: Caller, receipt: Receipt) -> None:
+def renew_recovery_codes(session: Session, caller: Caller, form_nonce: FormNonce) -> None:
     require_fresh_sign_in(caller)
     factor = session.get(SecondFactor, caller.user_id)
-    if factor and not recovery_codes_for(factor, receipt):
-        _make_recovery_codes(factor, receipt)
+    if factor and not recovery_codes_for(factor, form_nonce):
+        _make_recovery_codes(factor, form_nonce)
 
 
-def recovery_codes_for(factor: SecondFactor, receipt: Receipt) -> list[str]:
+def recovery_codes_for(factor: SecondFactor, form_nonce: FormNonce) -> list[str]:
     """For a few minutes, and only to the sign-in that made them."""
     made_at = factor.recovery_made_at
-    codes = _recovery_codes(receipt, made_at) if receipt.recall(made_at) else []
+    codes = _recovery_codes(form_nonce, made_at) if form_nonce.recall(made_at) else []
     return [each for each in codes if digest(_bare(each)) in factor.recovery_digests]
 
 
@@ -85,7 +91,19 @@ def give_code(database: Database, sign_in_secret: str, code: str) -> None:
             if factor := session.get(SecondFactor, sign_in.user_id):
                 _use_code(factor, code)
             sign_in.needs_code, sign_in.expires_at = False, now() + SIGN_IN_LIFETIME
+            _finish_reset(session, sign_in_secret)
     throttle.take_back(database, limits)
+
+
+def _finish_reset(session: Session, sign_in_secret: str) -> None:
+    if (deferred := deferred_reset(session, sign_in_secret)) is None:
+        return
+    user, change = session.get_one(User, deferred.user_id), deferred.details or {}
+    session.delete(deferred)  # or using the link up would end this sign-in too
+    if "password_hash" in change:
+        reset_password(session, user, change["password_hash"], sign_in_secret)
+    else:
+        tie_by_reset_link(session, user, Identity(**change))
 
 
 def _use_code(factor: SecondFactor, code: str) -> None:
@@ -105,14 +123,14 @@ def _step_of(key: str, code: str) -> int | None:
     return next((s for s in steps if hmac.compare_digest(totp.generate_otp(s), _bare(code))), None)
 
 
-def _make_recovery_codes(factor: SecondFactor, receipt: Receipt) -> None:
+def _make_recovery_codes(factor: SecondFactor, form_nonce: FormNonce) -> None:
     factor.recovery_made_at = made_at = now()
-    factor.recovery_digests = [digest(_bare(each)) for each in _recovery_codes(receipt, made_at)]
+    factor.recovery_digests = [digest(_bare(each)) for each in _recovery_codes(form_nonce, made_at)]
 
 
-def _recovery_codes(receipt: Receipt, made_at: datetime) -> list[str]:
+def _recovery_codes(form_nonce: FormNonce, made_at: datetime) -> list[str]:
     """Of 80 bits each, so a digest keeps them as well as a slow hash would."""
-    stream = hashlib.shake_256(receipt.secret(made_at).encode()).digest(10 * RECOVERY_CODES)
+    stream = hashlib.shake_256(form_nonce.secret(made_at).encode()).digest(10 * RECOVERY_CODES)
     groups = re.findall("....", base64.b32encode(stream).decode().lower())
     return ["-".join(groups[at : at + 4]) for at in range(0, len(groups), 4)]
 

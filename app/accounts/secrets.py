@@ -14,8 +14,8 @@ from functools import cache
 from pwdlib import PasswordHash
 from pwdlib.hashers.argon2 import Argon2Hasher
 
+from ..core.errors import Refusal
 from ..db.base import now
-from ..errors import Refusal
 
 MIN_PASSWORD_LENGTH = 8
 MAX_PASSWORD_LENGTH = 1024
@@ -73,7 +73,7 @@ def _encoded(secret: str) -> bytes:
 
 
 @dataclass(frozen=True)
-class Receipt:
+class FormNonce:
     """One sending of a form that makes a secret. The same sign-in can work that secret out again,
     so a page can show it after a redirect, and a repeat of the form makes no second one."""
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from ..core.errors import Forbidden
 from ..db.account_tables import SecondFactor
 from ..db.base import now
-from ..db.tables import SignIn, User
-from ..errors import Forbidden
+from ..db.tables import Link, SignIn, User
 from .callers import Caller, find_caller
-from .links import find_link
+from .links import find_link, restrict_address_links, store_link
 from .secrets import digest, new_secret
 
 SIGN_IN_LIFETIME = timedelta(days=30)
@@ -35,10 +35,21 @@ def start_sign_in(
     session.execute(delete(SignIn).where(SignIn.expires_at < now()))
     started = Started(new_secret(), not has_given_code and bool(session.get(SecondFactor, user.id)))
     stored = SignIn(digest=digest(started.secret), user_id=user.id, needs_code=started.needs_code)
-    stored.expires_at = now() + (FRESH_FOR if started.needs_code else SIGN_IN_LIFETIME)
-    stored.expires_at -= timedelta() if is_fresh else FRESH_FOR
+    lifetime = SIGN_IN_LIFETIME if is_fresh else SIGN_IN_LIFETIME - FRESH_FOR
+    stored.expires_at = now() + (FRESH_FOR if started.needs_code else lifetime)
     session.add(stored)
     return started
+
+
+def defer_reset(session: Session, started: Started, user: User, change: dict[str, str]) -> None:
+    """Keep what a reset link would change until this sign-in has given its second factor."""
+    until = now() + FRESH_FOR
+    store_link(session, "used_password", started.secret, until, user_id=user.id, details=change)
+
+
+def deferred_reset(session: Session, secret: str) -> Link | None:
+    """Return the change that waits for this sign-in's second factor, if there is one."""
+    return session.get(Link, digest(secret))
 
 
 def sign_in_by_link(session: Session, link_secret: str) -> Started:
@@ -65,5 +76,9 @@ def sign_out(session: Session, secret: str) -> None:
 
 
 def end_sign_ins(session: Session, user_id: int, kept_secret: str = "") -> None:
+    """End the user's other sign-ins, and their power to verify an address that they asked for."""
+    restrict_address_links(session, user_id)
+    # The form that has just named the account would sign in again, as at a second click.
+    session.execute(delete(Link).filter_by(user_id=user_id, purpose="sso_sign_up"))
     others = SignIn.user_id == user_id, SignIn.digest != digest(kept_secret)
     session.execute(delete(SignIn).where(*others))

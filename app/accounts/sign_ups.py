@@ -1,16 +1,16 @@
-"""Who may make an account. Every way to one asks `admit`."""
+"""Who may make an account. Every way to one goes through `admit_user`."""
 
 from contextlib import suppress
 from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
+from ..core.errors import Conflict, Forbidden, NotFound, NotSignedIn, TooOften
+from ..core.settings import Settings
 from ..db.base import now
 from ..db.engine import Database, settings_of
-from ..db.tables import Link
-from ..errors import Conflict, Forbidden, NotFound, NotSignedIn, TooOften
+from ..db.tables import Link, User
 from ..mail.outbox import Letter, Recipient, post
-from ..settings import Settings
 from . import throttle
 from .addresses import (
     MAILS_PER_HOUR,
@@ -37,12 +37,25 @@ class Newcomer(NamedTuple):
     """Their network address."""
 
 
-def admit(session: Session, invitation: str, address: str | None, *, by_sso: bool = False) -> None:
-    """Uses the invitation up, which is given as its digest. The address is a verified one."""
-    require_listed_domain(settings_of(session), address)
+def admit_user(
+    session: Session, name: str, invitation: str, address: str | None, *, by_sso: bool = False
+) -> User:
+    """Make the account, and use up the invitation, given as its digest. The address is verified."""
+    settings = settings_of(session)
+    require_listed_domain(settings, address)
     link = require_invitation(session, invitation, by_sso=by_sso)
-    if link and link.purpose == "sign_up":
+    by_an_admin = link is not None and link.purpose == "sign_up"
+    if by_an_admin:
         session.delete(link)
+    user = create_user(session, name)
+    user.came_unasked = not (by_an_admin or settings.signup_domains)
+    return user
+
+
+def takes_strangers(settings: Settings) -> bool:
+    """Tell whether anyone can get an account without an admin or a listed domain."""
+    ways = settings.signup == "open", settings.team_signup == "on", settings.oidc_signup == "on"
+    return any(ways) and not settings.signup_domains
 
 
 def require_invitation(session: Session, invitation: str, *, by_sso: bool = False) -> Link | None:
@@ -111,8 +124,8 @@ def _add_user(database: Database, settings: Settings, newcomer: Newcomer) -> Sta
     password_hash = hash_password(newcomer.password)
     with database.write(changes_pages=False) as session:
         verified, invitation = mailed_address(session, newcomer.invitation)
-        admit(session, invitation, verified)
-        user = create_user(session, newcomer.name, password_hash)
+        user = admit_user(session, newcomer.name, invitation, verified)
+        user.password_hash = password_hash
         if verified:
             set_address(session, user, verified)
             session.delete(session.get_one(Link, digest(newcomer.invitation)))

@@ -6,10 +6,10 @@ from itertools import count
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from ..core.errors import Conflict, NotFound
+from ..core.text import quoted
 from ..db.account_tables import Membership
 from ..db.tables import Team, User
-from ..errors import Conflict, NotFound
-from ..text import quoted
 from .names import checked_name, name_key
 
 MAX_TEAMS = 20

@@ -7,10 +7,10 @@ from datetime import timedelta
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
+from ..core.errors import TooOften
 from ..db.base import now
 from ..db.engine import Database
 from ..db.tables import Attempt
-from ..errors import TooOften
 from .secrets import digest
 
 WINDOW = timedelta(hours=1)

@@ -7,12 +7,12 @@ from datetime import timedelta
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from ..core.errors import NotFound, NotSignedIn, Refusal
 from ..db.base import now
 from ..db.tables import Token, User
 from ..db.text import is_invisible, printable
-from ..errors import NotFound, NotSignedIn, Refusal
 from .callers import Caller, find_caller
-from .secrets import Receipt, digest, new_secret
+from .secrets import FormNonce, digest, new_secret
 
 MAX_LABEL_LENGTH = 64
 MAX_DAYS = 3650
@@ -24,15 +24,15 @@ def create_token(
     session: Session,
     user_id: int,
     label: str,
-    receipt: Receipt | None = None,
+    form_nonce: FormNonce | None = None,
     *,
     for_organising: bool = False,
     days: int | None = None,
 ) -> str:
-    if receipt and (earlier := token_for(session, user_id, receipt)):
+    if form_nonce and (earlier := token_for(session, user_id, form_nonce)):
         return earlier
     made_at = now()
-    token = _PREFIX + (receipt.secret(made_at) if receipt else new_secret())
+    token = _PREFIX + (form_nonce.secret(made_at) if form_nonce else new_secret())
     label = printable(" ".join(label.split()))[:MAX_LABEL_LENGTH]
     label = "Unnamed" if is_invisible(label) else label
     stored = Token(user_id=user_id, label=label, digest=digest(token), created_at=made_at)
@@ -48,9 +48,9 @@ def checked_days(typed: str) -> int | None:
     return int(typed) if typed else None
 
 
-def token_for(session: Session, user_id: int, receipt: Receipt) -> str | None:
+def token_for(session: Session, user_id: int, form_nonce: FormNonce) -> str | None:
     for token in tokens_of(session, user_id):
-        secret = receipt.recall(token.created_at)
+        secret = form_nonce.recall(token.created_at)
         if secret and digest(_PREFIX + secret) == token.digest:
             return _PREFIX + secret
     return None

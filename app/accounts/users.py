@@ -3,10 +3,10 @@
 from sqlalchemy import Select, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
+from ..core.errors import Conflict, NotFound
+from ..core.text import quoted
 from ..db.account_tables import Membership
 from ..db.tables import Team, User
-from ..errors import Conflict, NotFound
-from ..text import quoted
 from .names import checked_name, name_key
 from .teams import add_member, create_team
 

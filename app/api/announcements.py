@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from ..access import benchmark_to_see
 from ..http.callers import TokenViewer
 from ..http.site import CurrentSite
-from ..organising import announcements
+from ..organising.content import announcements
 from .forms import Fields, Organiser
 from .schema import ORGANISING, errors, form_body
 
@@ -47,8 +47,9 @@ def list_announcements(slug: str, viewer: TokenViewer, site: CurrentSite) -> lis
 def announce(slug: str, actor: Organiser, form: Fields, site: CurrentSite) -> Announcement:
     """Posts it on the benchmark's pages and in its feed."""
     mail = form.get("mail", "").lower() in ("true", "1", "yes", "on")
+    text = announcements.checked_text(form.get("text", ""))
     with site.database.write() as session:
-        added = announcements.announce(session, actor, slug, form.get("text", ""), mail=mail)
+        added = announcements.announce(session, actor, slug, text, mail=mail)
     return Announcement.model_validate(added)
 
 

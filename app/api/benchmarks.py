@@ -12,17 +12,16 @@ from ..http.lanes import in_lane
 from ..http.page_cache import cache_for_visitors
 from ..http.site import CurrentSite, Site
 from ..http.spool import saved_as, streamed
-from ..leaderboard.bibtex import benchmark_bibtex
 from ..leaderboard.boards import boards_for, standings_of
-from ..leaderboard.latex import standings_latex
-from ..leaderboard.shown_json import shown_json
-from ..leaderboard.spreadsheet import shown_csv, standings_csv
+from ..leaderboard.downloads.bibtex import benchmark_bibtex
+from ..leaderboard.downloads.latex import standings_latex
+from ..leaderboard.downloads.shown_json import shown_json
+from ..leaderboard.downloads.spreadsheet import shown_csv, standings_csv
 from ..leaderboard.standings import Board
 from ..leaderboard.views import BoardView, Standings
 from ..leaderboard.visibility import Viewer
 from ..submissions.check import sample
 from ..submissions.overview import BenchmarkOverview, overview
-from .first_client import with_stand_in_kinds
 from .schema import download, errors
 
 router = APIRouter(prefix="/benchmarks", tags=["Benchmarks"], responses=errors(401, 404, 422, 503))
@@ -31,14 +30,11 @@ View = Annotated[BoardView, Query()]
 
 
 @router.get("")
-def list_benchmarks(
-    site: CurrentSite, viewer: TokenViewer, request: Request
-) -> list[BenchmarkOverview]:
+def list_benchmarks(site: CurrentSite, viewer: TokenViewer) -> list[BenchmarkOverview]:
     """The public benchmarks, and with a token those that you organise or have entered."""
     with site.database.read() as session:
         benchmarks = benchmarks_to_list(session, viewer.caller)
-        found = [overview(session, viewer.caller, each, each.phase()) for each in benchmarks]
-    return with_stand_in_kinds(request, found)
+        return [overview(session, viewer.caller, each, each.phase()) for each in benchmarks]
 
 
 @router.get("/{slug}", responses=errors(403, 409))
@@ -74,7 +70,10 @@ def download_sample(
 def read_leaderboard(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
 ) -> Standings | Response:
-    """Each team's best public entry, or all of them, a page at a time."""
+    """Each team's best public entry, or all of them, a page at a time.
+
+    Here and in the downloads, `fields.NAME=VALUE` keeps the rows that made this choice.
+    """
     with _boards(request, site, viewer, slug, view) as boards:
         if view.as_shown:
             return streamed(shown_json(boards, _is_paged(request)), "application/json")
@@ -121,7 +120,7 @@ def _boards(
 ) -> Iterator[list[Board]]:
     with site.database.read() as session:
         benchmark = benchmark_to_see(session, viewer.caller, slug)
-        cache_for_visitors(request, [benchmark])
+        cache_for_visitors(request, benchmark)
         yield boards_for(session, viewer, benchmark, view)
 
 

@@ -10,27 +10,29 @@ from pydantic import BaseModel, Field
 
 from ..access import require_host
 from ..accounts.callers import Caller, current
+from ..benchmarks.store import find_benchmark
+from ..core.errors import Conflict, NeedsConfirmation, Problem
 from ..db.organiser_tables import JobState
-from ..errors import Conflict, NeedsConfirmation, Problem
+from ..http.bodies.uploads import in_organising_slot, receive_upload
 from ..http.callers import TokenCaller
 from ..http.lanes import in_lane
 from ..http.problems import validated
 from ..http.site import API_PREFIX, CurrentSite, Site
-from ..http.uploads import in_organising_slot, receive_upload
-from ..organising.benchmarks import add_benchmark
-from ..organising.drafts import uploaded_source
-from ..organising.jobs import Change, add_job, find_job, quick_preview
-from ..organising.label_uploads import (
+from ..organising.benchmark.drafts import Naming, add_uploaded, read_benchmark
+from ..organising.benchmark.updates import BenchmarkUpdate
+from ..organising.changes import Change
+from ..organising.jobs import find_job, quick_preview, start_change
+from ..organising.labels.uploads import (
     LabelOptions,
     LoadedTask,
-    files_holding,
     plan_labels,
     plan_restore,
     require_label_uploads,
     unpacked_labels,
 )
-from ..organising.labels import LabelLoad
-from ..organising.updates import BenchmarkUpdate
+from ..organising.scorers.versions import staged
+from ..reading.whole_files import listing_of
+from ..scorers.uploads import read_from_listing
 from ..spec.file import version_of
 from ..submissions.overview import BenchmarkOverview, overview
 from .forms import Confirmation, Fields, Organiser, benchmark_file, fields_of
@@ -53,6 +55,11 @@ class ChangeStatus(BaseModel):
     warnings: list[Problem] = []
 
 
+class AddedBenchmark(BenchmarkOverview):
+    warnings: list[Problem] = Field(description="What a bundle has that was not carried over.")
+    trials: list[str] = Field(description="The ids of the entries made of its sample solutions.")
+
+
 class LabelFields(Confirmation, LabelOptions):
     pass
 
@@ -73,23 +80,29 @@ _CHANGE: Responses = {
     "",
     status_code=201,
     responses=errors(400, 409, 413, 507),
-    openapi_extra=form_body(None, "file", file="The benchmark file."),
+    openapi_extra=form_body(
+        None, "file", file="The benchmark file, a zip of it and its scorers, or a bundle."
+    ),
 )
 @in_lane("uploads")
 async def create_benchmark(
     caller: TokenCaller, site: CurrentSite, request: Request, response: Response
-) -> BenchmarkOverview:
+) -> AddedBenchmark:
     """For an admin, or a user who may host. The sender becomes its organiser."""
 
     def authorise() -> None:
         with site.database.read() as session:
             require_host(session, caller)
 
-    def add() -> BenchmarkOverview:
-        source = uploaded_source(benchmark_file(form))
-        with site.database.write() as session:
-            benchmark = add_benchmark(session, caller, source)
-            return overview(session, current(session, caller), benchmark, benchmark.phase())
+    def add() -> AddedBenchmark:
+        read = read_benchmark([benchmark_file(form)], site.settings)
+        naming = Naming("", fields_of(request, form).get("slug", ""))
+        added = add_uploaded(site.database, site.settings, caller, naming, read, as_draft=False)
+        site.jobs.wake()
+        with site.database.read() as session:
+            benchmark = find_benchmark(session, added.slug)
+            facts = overview(session, current(session, caller), benchmark, benchmark.phase())
+        return AddedBenchmark(**dict(facts), warnings=added.notes, trials=added.trials)
 
     await to_thread.run_sync(authorise)
     async with receive_upload(request, caller) as form:
@@ -101,7 +114,9 @@ async def create_benchmark(
 @router.put(
     "/{slug}",
     responses=_CHANGE | errors(412),
-    openapi_extra=form_body(Confirmation, "file", file="The benchmark file."),
+    openapi_extra=form_body(
+        Confirmation, "file", file="The benchmark file, or a zip of it and its scorers."
+    ),
 )
 @in_lane("uploads")
 async def replace_benchmark(
@@ -119,13 +134,14 @@ async def replace_benchmark(
 
     def start() -> str | None:
         confirm = validated(Confirmation, fields_of(request, form)).confirm
-        change = BenchmarkUpdate(site.database, actor, slug, uploaded_source(benchmark_file(form)))
+        files = read_from_listing(listing_of([benchmark_file(form)], site.settings), site.settings)
+        source = staged(site.database, actor, slug, files)
+        change = BenchmarkUpdate(site.database, actor, slug, source)
         version = version_of(change.benchmark.source)
         if if_match and if_match != "*" and version not in if_match and not change.changes_nothing:
             message = "Someone changed the file since you read it. Read it again."
             raise HTTPException(HTTPStatus.PRECONDITION_FAILED, message)
-        status.warnings = change.notices
-        return _start(site, actor, change, confirm, status)
+        return _start(site, change, confirm, status)
 
     status = ChangeStatus()
     async with receive_upload(request, actor) as form:
@@ -148,8 +164,8 @@ async def load_labels(
         fields = validated(LabelFields, fields_of(request, form))
         labels = unpacked_labels(site.settings, form.files())
         planned = plan_labels(site.database, actor, slug, labels, fields)
-        status.tasks, status.warnings = planned.tasks, planned.warnings
-        return _start(site, actor, planned.plan, fields.confirm, status)
+        status.tasks = planned.tasks
+        return _start(site, planned.plan, fields.confirm, status)
 
     require_label_uploads(site.settings)
     status = ChangeStatus()
@@ -171,7 +187,7 @@ async def restore_labels(
 
     def start() -> str | None:
         plan = plan_restore(site.database, actor, slug, fields.phase, fields.task, fields.revision)
-        return _start(site, actor, plan, fields.confirm, status)
+        return _start(site, plan, fields.confirm, status)
 
     fields, status = validated(RestoreFields, form), ChangeStatus()
     job_id = await in_organising_slot(site, actor, start)
@@ -189,23 +205,18 @@ def read_change(slug: str, id: str, actor: Organiser, site: CurrentSite) -> Chan
         rescored=job.done,
         total=job.total,
         failure=job.failure,
+        warnings=job.warnings,
     )
 
 
-def _start(
-    site: Site, actor: Caller, change: Change, confirm: bool, status: ChangeStatus
-) -> str | None:
-    """The id of its job, unless it is made at once."""
-    if not change.needs_confirmation:
-        change.commit()
-        if isinstance(change, LabelLoad):
-            status.warnings += files_holding(site.database, actor, change)
-        return None
-    if not confirm:
-        question = NeedsConfirmation(quick_preview(site.database, actor, change, WAIT_SECONDS))
-        question.warnings = status.warnings
+def _start(site: Site, change: Change, confirm: bool, status: ChangeStatus) -> str | None:
+    """Return the id of the change's job, unless it is made at once."""
+    if change.needs_confirmation and not confirm:
+        question = NeedsConfirmation(quick_preview(change, WAIT_SECONDS))
+        question.warnings = change.warnings
         raise question
-    job_id = add_job(site.database, actor, change, is_confirmed=True)
+    job_id = start_change(change, is_confirmed=True)
+    status.warnings = change.warnings
     site.jobs.wake()
     return job_id
 
@@ -225,4 +236,5 @@ async def _waited_for(
         raise Conflict(f"{latest.failure} Nothing was changed.")
     if latest.state == "running":
         reply.status_code, reply.headers["Location"] = 202, str(latest.status_url)
-    return latest.model_copy(update={"tasks": status.tasks, "warnings": status.warnings})
+    warnings = list(dict.fromkeys(status.warnings + latest.warnings))
+    return latest.model_copy(update={"tasks": status.tasks, "warnings": warnings})

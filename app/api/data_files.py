@@ -6,14 +6,14 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from ..access import benchmark_to_organise, benchmark_to_see
-from ..errors import NeedsConfirmation, Refusal
+from ..core.errors import NeedsConfirmation, Refusal
+from ..http.bodies.uploads import in_organising_slot
 from ..http.callers import TokenCaller, TokenViewer
 from ..http.data_files import file_response, receive_data_files
 from ..http.lanes import in_lane
 from ..http.problems import validated
 from ..http.site import API_PREFIX, CurrentSite
-from ..http.uploads import in_organising_slot
-from ..organising.data_files import Audience, add_file, remove_file
+from ..organising.content.data_files import Audience, add_file, remove_file
 from ..submissions.data_files import FileDetails, files_to_list, find_file
 from .forms import Organiser, fields_of
 from .schema import ORGANISING, download, errors, form_body
@@ -22,8 +22,13 @@ router = APIRouter(prefix="/benchmarks/{slug}/files", responses=errors(401, 404,
 
 
 class FileFields(BaseModel):
-    phase: str | None = Field(default=None, description="Hold it until this phase opens.")
-    public: bool = Field(default=False, description="For anyone, not only entrants.")
+    phase: str | None = Field(
+        default=None,
+        description="Hold it until this phase opens, or - for none. A replacement keeps its own.",
+    )
+    public: bool | None = Field(
+        default=None, description="For anyone, not only entrants. A replacement keeps its own."
+    )
     confirm: bool = Field(default=False, description="Replace another file of the same name.")
 
 

@@ -6,9 +6,9 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool
 from ..access import benchmark_to_organise
 from ..http.callers import TokenCaller
 from ..http.site import CurrentSite
-from ..organising.entrants import Entrant, decide_on_entrant, entrants_of
-from ..organising.moderation import MAX_REASON_LENGTH
-from ..submissions.registration import OwnRegistration, register
+from ..organising.entries.moderation import MAX_REASON_LENGTH
+from ..organising.people.entrants import Entrant, decide_on_entrants, entrants_of
+from ..submissions.rules.registration import OwnRegistration, register
 from .forms import Fields, Organiser
 from .schema import ORGANISING, errors, form_body
 
@@ -26,6 +26,10 @@ class EntrantDecision(BaseModel):
 
     approved: StrictBool
     reason: str = Field(default="", max_length=MAX_REASON_LENGTH, description="They see it.")
+
+
+class EntrantsDecision(EntrantDecision):
+    names: list[str] = Field(max_length=10_000)
 
 
 @router.post(
@@ -50,10 +54,19 @@ def list_entrants(slug: str, actor: Organiser, site: CurrentSite) -> list[Entran
         return entrants_of(session, benchmark_to_organise(session, actor, slug))
 
 
+@router.patch("/entrants", tags=[ORGANISING], responses=errors(400, 403, 413))
+def decide_on_many(
+    slug: str, decision: EntrantsDecision, actor: Organiser, site: CurrentSite
+) -> list[Entrant]:
+    """Approves or rejects many users at once: all of them or, if a name is unknown, none."""
+    with site.database.write(changes_pages=False) as session:
+        return decide_on_entrants(session, actor, slug, **decision.model_dump())
+
+
 @router.patch("/entrants/{name:path}", tags=[ORGANISING], responses=errors(400, 403, 413))
 def decide_on_registration(
     slug: str, name: str, decision: EntrantDecision, actor: Organiser, site: CurrentSite
 ) -> Entrant:
-    """Approves or rejects a registration. A rejected entrant's entries stay."""
+    """Approves any user, or rejects an entrant. A rejected entrant's entries stay."""
     with site.database.write(changes_pages=False) as session:
-        return decide_on_entrant(session, actor, slug, name, decision.approved, decision.reason)
+        return decide_on_entrants(session, actor, slug, [name], **decision.model_dump())[0]

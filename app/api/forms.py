@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field
 
 from ..access import benchmark_to_organise
 from ..accounts.callers import Caller
-from ..errors import Refusal
+from ..core.errors import Refusal
+from ..http.bodies.uploads import ReceivedForm
 from ..http.callers import TokenCaller
 from ..http.site import CurrentSite
-from ..http.uploads import ReceivedForm
 from ..reading.files import NamedFile
 
 

@@ -6,12 +6,13 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from ..access import benchmark_to_organise
-from ..errors import NeedsConfirmation
+from ..core.errors import NeedsConfirmation
 from ..http.exports import export_response
 from ..http.lanes import in_lane
 from ..http.problems import validated
 from ..http.site import CurrentSite
-from ..organising import organisers, reveal
+from ..organising.entries import reveal
+from ..organising.people import organisers
 from .forms import Confirmation, Fields, Organiser
 from .schema import ORGANISING, download, errors, form_body
 
@@ -38,10 +39,9 @@ def reveal_phase(slug: str, actor: Organiser, form: Fields, site: CurrentSite) -
     with site.database.read() as session:
         benchmark, phase = reveal.revealable(session, actor, slug, fields.phase)
         waiting = reveal.waiting_warning(session, phase)
+        lines = reveal.describe_reveal(session, benchmark, phase)
     if not fields.confirm:
-        raise NeedsConfirmation(
-            [*reveal.describe_reveal(benchmark, phase), *filter(None, [waiting])]
-        )
+        raise NeedsConfirmation([*lines, *filter(None, [waiting])])
     return Revealed(phase=phase.name, teams=reveal.reveal(site.database, actor, slug, phase.name))
 
 
@@ -54,10 +54,12 @@ def list_organisers(slug: str, actor: Organiser, site: CurrentSite) -> list[str]
 
 
 @router.put("/organisers/{name:path}", status_code=204)
-def add_organiser(slug: str, name: str, actor: Organiser, site: CurrentSite) -> None:
-    """Makes a user an organiser of this benchmark."""
+def add_organiser(
+    slug: str, name: str, actor: Organiser, site: CurrentSite, external_ids: bool | None = None
+) -> None:
+    """Makes a user an organiser. With `external_ids`, an admin lets their export have those."""
     with site.database.write() as session:
-        organisers.add_organiser(session, actor, slug, name)
+        organisers.add_organiser(session, actor, slug, name, external_ids)
 
 
 @router.delete("/organisers/{name:path}", status_code=204, responses=errors(409))

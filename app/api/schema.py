@@ -38,6 +38,14 @@ class EntryEdit(details.EntryEdit):
             raise ValueError("must be a number")
         return value
 
+    @field_validator("fields", mode="before")
+    @classmethod
+    def _numbers_and_texts(cls, values: object) -> object:
+        for value in values.values() if isinstance(values, dict) else ():
+            if isinstance(value, bool | list | dict):
+                raise ValueError("each value must be a number, a text or null")
+        return values
+
 
 def errors(*statuses: int) -> Responses:
     content = {MEDIA_TYPE: {"schema": {"$ref": f"{_COMPONENTS}ProblemDetails"}}}

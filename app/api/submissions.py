@@ -4,24 +4,28 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Annotated
 
+from anyio import move_on_after, sleep, to_thread
 from fastapi import APIRouter, Header, Request, Response
 
 from ..accounts.callers import current
 from ..accounts.enrolments import own_entries
-from ..errors import NotFound
+from ..core.errors import NotFound, ScoringFailed
+from ..http.bodies.uploads import ReceivedForm, in_upload_slot, receive_upload
 from ..http.callers import TokenCaller, TokenViewer
 from ..http.lanes import in_lane
 from ..http.own_files import FileNumber, upload_response
 from ..http.site import API_PREFIX, CurrentSite
 from ..http.spool import saved_as, streamed
-from ..http.uploads import ReceivedForm, in_upload_slot, receive_upload
-from ..leaderboard.bibtex import entry_bibtex
+from ..leaderboard.downloads.bibtex import entry_bibtex
 from ..leaderboard.entries import entries_where, find_entry, find_submission
 from ..leaderboard.views import Entry
+from ..organising.scorers.entry_runs import release_log, run_again
 from ..submissions.check import CheckReport, check
 from ..submissions.editing import edit_entry
+from ..submissions.logs import entry_with_log
 from ..submissions.submit import submit
-from .schema import EntryEdit, download, errors, upload_body
+from .changes import WAIT_SECONDS
+from .schema import ORGANISING, EntryEdit, download, errors, upload_body
 
 router = APIRouter(tags=["Submissions"], responses=errors(401, 404, 422, 503))
 
@@ -57,7 +61,7 @@ async def check_upload(
 @router.post(
     "/benchmarks/{slug}/submissions",
     status_code=201,
-    responses=_UPLOAD_ERRORS,
+    responses={202: {"model": Entry, "description": "It waits for a scorer."}, **_UPLOAD_ERRORS},
     openapi_extra=upload_body("file", "name"),
 )
 @in_lane("uploads")
@@ -70,17 +74,33 @@ async def create_submission(
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Entry:
-    """Scores the files and stores the entry. A refusal stores nothing and costs no quota."""
+    """Scores the files and stores the entry. A refusal costs no quota.
+
+    Each of the benchmark's `fields` is one more form field, `fields.NAME`.
+    If an organiser's scorer takes over 10 seconds, the reply is 202. Follow it at `Location`.
+    """
+
+    def read(entry_id: str) -> Entry:
+        with site.database.read() as session:
+            return entry_with_log(
+                session, replace(viewer, caller=current(session, caller)), entry_id
+            )
 
     def score(form: ReceivedForm) -> Entry:
         upload = form.as_upload(slug, idempotency_key or None)
-        submission_id = submit(site.database, site.settings, caller, upload)
-        with site.database.read() as session:
-            sender = replace(viewer, caller=current(session, caller))
-            return find_entry(session, sender, submission_id)
+        return read(submit(site.database, site.settings, caller, upload))
 
     async with receive_upload(request, caller) as form:
         entry = await in_upload_slot(site, caller, form, score)
+    with move_on_after(WAIT_SECONDS):
+        if entry.is_waiting:
+            site.jobs.wake()
+        while entry.is_waiting:
+            await sleep(0.1)
+            entry = await to_thread.run_sync(read, str(entry.id))
+    if entry.state == "failed":
+        raise ScoringFailed.of_entry(entry.failure, entry.page_url, entry.log)
+    response.status_code = 202 if entry.is_waiting else 201
     response.headers["Location"] = f"{API_PREFIX}/submissions/{entry.id}"
     return entry
 
@@ -107,7 +127,29 @@ def _json_array(entries: Iterable[Entry]) -> Iterator[str]:
 def read_submission(id: str, viewer: TokenViewer, site: CurrentSite) -> Entry:
     """One entry: a public one, or one of your team's."""
     with site.database.read() as session:
-        return find_entry(session, viewer, id)
+        return entry_with_log(session, viewer, id)
+
+
+@router.post(
+    "/submissions/{id}/run", status_code=202, responses=errors(403, 409), tags=[ORGANISING]
+)
+def run_entry_again(id: str, caller: TokenCaller, viewer: TokenViewer, site: CurrentSite) -> Entry:
+    """Puts a failed entry back in the queue. For organisers."""
+    with site.database.write() as session:
+        run_again(session, caller, id)
+        entry = find_entry(session, viewer, id)
+    site.jobs.wake()
+    return entry
+
+
+@router.post("/submissions/{id}/release-log", responses=errors(403, 409), tags=[ORGANISING])
+def release_entry_log(
+    id: str, caller: TokenCaller, viewer: TokenViewer, site: CurrentSite
+) -> Entry:
+    """Shows the entry's team what its scorer printed, which may hold labels. For organisers."""
+    with site.database.write() as session:
+        release_log(session, caller, id)
+        return entry_with_log(session, viewer, id)
 
 
 @router.get(

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
+from ..spec.fields import PREFIX
+
 _BOARD = ("phase", "standings", "entries", "task", "offset")
 _DOWNLOAD = (*_BOARD, "as_shown")
 _SLUG = r"(?P<slug>\w[\w.-]*)"
@@ -17,7 +19,8 @@ _KEPT = (
     (r"/", "index.html", ()),
     (rf"/benchmarks/{_SLUG}", "/index.html", _BOARD),
     (rf"/benchmarks/{_SLUG}/about", "/index.html", ("phase",)),
-    (rf"/benchmarks/{_SLUG}/(files|announcements|pages/[\w-]+)", "/index.html", ()),
+    (rf"/benchmarks/{_SLUG}/(files|pages/[\w-]+)", "/index.html", ()),
+    (rf"/benchmarks/{_SLUG}/announcements", "/index.html", ("offset",)),
     (rf"/benchmarks/{_SLUG}/announcements\.atom", "", ()),
     (r"/submissions/\w+", "/index.html", ()),
     (rf"/api/v1/benchmarks/{_SLUG}/leaderboard", ".json", _DOWNLOAD),
@@ -50,6 +53,8 @@ def kept_address(path: str, query: str, default_phases: Mapping[str, str]) -> Ad
     for pattern, ending, names in _KEPT:
         if found := re.fullmatch(pattern, path):
             asked = dict(parse_qsl(query))
+            if asked.get("sort", "").startswith(PREFIX):
+                return None
             if "sort" in asked:
                 asked.setdefault("task", asked["sort"])  # a task's board is in that task's order
             if asked.get("phase") == default_phases.get(found.groupdict().get("slug", "")):

@@ -9,8 +9,8 @@ import httpx2
 from anyio.from_thread import start_blocking_portal
 from fastapi import FastAPI
 
-from ..errors import Refusal
-from ..settings import MIB
+from ..core.errors import Refusal
+from ..core.settings import MIB
 
 Fetch = Callable[[str, bool], Iterator[bytes]]
 """Takes an address, and whether to ask in ranges. Gives no piece of what a visitor may not see."""

@@ -6,10 +6,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ..access import benchmarks_to_list
+from ..core.errors import Refusal
+from ..core.settings import Settings
 from ..db.base import now
-from ..errors import Refusal
 from ..main.application import create_app
-from ..settings import Settings
 from .crawling import Crawl
 from .visitor import visiting
 

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from ..errors import Refusal
+from ..core.errors import Refusal
 
 FORMAT_VERSION = 1
 SIGNATURE = b"goldboard backup "

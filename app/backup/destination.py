@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from ..errors import Refusal
+from ..core.errors import Refusal
 from .blocks import SIGNATURE
 
 

@@ -6,17 +6,17 @@ from typing import IO, Any
 
 from sqlalchemy import JSON, Connection, Table, TableClause, column, exists, func, select
 
+from ..core.errors import Refusal
 from ..db.engine import Database
 from ..db.schema import known_revisions, require_known, schema_lock, schema_revision, upgrade
-from ..errors import Refusal
 from .blocks import Damaged, read_blocks
 from .records import Record, decode
 from .tables import VERSION_TABLE, tables_at
 
 _BATCH_ROWS = 500
 _BATCH_BYTES = 4 * 1024 * 1024
-# A new site has its one row in the first, and a failed sign-in writes to the second.
-_NOT_DATA = ("site", "attempts")
+# A site that has only been started, or seen a failed sign-in, has rows in these.
+_NOT_DATA = ("site", "sandbox_heartbeat", "attempts")
 
 
 def restore(database: Database, file: IO[bytes]) -> Counter[str]:

@@ -8,10 +8,10 @@ from typing import IO
 
 from sqlalchemy import JSON, Connection, LargeBinary, Table, Text, cast, select
 
+from ..core.errors import Refusal
 from ..db.base import now
 from ..db.engine import Database
 from ..db.schema import require_known, schema_revision
-from ..errors import Refusal
 from .blocks import write_blocks
 from .records import Record, encode
 from .tables import tables_at

@@ -1,14 +1,14 @@
 """A hosted benchmark and its phases, as of one transaction."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache, cached_property
 from typing import Literal
 
+from ..core.errors import NotFound, Unavailable
 from ..db.base import now
 from ..db.tables import OVERALL
-from ..errors import NotFound, Unavailable
 from ..kinds.contract import Task
 from ..spec.benchmark import BenchmarkSpec, PhaseSpec, Rules
 
@@ -33,6 +33,25 @@ class LabelRevision:
     has_usage: bool
     note: str
     created_at: datetime
+    draw_name: str
+    """The task's first name, which seeds the held-out rows and the resamples after a rename too."""
+    repeats: Sequence[str] = ()
+    """The ids of other phases' revisions that had much the same labels when this one came."""
+
+
+@dataclass(frozen=True)
+class StoredPhase:
+    """What the database knows of a phase, beside the file."""
+
+    id: int
+    revealed_at: datetime | None = None
+    kept_share: float | None = None
+    history: tuple[LabelRevision, ...] = ()
+
+    def with_tasks(self, names: Mapping[str, str]) -> "StoredPhase":
+        """Keep the revisions of these tasks alone, each under the name that it is mapped to."""
+        kept = (replace(each, task=names[each.task]) for each in self.history if each.task in names)
+        return replace(self, history=tuple(kept))
 
 
 @dataclass(frozen=True)
@@ -41,19 +60,17 @@ class Phase:
     benchmark_id: int
     spec: PhaseSpec
     rules: Rules
+    """Those in force, with the default limits."""
     revealed_at: datetime | None
     history: tuple[LabelRevision, ...]
     """Oldest first."""
     diagnostics: frozenset[str]
-    shares_since: datetime | None = None
+    shares_since: datetime | None
     """When the phase of its `labels_from` was revealed."""
-
-    def sharing(self, lender: "Phase") -> "Phase":
-        """With the labels of that phase, once it is revealed."""
-        history = lender.history if lender.is_revealed else ()
-        if self.spec.scores_every_row:
-            history = tuple(replace(revision, has_usage=False) for revision in history)
-        return replace(self, history=history, shares_since=lender.revealed_at)
+    holdout_share: float
+    """The share in force, for the tasks whose labels have no usage column."""
+    has_public_labels: bool
+    is_practice: bool
 
     @property
     def waits_for(self) -> str | None:
@@ -87,10 +104,21 @@ class Phase:
     def is_revealed(self) -> bool:
         return self.revealed_at is not None
 
-    @property
+    @cached_property
     def holds_out(self) -> bool:
         by_file = any(revision.has_usage for revision in self.revisions.values())
-        return by_file or self.spec.holdout_share > 0
+        return by_file or self.holdout_share > 0
+
+    @property
+    def scores_every_row(self) -> bool:
+        """A usage column served the phase that the labels come from."""
+        return self.spec.labels_from is not None and not self.holdout_share
+
+    @property
+    def drawn_share(self) -> float:
+        """Return the share that is drawn at random, which is none if usage columns decide all."""
+        counted = [each for each in self.revisions.values() if each.task not in self.diagnostics]
+        return 0 if counted and all(each.has_usage for each in counted) else self.holdout_share
 
     @property
     def has_finals(self) -> bool:
@@ -125,6 +153,7 @@ class Benchmark:
     source: str
     stamp: str
     phases: tuple[Phase, ...]
+    stored_phases: Mapping[str, StoredPhase]
 
     @property
     def slug(self) -> str:
@@ -134,9 +163,9 @@ class Benchmark:
         """The phase of this name. Without one, the phase that opened last, or opens first."""
         if name is None:
             return self.latest_phases(at)[0]
-        for phase in self.phases:
-            if phase.name == name:
-                return phase
+        named = {each.spec.renamed_from: each for each in self.phases}
+        if phase := (named | {each.name: each for each in self.phases}).get(name):
+            return phase
         names = ", ".join(phase.name for phase in self.phases)
         raise NotFound(f'{self.spec.title} has no phase "{name}". Its phases are: {names}.')
 
@@ -153,10 +182,21 @@ class Benchmark:
         return [each for each in self.phases if each.spec.labels_from == phase.name]
 
     def hides_labels_of(self, phase: Phase) -> bool:
-        return not all(each.is_revealed for each in (phase, *self.sharers_of(phase)))
+        scored = phase, *self.sharers_of(phase)
+        is_over = all(each.is_revealed or each.has_public_labels for each in scored)
+        return not (is_over or phase.has_public_labels)
 
     def task(self, name: str) -> Task:
-        return self.spec.task(name)
+        return self.tasks_by_name.get(name) or self.spec.task(name)
+
+    @cached_property
+    def tasks_by_name(self) -> Mapping[str, Task]:
+        return self.spec.tasks_by_name
+
+    @cached_property
+    def closed_reason(self) -> str | None:
+        """Return the file's reason, which is remembered since each task's board asks for it."""
+        return self.spec.closed_reason
 
     @cached_property
     def contests(self) -> list[str]:
@@ -175,7 +215,7 @@ class Benchmark:
     def signatures(self, task: str, versions: Mapping[str, str]) -> dict[str, str]:
         key = task, *versions.items()
         if key not in self._signatures:
-            self._signatures[key] = self.spec.tasks_by_name[task].signatures(versions)
+            self._signatures[key] = self.tasks_by_name[task].signatures(versions)
         return self._signatures[key]
 
     @cached_property
@@ -184,12 +224,15 @@ class Benchmark:
 
     def require_not_closed(self) -> None:
         """Without a metric, nothing can be scored, and no one knows which way to rank."""
-        if reason := self.spec.closed_reason:
+        if reason := self.closed_reason:
             raise Unavailable(reason)
 
     def higher_is_better(self, task: str | None) -> bool:
         """Of a task's score, or without a task of the overall score."""
         return (self.task(task) if task else self.spec).higher_is_better
+
+    def has_intervals(self, task: str | None) -> bool:
+        return self.task(task).has_rows if task else self.spec.has_intervals()
 
     def open_tasks(self, phase: Phase) -> list[Task]:
         return [task for task in self.spec.tasks if task.name in phase.revisions]
@@ -199,7 +242,12 @@ class Benchmark:
         return [task.name for task in tasks if task.tags and not task.shows_slices_at_once]
 
     def not_open_notice(self, phase: Phase) -> str | None:
-        closed = [task for task in self.spec.tasks if task.name not in phase.revisions]
+        # Ranked apart, a task that has labels elsewhere may be meant for those phases alone.
+        is_apart = bool(phase.revisions) and not self.spec.overall
+        loaded = {
+            name for each in (self.phases if is_apart else [phase]) for name in each.revisions
+        }
+        closed = [task for task in self.spec.tasks if task.name not in loaded]
         if phase.waits_for:
             return f'This phase opens once the final standings of "{phase.waits_for}" are out.'
         if not closed:

@@ -1,19 +1,21 @@
 """Reads hosted benchmarks and their public rows."""
 
+from collections import defaultdict
 from dataclasses import fields
 
 import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from ..core.errors import NotFound
+from ..core.rows import Rows
 from ..db.packing import pack, unpack
 from ..db.recent import Recent
 from ..db.tables import BenchmarkRecord, PhaseRecord, Revision
 from ..db.text import printable
-from ..errors import NotFound
-from ..kinds.rows import Rows
 from ..spec.file import stored_spec
-from .model import Benchmark, LabelRevision, Phase
+from .assembly import assemble
+from .model import Benchmark, LabelRevision, Phase, StoredPhase
 
 PHASES_IN_MEMORY = 64
 """Each with all its tasks: an upload needs them all, so a limit on tasks would keep none."""
@@ -25,7 +27,7 @@ _rows: Recent[dict[str, Rows]] = Recent(PHASES_IN_MEMORY)
 
 def all_benchmarks(session: Session) -> list[Benchmark]:
     records = session.scalars(select(BenchmarkRecord).order_by(BenchmarkRecord.id)).all()
-    return [_assemble(session, record) for record in records]
+    return [_cached(session, record) for record in records]
 
 
 def find_record(session: Session, slug: str) -> BenchmarkRecord:
@@ -42,16 +44,16 @@ def no_such_benchmark(session: Session, slug: str) -> NotFound:
 
 
 def find_benchmark(session: Session, slug: str) -> Benchmark:
-    return _assemble(session, find_record(session, slug))
+    return _cached(session, find_record(session, slug))
 
 
 def benchmark_by_id(session: Session, benchmark_id: int) -> Benchmark:
-    return _assemble(session, session.get_one(BenchmarkRecord, benchmark_id))
+    return _cached(session, session.get_one(BenchmarkRecord, benchmark_id))
 
 
 def benchmark_of_phase(session: Session, phase_id: int) -> Benchmark:
     query = select(BenchmarkRecord).join(PhaseRecord).where(PhaseRecord.id == phase_id)
-    return _assemble(session, session.scalars(query).one())
+    return _cached(session, session.scalars(query).one())
 
 
 def open_rows(session: Session, benchmark: Benchmark, phase: Phase) -> dict[str, Rows]:
@@ -60,7 +62,7 @@ def open_rows(session: Session, benchmark: Benchmark, phase: Phase) -> dict[str,
     def load() -> dict[str, Rows]:
         return {revision.task: rows_of(session, revision) for revision in revisions}
 
-    return _rows.get(phase.id, load, version=tuple(revision.id for revision in revisions))
+    return _rows.get(phase.id, load, version=tuple(revisions))
 
 
 def rows_of(session: Session, revision: LabelRevision) -> Rows:
@@ -71,42 +73,40 @@ def rows_of(session: Session, revision: LabelRevision) -> Rows:
 def unpack_rows(packed: bytes, split: str) -> Rows:
     arrays = unpack(packed)
     [id_name] = arrays.pop("id_name", [None])
-    return Rows(**arrays, id_name=id_name, split=split)
+    [is_reordered] = arrays.pop("is_reordered", [False])
+    arrays["input_names"] = tuple(arrays.get("input_names", ()))
+    return Rows(**arrays, id_name=id_name, is_reordered=bool(is_reordered), split=split)
 
 
 def pack_rows(rows: Rows) -> bytes:
     id_name = None if rows.id_name is None else np.array([rows.id_name], object)
-    return pack(vars(rows) | {"id_name": id_name, "split": None})
+    of_the_file = {
+        "id_name": id_name,
+        "input_names": np.array(rows.input_names, object),
+        "is_reordered": np.array([rows.is_reordered]),
+    }
+    return pack(vars(rows) | of_the_file | {"split": None})
 
 
-def _assemble(session: Session, record: BenchmarkRecord) -> Benchmark:
+def _cached(session: Session, record: BenchmarkRecord) -> Benchmark:
     return _benchmarks.get(record.id, lambda: _load(session, record), version=record.stamp)
 
 
-def _load(session: Session, record: BenchmarkRecord) -> Benchmark:
-    spec = stored_spec(record.source)
-    in_benchmark = PhaseRecord.benchmark_id == record.id
-    stored = {
-        phase.name: phase for phase in session.scalars(select(PhaseRecord).where(in_benchmark))
-    }
-    history: dict[int, list[LabelRevision]] = {phase.id: [] for phase in stored.values()}
+def stored_phases(session: Session, benchmark_id: int) -> dict[str, StoredPhase]:
+    """Load every phase with every revision, also those that the file no longer has."""
+    in_benchmark = PhaseRecord.benchmark_id == benchmark_id
+    history = defaultdict(list)
     revisions = select(Revision.phase_id, *_REVISION_COLUMNS).join(PhaseRecord).where(in_benchmark)
     for phase_id, *columns in session.execute(revisions.order_by(Revision.number, Revision.task)):
         history[phase_id].append(LabelRevision(*columns))
-    own = {
-        phase.name: Phase(
-            id=stored[phase.name].id,
-            benchmark_id=record.id,
-            spec=phase,
-            rules=spec.rules_in(phase),
-            revealed_at=stored[phase.name].revealed_at,
-            history=tuple(history[stored[phase.name].id]),
-            diagnostics=frozenset(task.name for task in spec.tasks if not task.is_counted),
-        )
-        for phase in spec.phases
+    return {
+        each.name: StoredPhase(each.id, each.revealed_at, each.kept_share, tuple(history[each.id]))
+        for each in session.scalars(select(PhaseRecord).where(in_benchmark))
     }
-    phases = (
-        each.sharing(own[each.spec.labels_from]) if each.spec.labels_from else each
-        for each in own.values()
-    )
-    return Benchmark(record.id, spec, record.source, record.stamp, tuple(phases))
+
+
+def _load(session: Session, record: BenchmarkRecord) -> Benchmark:
+    spec, stored = stored_spec(record.source), stored_phases(session, record.id)
+    names = {task.name: task.name for task in spec.tasks}
+    phases = {phase.name: stored[phase.name].with_tasks(names) for phase in spec.phases}
+    return assemble(record.id, spec, record.source, record.stamp, phases)

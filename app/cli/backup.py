@@ -10,8 +10,8 @@ from typing import Annotated
 
 import typer
 
-from ..errors import Refusal
-from ..text import counted
+from ..core.errors import Refusal
+from ..core.text import counted
 from .context import SERVER_PANEL, load_settings
 from .output import confirm, say
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..text import counted
+from ..core.text import counted
 from .context import LabelOrder, Spec
 from .output import print_table, progress_bar, say
 from .research import RESEARCHER_PANEL, SplitToAnswer, ZipToWrite, require_writable
@@ -29,8 +29,8 @@ def baseline(
     label_order: LabelOrder = None,
 ) -> None:
     """Train a simple model on a download's train files, and write a submission."""
+    from ..models.baseline.run import Baseline
     from ..spec.file import load_spec
-    from ..toolkit.baseline.run import Baseline
 
     benchmark = load_spec(spec)
     require_writable(output, [data_dir])

@@ -44,7 +44,7 @@ def compare(
     """Is A really better than B? A paired permutation test, by task and overall."""
     if entries and not any([spec, labels, split, label_order, gold_order]):
         from ..accounts.callers import COMMAND_LINE
-        from ..organising.comparison import compare_entries
+        from ..organising.entries.comparison import compare_entries
 
         with opened_database() as database:
             stored = compare_entries(
@@ -53,7 +53,7 @@ def compare(
         benchmark, names, result = stored.spec, stored.names, stored.result
         extra_decimals = 0
     elif spec and a and b and labels and not (entries or holdout):
-        from ..toolkit.offline import OwnLabels
+        from ..client.offline import OwnLabels
 
         gold = OwnLabels(spec, labels, split, gold_order or label_order)
         benchmark, names = gold.spec, (str(a), str(b))

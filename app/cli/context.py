@@ -11,8 +11,8 @@ from .output import say
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
+    from ..core.settings import Settings
     from ..db.engine import Database
-    from ..settings import Settings
 
 SERVER_PANEL = "Run a site"
 ORGANISER_PANEL = "Organise"
@@ -26,7 +26,7 @@ LabelOrder = Annotated[
     str | None,
     typer.Option(
         "--label-order",
-        help="What integers mean: huggingface, jiant, fairseq, or the classes with commas.",
+        help="What integers mean: huggingface, jiant, fairseq, or all the classes or tags.",
     ),
 ]
 Split = Annotated[str | None, typer.Option(help="By default test if that has labels, else dev.")]
@@ -40,7 +40,7 @@ def group(parent: typer.Typer, name: str, help: str) -> typer.Typer:
 
 
 def load_settings(**overrides: Any) -> "Settings":
-    from .. import settings
+    from ..core import settings
 
     return settings.load_settings(**overrides)
 

@@ -4,7 +4,7 @@ import secrets
 
 import typer
 
-from ..errors import Refusal, Unavailable
+from ..core.errors import Refusal, Unavailable
 from .context import group, load_settings, reading
 from .output import print_table
 

@@ -6,26 +6,28 @@ from typing import Annotated
 
 import typer
 
-from ..garbage import collect_rarely
+from ..core.garbage import collect_rarely
 from . import (
-    announcements,
     backup,
     baselines,
-    benchmarks,
     comparing,
-    data_files,
-    entries,
-    exports,
-    labels,
     mail,
-    organisers,
     own_entries,
-    reveal,
     scoring,
     serving,
     standings,
     submitting,
     training,
+)
+from .organising import (
+    announcements,
+    benchmarks,
+    data_files,
+    entries,
+    exports,
+    labels,
+    organisers,
+    reveal,
     users,
 )
 from .output import explain, say, write_any_character

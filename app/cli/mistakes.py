@@ -6,9 +6,9 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 
-from ..tables import without_formulas
-from ..text import clean
-from ..toolkit.mistakes import Confusion, Mistake
+from ..client.mistakes import Confusion, Mistake
+from ..core.table_writing import without_formulas
+from ..core.text import clean
 from .output import print_table
 
 _MOST_CLASSES = 15
@@ -43,5 +43,10 @@ def print_confusion(by_task: Mapping[str, Confusion]) -> None:
 
 def _cell(answer: object) -> object:
     if isinstance(answer, tuple):
-        return " | ".join(answer)
-    return json.dumps(answer, ensure_ascii=False) if isinstance(answer, list | dict) else answer
+        return " | ".join(str(_as_json(item)) for item in answer)
+    return _as_json(answer)
+
+
+def _as_json(value: object) -> object:
+    is_nested = isinstance(value, list | tuple | dict)
+    return json.dumps(value, ensure_ascii=False) if is_nested else value

@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 
 import typer
 
-from ..errors import InvalidFiles, Problem, Refusal
+from ..core.errors import InvalidFiles, Problem, Refusal
 
 _PIPED_WIDTH = 10_000  # a program that reads a table wants each row on one line
 _ROWS_IN_MEMORY = 500
@@ -97,14 +97,14 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
             progress.stop()
 
 
-def confirm(yes: bool, question: str) -> None:
+def confirm(yes: bool, question: str, declined: str = "Nothing was changed.") -> None:
     """Asks at a terminal. Anywhere else only --yes will do."""
     if yes:
         return
     if not sys.stdin.isatty():
-        raise Refusal("Nothing was changed. To go ahead, run the command again with --yes.")
+        raise Refusal(f"{declined} To go ahead, run the command again with --yes.")
     if not typer.confirm(question, err=True):
-        raise Refusal("Nothing was changed.")
+        raise Refusal(declined)
 
 
 def explain(error: Exception) -> str | None:

@@ -19,7 +19,7 @@ from .research import (
 )
 
 if TYPE_CHECKING:
-    from ..toolkit.replies import Benchmark, Entry
+    from ..client.replies import Benchmark, Entry
 
 app = typer.Typer()
 
@@ -34,7 +34,7 @@ def entries(
     as_latex: AsLatex = False,
 ) -> None:
     """List your teams' entries with their scores, newest first."""
-    from ..toolkit.replies import Benchmark, Entry
+    from ..client.replies import Benchmark, Entry
     from .paper_tables import print_entries_csv, print_entries_latex
 
     style = chosen_style(as_json, as_csv, as_latex)
@@ -72,7 +72,8 @@ def _print_entries(rows: list[tuple["Entry", "Benchmark"]]) -> None:
             entry.name,
             *([figure_cells(entry.deciding.overall, decimals)[0] or "-"] if has_overall else []),
             ", ".join([entry.visibility, *marks]),
-            in_short(entry, entry.holdout, benchmark.decimals_of, most=None) or "blind",
+            in_short(entry, entry.holdout, benchmark.decimals_of, most=None)
+            or ("blind" if entry.state == "scored" else entry.state),
         ]
 
     overall = ["Overall"] if has_overall else []
@@ -86,7 +87,7 @@ def download(
     output: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")] = Path(),
 ) -> None:
     """Get your team's upload back, byte for byte."""
-    from ..toolkit.own_files import download_upload
+    from ..client.own_files import download_upload
 
     with connected() as connection:
         connection.require_token()

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ..scoring.results import Scores
-from ..spec.benchmark import BenchmarkSpec
-from ..tables import (
+from ..client.replies import Benchmark, Entry
+from ..client.runs import Runs, Spread
+from ..core.table_writing import (
     LATEX_PACKAGES,
     LATEX_ROWS_ON_A_PAGE,
     csv_line,
@@ -14,9 +14,9 @@ from ..tables import (
     latex_table,
     latex_text,
 )
-from ..text import counted
-from ..toolkit.replies import Benchmark, Entry
-from ..toolkit.runs import Runs, Spread
+from ..core.text import counted
+from ..scoring.results import Scores
+from ..spec.benchmark import BenchmarkSpec
 from .output import print_table
 from .research import Style, number
 

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ..errors import InvalidFiles, Problem, Refusal
+from ..core.errors import InvalidFiles, Problem, Refusal
 from .context import load_settings
 from .output import print_table, say
 
 if TYPE_CHECKING:
+    from ..client.connection import Connection
+    from ..client.in_memory import Data
+    from ..client.replies import Benchmark
+    from ..reading.read_as import ReadAs
     from ..scoring.results import Figure, Scores, TaskResult
     from ..spec.benchmark import BenchmarkSpec
-    from ..toolkit.connection import Connection
-    from ..toolkit.in_memory import Data
-    from ..toolkit.replies import Benchmark
 
 RESEARCHER_PANEL = "For researchers"
 
@@ -37,7 +38,7 @@ Style = Literal["table", "csv", "latex"]
 
 @contextmanager
 def connected() -> Iterator["Connection"]:
-    from ..toolkit.connection import Connection
+    from ..client.connection import Connection
 
     settings = load_settings()
     with closing(Connection(settings.url, settings.token, say)) as connection:
@@ -111,6 +112,12 @@ def in_short(
     ]
     more = len(scores) - len(scores[:most])
     return ", ".join(scores[:most]) + (f" and {more} more" if more else "")
+
+
+def say_read_as(read_as: Mapping[str, "ReadAs"]) -> None:
+    for task, own in read_as.items():
+        rows = "; ".join(row.line for row in own.rows)
+        say(f"{task}: {own.summary}" + f" ({rows})" * bool(rows))
 
 
 def print_scores(

@@ -21,11 +21,12 @@ from .research import (
     print_json,
     print_scores,
     print_slices,
+    say_read_as,
 )
 
 if TYPE_CHECKING:
+    from ..client.offline import OwnLabels
     from ..reading.predictions import Reading
-    from ..toolkit.offline import OwnLabels
 
 EXTRA_DECIMALS = 1  # beyond the site's: offline, a score gives nothing away
 
@@ -59,7 +60,7 @@ def score(
     as_latex: AsLatex = False,
 ) -> None:
     """Score predictions offline, on labels that you have."""
-    from ..toolkit.offline import OwnLabels
+    from ..client.offline import OwnLabels
 
     style = chosen_style(as_json, as_csv, as_latex)
     if wrong and (runs or style != "table"):
@@ -70,7 +71,7 @@ def score(
         raise typer.BadParameter("a run is given twice.", param_hint="--runs")
     gold = OwnLabels(spec, labels, split, gold_order or label_order, task)
     if runs or style != "table":
-        from ..toolkit.runs import score_runs
+        from ..client.runs import score_runs
         from .paper_tables import print_runs
 
         found = score_runs(gold, given, label_order)
@@ -91,7 +92,7 @@ def score(
 
 
 def _show_mistakes(gold: "OwnLabels", reading: "Reading", as_json: bool) -> None:
-    from ..toolkit.mistakes import confusion, mistakes
+    from ..client.mistakes import confusion, mistakes
     from .mistakes import print_confusion, print_mistakes
 
     answered = [(gold.spec.task(name), each) for name, each in reading.predictions.items()]
@@ -113,6 +114,7 @@ def _say_the_split(gold: "OwnLabels", tasks: Iterable[str]) -> None:
 
 def _show_scores(gold: "OwnLabels", reading: "Reading") -> None:
     scores, benchmark = gold.score(reading), gold.spec
+    say_read_as(reading.read_as)
     _say_the_split(gold, scores.tasks)
     print_scores(scores, benchmark, EXTRA_DECIMALS)
     for name, result in scores.tasks.items():

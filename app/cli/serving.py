@@ -1,4 +1,4 @@
-"""serve and demo."""
+"""serve, worker and demo."""
 
 import shlex
 import tempfile
@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ..errors import Refusal
+from ..core.errors import Refusal
 from .context import SERVER_PANEL, load_settings, reading
 from .output import say
 
@@ -18,6 +18,7 @@ LOOPBACK = "127.0.0.1"
 _OF_A_DEMO = {
     **dict.fromkeys(("database_url", "smtp_url", "oidc_issuer")),
     **{"signup": "open", "signup_domains": "", "passwords": "on", "second_factor": "optional"},
+    "jobs": 1,
 }
 
 app = typer.Typer()
@@ -82,3 +83,18 @@ def serve(
             settings = load_settings(url=server.address_of(listener))
         say(f"Serving on {server.address_of(listener)}")
         server.serve(settings, listener, workers)
+
+
+@app.command(rich_help_panel=SERVER_PANEL)
+def worker(jobs: Annotated[int, typer.Option(min=1, help="How many at once.")] = 2) -> None:
+    """Take rescorings and mail from a site's Postgres, on any machine."""
+    from ..main.jobs import work
+    from ..main.server import exit_cleanly_on_signals
+
+    if not (settings := load_settings(jobs=jobs)).is_on_postgres:
+        raise Refusal(
+            "Set GOLDBOARD_DATABASE_URL to the site's Postgres. On SQLite, `goldboard serve` runs "
+            "the jobs itself."
+        )
+    exit_cleanly_on_signals()
+    work(settings)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ..text import counted
+from ..core.text import counted
 from .context import PhaseName, Slug
 from .output import print_table
 from .research import (
@@ -17,7 +17,7 @@ from .research import (
 )
 
 if TYPE_CHECKING:
-    from ..toolkit.replies import Benchmark, Row, Standings
+    from ..client.replies import Benchmark, Row, Standings
 
 ROWS, ROWS_OF_EACH_TASK = 50, 3
 
@@ -46,7 +46,7 @@ def board(
     as_json: AsJson = False,
 ) -> None:
     """Show the leaderboard of the site at GOLDBOARD_URL."""
-    from ..toolkit.hosted import HostedBenchmark
+    from ..client.hosted import HostedBenchmark
 
     which = "all" if every_entry else "best"
     with connected() as connection:

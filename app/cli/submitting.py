@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import Refusal
-from ..text import counted, listed
+from ..core.errors import Refusal
+from ..core.text import counted, listed
 from .context import LabelOrder, PhaseName, Slug, load_settings
 from .output import progress_bar, say, warn
 from .research import (
@@ -19,10 +19,11 @@ from .research import (
     pointing_to_task,
     print_json,
     print_scores,
+    say_read_as,
 )
 
 if TYPE_CHECKING:
-    from ..toolkit.replies import Benchmark, Entry, Quota
+    from ..client.replies import Benchmark, Entry, Quota
 
 app = typer.Typer()
 
@@ -35,6 +36,10 @@ def submit(
     description: Annotated[str | None, typer.Option(help="What the system is.")] = None,
     model_url: Annotated[str | None, typer.Option(help="A link to its paper or code.")] = None,
     parameter_count: Annotated[str | None, typer.Option(help="As in 340M or 1.5B.")] = None,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="One of the benchmark's fields. Repeat it."),
+    ] = None,
     public: Annotated[
         bool | None, typer.Option("--public/--private", help="By default, as the rules say.")
     ] = None,
@@ -54,9 +59,12 @@ def submit(
     """Send predictions to the site at GOLDBOARD_URL, with the token in GOLDBOARD_TOKEN."""
     if not check and not (name or "").strip():
         raise typer.BadParameter("give the entry a name.", param_hint="--name")
+    stated = [each.partition("=") for each in field or ()]
+    if not all(key.strip() and equals for key, equals, _ in stated):
+        raise typer.BadParameter("write NAME=VALUE, as in cost=1.5.", param_hint="--field")
 
-    from ..toolkit.hosted import HostedBenchmark
-    from ..toolkit.record import details_from
+    from ..client.hosted import HostedBenchmark, stated_fields
+    from ..client.record import details_from
 
     fields = {
         "name": name,
@@ -66,6 +74,7 @@ def submit(
         "public": public,
         "anonymous": anonymous,
         "label_order": label_order,
+        **stated_fields({key.strip(): value for key, _, value in stated}),
     }
     predictions = for_task(paths, task)
     with connected() as connection, pointing_to_task(paths, task):
@@ -91,11 +100,13 @@ def submit(
                 if as_json:
                     print_json(report.json)
                 else:
+                    say_read_as(report.value.read_as)
                     print(f"Valid for {', '.join(report.value.tasks)}. Nothing was submitted.")
                 return
 
         with progress_bar("Submitting (KiB)") as progress:
             entry = benchmark.submit(files, fields, progress)
+        entry = benchmark.scored(entry, say)
         warn(entry.value.warnings)
         if as_json:
             print_json(entry.json)
@@ -120,7 +131,7 @@ def _print_entry(entry: "Entry", benchmark: "Benchmark") -> None:
 
 def _quota_left(quota: "Quota", entry: "Entry") -> str:
     """Where each task has its own, of those that the entry answers."""
-    from ..toolkit.hosted import next_slot
+    from ..client.hosted import next_slot
 
     def in_words(quota: "Quota") -> str:
         if quota.remaining is None:

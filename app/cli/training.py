@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import Refusal
+from ..core.errors import Refusal
 from .context import LabelOrder, Spec
 from .output import print_table, progress_bar, say
 from .research import RESEARCHER_PANEL, SplitToAnswer, ZipToWrite, require_writable
 
 if TYPE_CHECKING:
-    from ..toolkit.record import Record
+    from ..client.record import Record
 
 _EXTRA = ("torch", "transformers", "accelerate")
 
@@ -76,19 +76,19 @@ def train(
             "Training needs PyTorch and transformers, which come with the extra train. In a "
             'checkout of Goldboard, run: pip install ".[train]"'
         )
+    from ..models.training.options import Options
+    from ..models.training.plan import read_plan
     from ..spec.file import load_spec
-    from ..toolkit.training.lessons import read_course
-    from ..toolkit.training.options import Options
 
     benchmark = load_spec(spec)
     require_writable(output, data_dirs)
     ways = split, tuple(tasks or ()), multi_task, intermediate, epochs, intermediate_epochs
     options = Options(model, *ways, learning_rate, batch_size, max_length, label_order)
-    course = read_course(benchmark, data_dirs, options, say)
+    training_plan = read_plan(benchmark, data_dirs, options, say)
 
-    from ..toolkit.training.run import Trainer  # takes seconds, so a fault in the files comes first
+    from ..models.training.run import Trainer  # takes seconds, so a fault in the files comes first
 
-    trainer = Trainer(benchmark, course, options, device, say, progress_bar)
+    trainer = Trainer(benchmark, training_plan, options, device, say, progress_bar)
     for path, record in trainer.run(output, range(seed, seed + runs), restart=restart):
         _print_record(record)
         print(f"\nWrote {path}: {record.description}\n", flush=True)

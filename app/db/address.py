@@ -8,8 +8,8 @@ from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
-from ..errors import Refusal
-from ..settings import Settings
+from ..core.errors import Refusal
+from ..core.settings import Settings
 
 _POSTGRES_DEFAULTS = {"connect_timeout": "3", "tcp_user_timeout": "5000"}
 _SEVERAL_HOSTS = re.compile(r"(postgres[\w+]*://(?:[^@]*@)?)([^/?@]*,[^/?@]*)([/?][^@]*|)")

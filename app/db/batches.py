@@ -4,7 +4,21 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from pydantic_core import to_json
-from sqlalchemy import JSON, Executable, cast, func, insert, literal, select, text
+from sqlalchemy import (
+    ARRAY,
+    JSON,
+    ColumnElement,
+    Executable,
+    SQLColumnExpression,
+    Text,
+    any_,
+    cast,
+    func,
+    insert,
+    literal,
+    select,
+    text,
+)
 from sqlalchemy.orm import Session
 
 from .base import Base
@@ -20,6 +34,17 @@ def in_batches(session: Session, query: Executable, size: int) -> Iterator[Seque
     """The database keeps the rest of the rows until they are asked for."""
     with session.connection().execute(query.execution_options(yield_per=size)) as rows:
         yield from rows.partitions()
+
+
+def is_among(
+    session: Session, column: SQLColumnExpression[str], ids: Sequence[str]
+) -> ColumnElement[bool]:
+    """Match ids that have no spaces. Postgres gets one text, as its driver is slow with many."""
+    if session.connection().dialect.name != "postgresql":
+        return column.in_(ids)
+    # In a subquery, or the planner would count them and scan the whole table for each batch.
+    array = select(func.string_to_array(" ".join(ids), " ")).scalar_subquery()
+    return column == any_(cast(array, ARRAY(Text)))
 
 
 def insert_many(session: Session, table: type[Base], rows: Sequence[dict[str, Any]]) -> None:

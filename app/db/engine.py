@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from sqlalchemy import Connection, Engine, func, select, update
 from sqlalchemy.orm import Session
 
-from ..settings import Settings
+from ..core.settings import Settings
 from .address import database_url
+from .page_versions import WriteScope
 from .pools import postgres_pools, sqlite_pools
-from .silence import SilenceWatch
 from .tables import Site
+from .watchdog import StatementWatchdog
 
 COMMAND_LOCK_WAIT_SECONDS = 60
 REQUEST_LOCK_WAIT_SECONDS = 8  # less than the silence that is taken for a frozen server
@@ -32,10 +33,10 @@ class Database:
         self, settings: Settings, *, may_create: bool = True, for_requests: bool = False
     ) -> None:
         """A request gives up soon. A command waits longer for a lock, and always for an answer."""
-        url = database_url(settings, may_create)
+        self.url = url = database_url(settings, may_create)
         self.is_postgres = url.get_backend_name() == "postgresql"
         self._lock_wait = REQUEST_LOCK_WAIT_SECONDS if for_requests else COMMAND_LOCK_WAIT_SECONDS
-        self._watch = SilenceWatch() if for_requests and self.is_postgres else None
+        self._watch = StatementWatchdog() if for_requests and self.is_postgres else None
         if self.is_postgres:
             self.pools = postgres_pools(url, self._watch)
         else:
@@ -48,7 +49,8 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """One snapshot, so that a page never mixes the states before and after a write."""
-        with Session(self._frozen or self.pools.readers, info=self._info) as session:
+        info = {**self._info, "versions": {}}
+        with Session(self._frozen or self.pools.readers, info=info) as session:
             yield session
 
     @contextmanager
@@ -70,17 +72,22 @@ class Database:
         it locks its benchmark, and changes only rows that are changed under that lock.
         """
         with self._transaction(self.pools.writers) as session:
+            scope = WriteScope(session) if changes_pages else None
             if first:
                 first(session)
                 session.flush()
             session.connection().execute(
-                update(Site).values(revision=Site.revision + int(changes_pages))
+                update(Site).values(
+                    revision=Site.revision + int(changes_pages), writes=Site.writes + 1
+                )
             )
             yield session
+            if scope:
+                scope.renew_pages()
         self.own_writes += changes_pages
 
     @contextmanager
-    def write_apart(self) -> Iterator[Session]:
+    def write_without_site_lock(self) -> Iterator[Session]:
         """One of a long series, on rows that nobody else reads yet. It leaves the site unlocked."""
         with self._transaction(self.pools.writers) as session:
             yield session

@@ -6,7 +6,7 @@ import sqlite3
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from ..errors import DiskFull, Refusal, Unavailable
+from ..core.errors import DiskFull, Refusal, Unavailable
 
 _POSTGRES_DISK_FULL = "53100"
 _POSTGRES_LOCK_WAITS = ("55P03", "40P01")  # a time-out, a deadlock

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import JSON, BigInteger, ForeignKey, Text, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, ForeignKey, Text, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from .base import Base, now
@@ -16,6 +16,7 @@ class Organiser(Base):
     __tablename__ = "organisers"
     user_id: Mapped[int] = owned_by("users.id", primary_key=True)
     benchmark_id: Mapped[int] = owned_by("benchmarks.id", primary_key=True)
+    sees_external_ids: Mapped[bool] = mapped_column(default=False, server_default=false())
 
 
 class EarlierSource(Base):
@@ -29,11 +30,17 @@ class EarlierSource(Base):
 
 
 class Registration(Base):
+    """A person's standing with a benchmark. An organiser may decide on it before they register."""
+
     __tablename__ = "registrations"
     benchmark_id: Mapped[int] = owned_by("benchmarks.id", primary_key=True)
     user_id: Mapped[int] = owned_by("users.id", primary_key=True)
-    registered_at: Mapped[datetime] = mapped_column(default=now)
+    registered_at: Mapped[datetime | None]
     answers: Mapped[dict[str, str]] = mapped_column(JSON)
+    needed_no_approval: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """If so, a later `approve_entrants` does not shut them out."""
+    was_turned_away: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether they came as a stranger once the strangers' share was spent."""
     approved: Mapped[bool | None]
     """None until an organiser decides."""
     reason: Mapped[str | None]
@@ -76,7 +83,7 @@ class DataFile(Base):
     phase: Mapped[str | None]
     public: Mapped[bool]
     holds_labels_of: Mapped[str | None]
-    """A phase whose labels came after the file. It is withheld while they are hidden."""
+    """The phases, parted by spaces, whose labels came after the file and are in it."""
     added_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -100,7 +107,7 @@ class RefusedUploads(Base):
 
 
 class Job(Base):
-    """A change that rescores entries. Any server process can take it up from this row."""
+    """A change that rescores entries. Any worker can take it up from this row."""
 
     __tablename__ = "jobs"
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -110,15 +117,26 @@ class Job(Base):
     title: Mapped[str]
     source: Mapped[str | None]
     """A new benchmark file. New labels wait in the vault."""
+    base_source: Mapped[str | None]
+    """The file that `source` was made from."""
     phase: Mapped[str | None]
     note: Mapped[str]
     basis: Mapped[str]
     """A digest of what its preview rests on."""
     state: Mapped[JobState] = mapped_column(Text)
     preview: Mapped[list[Any]] = mapped_column(JSON)
+    """Empty if it was confirmed as it was sent."""
+    warnings: Mapped[list[Any]] = mapped_column(JSON, default=list, server_default="[]")
     failure: Mapped[str | None]
     done: Mapped[int] = mapped_column(default=0)
     total: Mapped[int] = mapped_column(default=0)
     starts: Mapped[int] = mapped_column(default=0)
-    held_until: Mapped[datetime | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SandboxHeartbeat(Base):
+    """One row, with when a process that takes jobs last said that its sandbox works."""
+
+    __tablename__ = "sandbox_heartbeat"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[datetime]

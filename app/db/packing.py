@@ -22,7 +22,9 @@ def pack(arrays: Mapping[str, Any]) -> bytes:
             encoding, body = _encode(array)
             header.append([name, encoding, len(array), len(body)])
             bodies.append(body)
-    return zlib.compress(b"".join([json.dumps(header).encode(), b"\n", *bodies]), level=1)
+    is_compressed = any(map(_is_large_text, arrays.values()))
+    whole = b"".join([json.dumps(header).encode(), b"\n", *bodies])
+    return zlib.compress(whole, level=0 if is_compressed else 1)
 
 
 def unpack(packed: bytes) -> dict[str, Any]:
@@ -34,13 +36,20 @@ def unpack(packed: bytes) -> dict[str, Any]:
     return arrays
 
 
+def _is_large_text(array: Any) -> bool:
+    """Tell whether Arrow compresses the array itself, several times as fast as zlib would."""
+    is_text = isinstance(array, pa.Array) and array.type in (pa.string(), pa.list_(pa.string()))
+    return is_text and array.nbytes > 2**20
+
+
 def _encode(array: Any) -> tuple[str, bytes]:
     if isinstance(array, pa.Array):
         if array.null_count or not (
             pa.types.is_integer(array.type) or pa.types.is_floating(array.type)
         ):
             batch, stream = pa.record_batch([array], [""]), pa.BufferOutputStream()
-            with pa.ipc.new_stream(stream, batch.schema) as writer:
+            options = pa.ipc.IpcWriteOptions(compression="zstd" if _is_large_text(array) else None)
+            with pa.ipc.new_stream(stream, batch.schema, options=options) as writer:
                 writer.write_batch(batch)
             return "arrow", stream.getvalue().to_pybytes()
         array = array.to_numpy()

@@ -7,8 +7,8 @@ from sqlalchemy import URL, Engine, create_engine, event
 from sqlalchemy.schema import CreateIndex, CreateTable
 
 from .base import Base
-from .silence import SilenceWatch
 from .tables import Attempt
+from .watchdog import StatementWatchdog
 
 READERS, WRITERS, THROTTLES = 10, 3, 2
 POOL_WAIT_SECONDS = 5
@@ -20,7 +20,7 @@ class Pools(NamedTuple):
     throttles: Engine
 
 
-def postgres_pools(url: URL, watch: SilenceWatch | None) -> Pools:
+def postgres_pools(url: URL, watch: StatementWatchdog | None) -> Pools:
     def pool(size: int, isolation: str) -> Engine:
         # A pooler may run each transaction on another connection, where nothing is prepared.
         engine = _engine(url, size, {"prepare_threshold": None}, isolation_level=isolation)

@@ -11,8 +11,8 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, inspect, select
 
-from ..errors import Refusal
-from ..settings import Settings, bundled
+from ..core.errors import Refusal
+from ..core.settings import Settings, bundled
 from .base import Base
 from .engine import COMMAND_LOCK_WAIT_SECONDS, Database
 
@@ -49,6 +49,11 @@ def schema_lock(database: Database) -> Iterator[Connection]:
             yield connection
             if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
                 raise Refusal("This would leave rows without their owners, so nothing was changed.")
+
+
+def is_ours(name: str | None, *_: object) -> bool:
+    """Tell Alembic's comparisons to leave out the tables of the job queue."""
+    return not (name or "").startswith("procrastinate_")
 
 
 def require_unicode(connection: Connection) -> None:

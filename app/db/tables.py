@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, MappedColumn, mapped_column
 from .base import Base, now
 
 PublicationState = Literal["private", "pending", "public"]
+EntryState = Literal["queued", "running", "scored", "failed"]
 Part = Literal["live", "holdout"]
 LinkPurpose = Literal[
     "sign_up",
@@ -42,6 +43,8 @@ class Site(Base):
     __tablename__ = "site"
     id: Mapped[int] = mapped_column(primary_key=True)
     revision: Mapped[int] = mapped_column(BigInteger)
+    writes: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    """Raised by every write, since any may change what a signed-in user sees."""
 
 
 class Team(Base):
@@ -64,6 +67,8 @@ class User(Base):
     unverified_email: Mapped[str | None]
     wants_notices: Mapped[bool] = mapped_column(default=True, server_default=true())
     external_id: Mapped[str | None]
+    came_unasked: Mapped[bool | None] = mapped_column(default=False)
+    """Whether they signed up with nobody's leave. None if an older release did not note it."""
     is_admin: Mapped[bool] = mapped_column(default=False)
     may_host: Mapped[bool] = mapped_column(default=False, server_default=false())
     disabled: Mapped[bool] = mapped_column(default=False)
@@ -121,13 +126,41 @@ class BenchmarkRecord(Base):
     """Replaced with every change to the file, the labels or a reveal. Caches rely on that."""
 
 
+class PageVersion(Base):
+    """Replaced by each write that could change a benchmark's pages: see `page_versions.py`.
+
+    It is no column of the benchmark, whose row must not be locked after the site's.
+    """
+
+    __tablename__ = "page_versions"
+    benchmark_id: Mapped[int] = owned_by("benchmarks.id", primary_key=True)
+    version: Mapped[str]
+
+
 class PhaseRecord(Base):
     __tablename__ = "phases"
     __table_args__ = (UniqueConstraint("benchmark_id", "name"),)
     id: Mapped[int] = mapped_column(primary_key=True)
     benchmark_id: Mapped[int] = owned_by("benchmarks.id", index=False)
     name: Mapped[str]
+    """Once the file drops the phase, this is a name that no file can have: see `identities.py`."""
+    former_names: Mapped[list[str]] = mapped_column(JSON, default=list, server_default="[]")
     revealed_at: Mapped[datetime | None]
+    kept_share: Mapped[float | None]
+    """The held-out share that its entries were scored with, and that no default may replace."""
+
+
+class TaskRecord(Base):
+    """Who a task is, whatever it is called. The other tables know it by `name`."""
+
+    __tablename__ = "tasks"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    benchmark_id: Mapped[int] = owned_by("benchmarks.id")
+    name: Mapped[str]
+    """Once the file drops the task, this is a name that no file can have: see `identities.py`."""
+    former_names: Mapped[list[str]] = mapped_column(JSON, default=list)
+    keys: Mapped[dict[str, Any] | None] = mapped_column("task_keys", JSON(none_as_null=True))
+    """Those under which its labels and answers were stored. None means the file's."""
 
 
 class Revision(Base):
@@ -145,6 +178,8 @@ class Revision(Base):
     """Whether the label file itself said which rows are held out."""
     note: Mapped[str]
     created_at: Mapped[datetime]
+    draw_name: Mapped[str] = mapped_column(server_default="")
+    repeats: Mapped[list[str]] = mapped_column(JSON, server_default="[]")
     packed_rows: Mapped[bytes] = mapped_column(deferred=True)
 
 
@@ -164,6 +199,8 @@ class Submission(Base):
     description: Mapped[str]
     model_url: Mapped[str | None]
     parameter_count: Mapped[int | None] = mapped_column(BigInteger)
+    fields: Mapped[dict[str, str]] = mapped_column(JSON, default=dict, server_default="{}")
+    """As text, by name. The file may have changed or dropped a field since: see spec/fields.py."""
     visibility: Mapped[PublicationState] = mapped_column(Text)
     anonymous: Mapped[bool]
     hidden: Mapped[bool] = mapped_column(default=False)
@@ -173,6 +210,8 @@ class Submission(Base):
     is_baseline: Mapped[bool] = mapped_column(default=False, server_default=false())
     by_organiser: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Kept here, so that a trial of the gold labels stays one when its sender steps down."""
+    is_exempt: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether it was sent with an organiser's freedom from the quota and the deadline."""
     chosen_as_final: Mapped[bool] = mapped_column(default=False)
     final_of_team: Mapped[int | None]
     """Set at the reveal. Not a foreign key: a later merge of teams leaves the standings alone."""
@@ -183,8 +222,21 @@ class Submission(Base):
     """What the upload's integers meant, without which its files cannot be read again."""
     files: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list, deferred=True)
     """The name, size and checksum of each uploaded file."""
+    read_as: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict, deferred=True)
+    """By task, how its file was understood. Empty for entries from before this was recorded."""
     idempotency_key: Mapped[str | None]
     content_digest: Mapped[str | None]
+    state: Mapped[EntryState] = mapped_column(Text, server_default="scored", index=True)
+    queued_at: Mapped[datetime | None]
+    """When it joined the queue, or its team's last run ended. So teams take turns."""
+    starts: Mapped[int] = mapped_column(server_default="0")
+    failure: Mapped[str | None]
+    """The kind of failure, which its team may see."""
+    is_log_released: Mapped[bool] = mapped_column(server_default=false())
+
+
+IS_SCORED = Submission.state == "scored"
+IS_WAITING = Submission.state.in_(("queued", "running"))
 
 
 class UploadedFile(Base):
@@ -212,8 +264,8 @@ class Score(Base):
     part: Mapped[Part] = mapped_column(Text, primary_key=True)
     task: Mapped[str] = mapped_column(primary_key=True)
     value: Mapped[float]
-    low: Mapped[float]
-    high: Mapped[float]
+    low: Mapped[float | None]
+    high: Mapped[float | None]
     result: Mapped[str | None]
     """A TaskResult as JSON, without its slices, which a board does not need."""
     slices: Mapped[str | None]
@@ -241,6 +293,15 @@ class UsedGrant(Base):
     __tablename__ = "used_grants"
     submission_id: Mapped[str] = owned_by("submissions.id", primary_key=True)
     task: Mapped[str] = mapped_column(primary_key=True)
+
+
+class StrangerUpload(Base):
+    """One use of the strangers' share. It outlives its entry and its sender."""
+
+    __tablename__ = "stranger_uploads"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    phase_id: Mapped[int] = owned_by("phases.id")
+    at: Mapped[datetime]
 
 
 class ReferenceRecord(Base):

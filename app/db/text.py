@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from ..text import nfc
+from ..core.text import nfc
 
 # NUL and lone surrogates cannot be stored; the rest can rewrite a terminal or flip a line.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -13,17 +13,18 @@ from ..accounts.secrets import hash_password
 from ..accounts.tokens import create_token
 from ..accounts.users import create_user
 from ..benchmarks.store import find_benchmark
+from ..core.rows import Answers
+from ..core.settings import Settings
 from ..db.base import now
 from ..db.engine import Database
 from ..db.tables import User
-from ..kinds.rows import Answers
-from ..organising.announcements import announce
-from ..organising.benchmarks import add_benchmark
-from ..organising.labels import LabelLoad
-from ..organising.organisers import add_organiser
-from ..organising.references import import_references, read_references
+from ..organising.benchmark.hosting import add_benchmark
+from ..organising.benchmark.references import import_references, read_references
+from ..organising.changes import apply_change
+from ..organising.content.announcements import announce
+from ..organising.labels.loading import LabelLoad
+from ..organising.people.organisers import add_organiser
 from ..reading.files import NamedFile
-from ..settings import Settings
 from ..spec.benchmark import BenchmarkSpec
 from ..spec.file import PRESETS, read_source
 from ..spec.writing import write_submission
@@ -31,6 +32,7 @@ from ..submissions.details import UploadOptions
 from ..submissions.submit import submit
 from ..submissions.upload import Upload
 from .generated import generate_labels, generate_predictions, generate_truth
+from .random_answers import made_up_rows
 
 NOTICE = "This is a demo. Its labels and entries are generated, so its scores mean nothing."
 USER_NAME = "demo"
@@ -119,7 +121,7 @@ def _add_benchmark(
     truths = {task.name: generate_truth(task, random) for task in spec.tasks}
     labels = {task.name: generate_labels(task, truths[task.name], random) for task in spec.tasks}
     note = "Generated for the demo"
-    LabelLoad(database, COMMAND_LINE, benchmark, benchmark.phase(), labels, note).commit()
+    apply_change(LabelLoad(database, COMMAND_LINE, benchmark, benchmark.phase(), labels, note))
     return spec, truths
 
 
@@ -130,5 +132,5 @@ def _submission(
         task.name: generate_predictions(task, truths[task.name], skill, random)
         for task in spec.tasks
     }
-    rows = {task.name: task.made_up_rows(len(truths[task.name])) for task in spec.tasks}
+    rows = {task.name: made_up_rows(task, len(truths[task.name])) for task in spec.tasks}
     return write_submission(spec, rows, predictions)

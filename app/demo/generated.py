@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.rows import Answers, Labels, placed
 from ..kinds.contract import Task
-from ..kinds.rows import Answers, Labels, placed
+from .random_answers import as_labels, made_up_rows, random_answers
 
 SPLIT = "generated"
 
@@ -15,9 +16,11 @@ _TAGS_PER_CATEGORY = 3
 def generate_truth(task: Task, random: np.random.Generator) -> Answers:
     """The predictions that will be right."""
     count = task.sizes["test"]
-    answers, units = task.random_answers(count, random), task.units(task.made_up_rows(count))
+    answers, units = random_answers(task, count, random), task.units(made_up_rows(task, count))
     # A pair differs in nothing that matters, so its rows have one label.
-    return answers.take(units) if units is not None and task.needs_whole_units else answers
+    return (
+        answers.take(units) if units is not None and task.conventions.needs_whole_units else answers
+    )
 
 
 def generate_labels(task: Task, truth: Answers, random: np.random.Generator) -> Labels:
@@ -28,8 +31,8 @@ def generate_labels(task: Task, truth: Answers, random: np.random.Generator) -> 
         slices[category] = np.flatnonzero(tag < _TAGS_PER_CATEGORY)
         for number in range(_TAGS_PER_CATEGORY):
             slices[f"{category}/Generated tag {number + 1}"] = np.flatnonzero(tag == number)
-    rows = replace(task.made_up_rows(len(truth)), split=SPLIT)
-    return Labels(rows, task.as_labels(truth), slices)
+    rows = replace(made_up_rows(task, len(truth)), split=SPLIT)
+    return Labels(rows, as_labels(task, truth), slices)
 
 
 def generate_predictions(
@@ -37,4 +40,4 @@ def generate_predictions(
 ) -> Answers:
     """Knows about this share of the labels, and guesses the others."""
     known = np.flatnonzero(random.random(len(truth)) < min(0.98, skill + random.normal(0, 0.04)))
-    return placed(truth.take(known), known, task.random_answers(len(truth), random))
+    return placed(truth.take(known), known, random_answers(task, len(truth), random))

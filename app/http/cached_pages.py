@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from starlette.types import Send
 
-from ..settings import MIB
+from ..core.settings import MIB
 from .spool import Spool
 
 MAX_CACHED_BYTES = 32 * MIB
@@ -37,7 +37,9 @@ class Body:
 
 @dataclass
 class CachedPage:
-    revision: int
+    benchmark_id: int | None
+    """None if it shows several."""
+    version: object
     begun: float
     expires: float
     route: str

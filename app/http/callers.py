@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from ..accounts.callers import Caller
 from ..accounts.sign_ins import caller_signed_in
 from ..accounts.tokens import caller_with_token
-from ..errors import NotSignedIn
+from ..core.errors import NotSignedIn
 from ..leaderboard.visibility import Viewer
 from .cookies import SIGN_IN_COOKIE, read_cookie
 from .lanes import turn_of

@@ -7,7 +7,7 @@ from .site import site_of
 
 SIGN_IN_COOKIE = "goldboard_sign_in"
 FORM_COOKIE = "goldboard_form"  # what a visitor's CSRF tokens are bound to
-ERRAND_COOKIE = "goldboard_errand"  # where someone was going, while they fetch a mail or sign on
+RETURN_COOKIE = "goldboard_errand"  # where someone was going, while they fetch a mail or sign on
 
 
 def read_cookie(request: Request, name: str) -> str | None:

@@ -5,7 +5,7 @@ import secrets
 
 from fastapi import Request
 
-from ..errors import Forbidden
+from ..core.errors import Forbidden
 from .cookies import FORM_COOKIE, SIGN_IN_COOKIE, read_cookie
 
 

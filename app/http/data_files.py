@@ -14,15 +14,15 @@ from ..access import benchmark_to_organise
 from ..accounts.callers import Caller
 from ..db.base import now
 from ..db.organiser_tables import DataFile
-from ..organising.data_files import MAX_FILES, too_large
+from ..organising.content.data_files import MAX_FILES, too_large
 from ..submissions.data_files import file_to_download, read_piece
-from .envelope import IS_HEAD
+from .bodies.multipart import MultipartForm
+from .bodies.uploads import ReceivedForm
 from .lanes import client_address
-from .multipart import MultipartForm
+from .middleware import IS_HEAD
 from .request_limits import MAX_FORM_BYTES, raise_limit
 from .site import site_of
 from .spool import PIECE_BYTES, saved_as
-from .uploads import ReceivedForm
 
 IMAGE_TYPES = {
     ".png": "image/png",

@@ -8,8 +8,8 @@ from fastapi import Response
 from ..access import benchmark_to_organise
 from ..accounts.callers import Caller
 from ..db.engine import Database
-from ..organising.entrants import entrants_csv
-from ..organising.export import entries_csv, results_table, write_uploads
+from ..organising.entries.export import entries_csv, results_table, write_uploads
+from ..organising.people.entrants import entrants_csv
 from ..spec.file import version_of
 from .spool import Spool, saved_as, streamed
 
@@ -46,7 +46,7 @@ def export_response(
                 headers["ETag"] = f'"{version_of(benchmark.source)}"'
                 lines = iter([benchmark.source])
             case "export.csv":
-                lines = entries_csv(session, benchmark, phases, task)
+                lines = entries_csv(session, actor, benchmark, phases, task)
             case "entrants.csv":
                 lines = entrants_csv(session, benchmark)
             case _:

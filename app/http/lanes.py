@@ -5,10 +5,10 @@ A request that waits for its turn holds no thread and no connection to the datab
 
 import asyncio
 import math
-import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Hashable
 from contextlib import AsyncExitStack, asynccontextmanager
+from ipaddress import IPv4Address, IPv6Address, IPv6Network
 from typing import Any, Literal, TypeVar
 
 from anyio import move_on_after
@@ -16,7 +16,7 @@ from fastapi import Request
 from starlette.requests import ClientDisconnect
 
 from ..accounts.callers import Caller
-from ..errors import TooOften, Unavailable
+from ..core.errors import TooOften, Unavailable
 from ..leaderboard.views import BoardView
 
 MOST_OF_ONE_CALLER = 100  # in one lane, running or waiting
@@ -28,19 +28,17 @@ LaneName = Literal[
     "changes",
     "boards",
     "downloads",
-    "senders",
     "uploads",
-    "apart",
     "organising",
     "files",
     "sign_on",
 ]
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
-UPLOAD_LANES: tuple[LaneName, ...] = ("senders", "uploads", "apart")
-
 _lane_of_endpoint: dict[Callable[..., Any], LaneName] = {}
 _PAGE_ROWS = BoardView().limit
+# IPv4 callers, as a dual-stack socket and a NAT64 gateway spell them.
+_IPV4_IN_IPV6 = (IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96"))
 
 
 class Lane:
@@ -88,11 +86,8 @@ def make_lanes(parallel_uploads: int) -> dict[LaneName, Lane]:
         "downloads": Lane(1, each=1, wait_seconds=120),
         "organising": Lane(3, each=1, wait_seconds=300),
         "files": Lane(2, each=1, wait_seconds=math.inf),  # a turn for each piece of a download
-        # An upload that met its deadline must not be sent away. It holds a turn among the senders
-        # throughout, and within that one of the other two.
-        "senders": Lane(sys.maxsize, each=1, wait_seconds=math.inf),
+        # An upload that met its deadline must not be sent away.
         "uploads": Lane(parallel_uploads, each=1, wait_seconds=math.inf),
-        "apart": Lane(1, each=1, wait_seconds=math.inf),
     }
 
 
@@ -120,7 +115,15 @@ async def turn_of(request: Request, caller: Caller | None) -> AsyncIterator[None
 
 
 def client_address(request: Request) -> str:
-    return request.client.host if request.client else ""
+    """Return the address that throttles count: for IPv6 the /64, since one caller has all of it."""
+    host = request.client.host if request.client else ""
+    try:
+        address = IPv6Address(host)
+    except ValueError:
+        return host
+    if any(address in network for network in _IPV4_IN_IPV6):
+        return str(IPv4Address(address.packed[-4:]))
+    return str(IPv6Network((int(address), 64), strict=False))
 
 
 def _lane_name(request: Request) -> LaneName | None:

@@ -1,19 +1,21 @@
 """Health and Prometheus metrics."""
 
 import hmac
+from contextlib import suppress
 
 import prometheus_client as prometheus
 from fastapi import APIRouter, Request, Response
+from sqlalchemy.exc import SQLAlchemyError
 
-from ..errors import NotFound, NotSignedIn
-from .lanes import UPLOAD_LANES
+from ..core.errors import NotFound, NotSignedIn
+from ..db.base import now
 from .site import CurrentSite, Site
 
 router = APIRouter(include_in_schema=False)
 
 
 class Metrics:
-    """Of one process."""
+    """The figures of this process's requests, and of the whole site's jobs."""
 
     def __init__(self, site: Site) -> None:
         self.registry = registry = prometheus.CollectorRegistry()
@@ -29,7 +31,24 @@ class Metrics:
         )
         prometheus.Gauge(
             "goldboard_uploads_waiting", "Uploads received and not yet parsed.", registry=registry
-        ).set_function(lambda: sum(site.lanes[name].waiting for name in UPLOAD_LANES))
+        ).set_function(lambda: site.lanes["uploads"].waiting)
+        self._jobs = prometheus.Gauge(
+            "goldboard_jobs", "Jobs that wait or run.", ["queue"], registry=registry
+        )
+        self._oldest = prometheus.Gauge(
+            "goldboard_oldest_job_seconds", "Age of the oldest.", ["queue"], registry=registry
+        )
+        self._workers = prometheus.Gauge(
+            "goldboard_workers", "Processes that take jobs.", registry=registry
+        )
+
+    def read_jobs(self, site: Site) -> None:
+        with suppress(SQLAlchemyError), site.database.read() as session:  # the rest still serves
+            status = site.jobs.status(session)
+            self._workers.set(status.workers)
+            for name, due in status.queues.items():
+                self._jobs.labels(name).set(len(due))
+                self._oldest.labels(name).set((now() - due[0].since).total_seconds() if due else 0)
 
     def observe(self, method: str, route: str, status: int, seconds: float) -> None:
         self._requests.labels(method, route, status).inc()
@@ -43,12 +62,13 @@ def read_health(site: CurrentSite) -> dict[str, str]:
 
 
 @router.get("/metrics")
-async def read_metrics(request: Request, site: CurrentSite) -> Response:
+def read_metrics(request: Request, site: CurrentSite) -> Response:
     token = site.settings.metrics_token
     if token is None:
         raise NotFound("Metrics are off. Set GOLDBOARD_METRICS_TOKEN to serve them.")
     sent = request.headers.get("authorization", "")
     if not hmac.compare_digest(sent.encode(), f"Bearer {token}".encode()):
         raise NotSignedIn("Send GOLDBOARD_METRICS_TOKEN as a bearer token.")
+    request.app.state.metrics.read_jobs(site)
     text = prometheus.generate_latest(request.app.state.metrics.registry)
     return Response(text, media_type=prometheus.CONTENT_TYPE_LATEST)

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import Path, Response
 
+from ..core.text import clean
 from ..db.engine import Database
 from ..leaderboard.visibility import Viewer
 from ..reading.files import portable_path
 from ..submissions.files import uploaded_file
-from ..text import clean
 from .spool import Spool, saved_as
 
 FileNumber = Annotated[int, Path(ge=1, le=10**9, description="Its place in `files`, from 1.")]

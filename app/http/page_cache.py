@@ -1,9 +1,9 @@
-"""Keeps what visitors see of the boards, until any write or a phase's opening or closing."""
+"""Keeps what visitors see of the boards, until a write to them or a phase's next date."""
 
 import asyncio
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import urlencode
 from weakref import WeakValueDictionary
@@ -16,11 +16,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..benchmarks.model import Benchmark
 from ..db.engine import Database
+from ..db.page_versions import SiteVersions, site_versions
 from ..leaderboard.views import BoardView
 from .cached_pages import Body, CachedPage, CachedPages, Headers
 from .cookies import SIGN_IN_COOKIE
-from .envelope import ROUTE, route_of
 from .lanes import IS_SHARED
+from .middleware import ROUTE, route_of
 from .site import API_PREFIX
 
 POLL_SECONDS = 0.05  # how long a write by another process can go unseen
@@ -32,14 +33,19 @@ _BOARDS = re.compile(
     r"|/api/v1/benchmarks/[^/]+/leaderboard(\.\w+)?"
 )
 _KEPT_HEADERS = (b"content-type", b"content-disposition", b"content-security-policy")
-_EXPIRES = "goldboard.expires"
+EXPIRES, _BENCHMARK = "goldboard.expires", "goldboard.benchmark"
 
 
-def cache_for_visitors(request: Request, benchmarks: Iterable[Benchmark]) -> None:
-    """Call it before reading a phase's state. A route that does not call it is never cached."""
+def cache_for_visitors(request: Request, shown: Benchmark | Sequence[Benchmark]) -> None:
+    """Call it before reading a phase's state. A route that does not call it is never cached.
+
+    A page of one benchmark outlives the writes to others. A list of them outlives no write.
+    """
+    benchmarks = [shown] if isinstance(shown, Benchmark) else shown
+    request.scope[_BENCHMARK] = shown.id if isinstance(shown, Benchmark) else None
     changes = (benchmark.next_change() for benchmark in benchmarks)
     expiries = (change.timestamp() for change in changes if change)
-    request.scope[_EXPIRES] = min(expiries, default=float("inf"))
+    request.scope[EXPIRES] = min(expiries, default=float("inf"))
 
 
 class PageCache:
@@ -49,7 +55,7 @@ class PageCache:
         self._renders: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._refreshing: dict[str, asyncio.Task[None]] = {}
         self._polling = asyncio.Lock()
-        self._revision, self._polled_at, self._own_writes = 0, float("-inf"), 0
+        self._versions, self._polled_at, self._own_writes = SiteVersions(-1, {}), float("-inf"), 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if (
@@ -65,24 +71,25 @@ class PageCache:
         # A page's links repeat its query, so it is rendered for the one that it is kept under.
         scope["query_string"], scope[IS_SHARED] = query.encode(), True
         key, arrived = f"{scope['path']}?{query}", time.monotonic()
-        revision = await self._current_revision()
+        versions = await self._current_versions()
         page = (
-            self._fresh(key, revision, arrived)
+            self._fresh(key, versions, arrived)
             or await self._stand_in(key, arrived, scope)
-            or await self._rendered_once(key, revision, arrived, scope, receive, send)
+            or await self._rendered_once(key, versions, arrived, scope, receive, send)
         )
         if page is not None:
             scope[ROUTE] = page.route
             await page.send(headers, send)
         return None
 
-    def _fresh(self, key: str, revision: int, arrived: float) -> CachedPage | None:
+    def _fresh(self, key: str, versions: SiteVersions, arrived: float) -> CachedPage | None:
         page = self._pages.get(key)
         if page is None or time.time() >= page.expires:
             return None
-        if page.revision == revision:
+        is_current = page.version == versions.of(page.benchmark_id)
+        if is_current:
             page.true_at = max(page.true_at, arrived)
-        return page if page.revision == revision or page.begun >= arrived else None
+        return page if is_current or page.begun >= arrived else None
 
     async def _stand_in(self, key: str, arrived: float, scope: Scope) -> CachedPage | None:
         """The page of a moment ago, if the next is slow. A program always gets the current one."""
@@ -98,28 +105,38 @@ class PageCache:
 
     async def _refresh(self, key: str, arrived: float, scope: Scope) -> None:
         with suppress(Exception):  # a request that finds no page renders it, and reports the fault
-            await self._rendered_once(key, self._revision, arrived, scope, _no_message, _discard)
+            await self._rendered_once(key, self._versions, arrived, scope, _no_message, _discard)
         del self._refreshing[key]
 
     async def _rendered_once(
-        self, key: str, revision: int, arrived: float, scope: Scope, receive: Receive, send: Send
+        self,
+        key: str,
+        versions: SiteVersions,
+        arrived: float,
+        scope: Scope,
+        receive: Receive,
+        send: Send,
     ) -> CachedPage | None:
         """A crowd after a write waits for one rendering."""
         async with self._renders.setdefault(key, asyncio.Lock()):
-            page = self._fresh(key, revision, arrived)
+            page = self._fresh(key, versions, arrived)
             return page or await self._render(key, scope, receive, send)
 
-    async def _current_revision(self) -> int:
+    async def _current_versions(self) -> SiteVersions:
         if self._is_poll_due():
             # During an outage each request fails by itself, instead of queueing for its turn.
             if self._polling.locked() and time.monotonic() - self._polled_at > 10 * POLL_SECONDS:
-                return await to_thread.run_sync(self._database.revision)
+                return await to_thread.run_sync(self._poll)
             async with self._polling:
                 if self._is_poll_due():
                     began, own_writes = time.monotonic(), self._database.own_writes
-                    self._revision = await to_thread.run_sync(self._database.revision)
+                    self._versions = await to_thread.run_sync(self._poll)
                     self._polled_at, self._own_writes = began, own_writes
-        return self._revision
+        return self._versions
+
+    def _poll(self) -> SiteVersions:
+        with self._database.read() as session:
+            return site_versions(session, self._versions)
 
     def _is_poll_due(self) -> bool:
         has_written = self._own_writes != self._database.own_writes
@@ -129,13 +146,13 @@ class PageCache:
         self, key: str, scope: Scope, receive: Receive, send: Send
     ) -> CachedPage | None:
         """None where the answer is not one to keep, and has been sent as it is."""
-        begun, revision = time.monotonic(), self._revision
+        begun, versions = time.monotonic(), self._versions
         body: Body | None = None
         headers: Headers = []
 
         async def collect(message: Message) -> None:
             nonlocal body
-            if message.get("status") == 200 and _EXPIRES in scope:
+            if message.get("status") == 200 and EXPIRES in scope:
                 body = Body()
                 headers.extend(each for each in message["headers"] if each[0] in _KEPT_HEADERS)
             elif body is None:
@@ -148,8 +165,11 @@ class PageCache:
         await self.app(scope, receive, collect)
         if body is None or not body.etag:  # a stream ends early if its reader leaves
             return None
-        expires, took = scope[_EXPIRES], time.monotonic() - begun
-        page = CachedPage(revision, begun, expires, route_of(scope), headers, body, took, begun)
+        expires, took = scope[EXPIRES], time.monotonic() - begun
+        shown, version = scope[_BENCHMARK], versions.of(scope[_BENCHMARK])
+        page = CachedPage(
+            shown, version, begun, expires, route_of(scope), headers, body, took, begun
+        )
         self._pages.keep(key, page)
         return page
 

@@ -12,16 +12,16 @@ from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from ..core.errors import InvalidFields, InvalidFiles, NeedsConfirmation, Problem, Refusal, TooOften
 from ..db.faults import as_refusal
 from ..db.text import printable
-from ..errors import InvalidFields, InvalidFiles, NeedsConfirmation, Problem, Refusal, TooOften
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_UNAVAILABLE_SECONDS = 5
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_log = logging.getLogger("goldboard.errors")
+_log = logging.getLogger("goldboard.core.errors")
 
 
 class ProblemDetails(BaseModel):

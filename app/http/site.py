@@ -1,18 +1,16 @@
 """What one process shares between its requests."""
 
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Request
 
-from ..accounts.mailer import Mailer
+from ..core.settings import Settings
 from ..db.engine import Database
-from ..organising.job_runner import JobRunner
-from ..settings import Settings
+from ..workers.queues import Runner
+from .bodies.upload_room import UploadRoom
 from .lanes import Lane, LaneName
 from .token_uses import TokenUses
-from .upload_room import UploadRoom
 
 API_PREFIX = "/api/v1"
 
@@ -23,11 +21,8 @@ class Site:
     database: Database
     lanes: dict[LaneName, Lane]
     upload_room: UploadRoom
-    upload_threads: Executor
-    """Always the same few, since each thread keeps some of the memory that it has used."""
     data_file_room: UploadRoom
-    jobs: JobRunner
-    mailer: Mailer
+    jobs: Runner
     token_uses: TokenUses
 
 

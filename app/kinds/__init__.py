@@ -1,1 +1,1 @@
-"""One module for each kind of task, and the contract that they share. Start at contract.py."""
+"""The contract of a kind of task, and a folder for each kind. Start at contract.py."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .rows import Mask, Positions
+from ..core.rows import Mask, Positions
 from .tally import Values, Weights, ratio
 
 _THRESHOLDS_IN_A_RESAMPLE = 128
@@ -22,7 +22,7 @@ class Curve:
     scores: Values
 
     def area(self, formula: Area, weights: Weights) -> Values:
-        """NaN where a resample lacks the rows that it needs."""
+        """Return the area, or NaN where a resample lacks the rows that it needs."""
         if weights.bundles is None:
             return formula(*self._count(self._bands, weights))
         # Among this many rows, coarse bands show how far a resample moves the exact area.
@@ -55,7 +55,7 @@ class Curve:
         return self._bands_by(np.unique(edges))
 
     def _bands_by(self, thresholds: Values) -> Positions:
-        """One band for each threshold, and one for each gap."""
+        """Return one band for each threshold, and one for each gap."""
         below = np.searchsorted(thresholds, self.scores)
         return np.asarray(2 * below + (np.append(thresholds, np.inf)[below] == self.scores))
 
@@ -66,7 +66,7 @@ class Curve:
 
 
 def bands_in_a_resample(rows: int) -> int:
-    """Roughly, for a tally's `outputs`."""
+    """Estimate the bands of scores in a resample, for a tally's `outputs`."""
     return min(rows, _MOST_UNBUNDLED_ROWS)
 
 
@@ -83,7 +83,7 @@ def precision_area(positives: Values, negatives: Values) -> Values:
 
 
 def mean_area(curves: Sequence[Curve], formula: Area, weights: Weights) -> Values:
-    """Over the classes for which it is defined. Where there is none, it is what chance gets."""
+    """Return the mean area over the classes that have one, or else what chance gets."""
     total, defined = np.zeros((2, weights.matrix.shape[1]))
     for curve in curves:
         areas = curve.area(formula, weights)

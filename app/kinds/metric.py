@@ -1,8 +1,9 @@
 """What a metric is, and those that installed packages add."""
 
+import difflib
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from importlib.metadata import entry_points
@@ -11,6 +12,10 @@ from typing import Any
 ENTRY_POINT_GROUP = "goldboard.metrics"
 UNSCALED_DECIMALS = 3  # as fine as one decimal of a percentage
 
+PLUGIN_ATTRIBUTES = (
+    *("title", "higher_is_better", "scale", "version", "kinds"),
+    *("row_statistics", "check_prediction"),
+)
 _CUT_OFF = re.compile(r"(\w+)@([1-9][0-9]{0,5})")
 
 
@@ -30,8 +35,8 @@ class Metric:
     lowest: float = 0
     """Before scaling. Correlations, and agreements beyond chance, can be negative."""
     is_correlation: bool = False
-    yields_to_plugin: bool = False
-    """Stored benchmarks may know the name as a plug-in's, from before it was built in."""
+    slopes: Callable[..., Any] | None = None
+    """From a tally's evidence to each row's effect on a paired difference, where that is a sum."""
     is_plugin: bool = False
     statistics: Callable[..., Any] | None = None
     """A plug-in's, from the labels and the predictions to some numbers for each row."""
@@ -39,12 +44,14 @@ class Metric:
     """A plug-in's, which raises ValueError for a prediction that it cannot score."""
     kinds: tuple[str, ...] | None = None
     """Those that a plug-in serves, if not all."""
+    program: str | None = None
+    """The path of the organiser's scorer that computes it."""
     fault: str | None = None
     """Why a plug-in cannot be used. Nothing but its name is then known."""
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """The lowest and the highest score that there can be, on the board's scale."""
+        """Return the lowest and the highest possible score, on the board's scale."""
         if self.is_plugin:
             return -math.inf, math.inf
         return self.lowest * self.scale, self.scale if self.higher_is_better else math.inf
@@ -55,7 +62,7 @@ def correlation(name: str, title: str, formula: Callable[..., Any]) -> Metric:
 
 
 def error(name: str, title: str, formula: Callable[..., Any]) -> Metric:
-    """In its own unit."""
+    """Return a metric of which lower is better, in its own unit."""
     return Metric(
         name, title, formula, higher_is_better=False, scale=1, fewest_decimals=UNSCALED_DECIMALS
     )
@@ -65,21 +72,14 @@ def by_name(*metrics: Metric) -> dict[str, Metric]:
     return {metric.name: metric for metric in metrics}
 
 
-def yielding_to_plugins(*metrics: Metric) -> dict[str, Metric]:
-    return by_name(*(replace(each, yields_to_plugin=True) for each in metrics))
-
-
 def listed_name(name: str) -> str:
-    """ndcg@10 is listed as ndcg@k."""
+    """Return the name under which a metric is listed: ndcg@k for ndcg@10."""
     return _CUT_OFF.sub(r"\1@k", name) if _CUT_OFF.fullmatch(name) else name
 
 
-def find_metric(built_in: Mapping[str, Metric], name: str, kind: str) -> Metric:
+def find_metric(built_in: Mapping[str, Metric], name: str) -> Metric:
     metric = built_in.get(listed_name(name))
     if metric is None or name.endswith("@k"):
-        return plugin(name)
-    is_taken = metric.yields_to_plugin and name in plugin_names()
-    if is_taken and kind in (plugin(name).kinds or [kind]):
         return plugin(name)
     if cut := _CUT_OFF.fullmatch(name):
         formula = partial(metric.formula, k=int(cut[2]))
@@ -102,6 +102,13 @@ def plugin(name: str) -> Metric:
         return _faulty(name, f'the plug-in metric "{name}" does not load: {failure!r}')
     if not callable(function):
         return _faulty(name, f'the plug-in metric "{name}" must be a function of (gold, predicted)')
+    if fault := misspelt_attribute(dir(function)):
+        return _faulty(name, f'the plug-in metric "{name}" has {fault}')
+    return from_function(name, function)
+
+
+def from_function(name: str, function: Any) -> Metric:
+    """Return the metric that a function and its attributes describe."""
     higher_is_better = bool(getattr(function, "higher_is_better", True))
     scale = float(getattr(function, "scale", 100 if higher_is_better else 1))
     statistics = getattr(function, "row_statistics", None)
@@ -118,6 +125,15 @@ def plugin(name: str) -> Metric:
         check=getattr(function, "check_prediction", None),
         kinds=tuple(function.kinds) if hasattr(function, "kinds") else None,
     )
+
+
+def misspelt_attribute(attributes: Collection[str]) -> str | None:
+    """Name an attribute that is nearly a known one. A callable may have others of its own."""
+    for name in sorted(set(attributes) - set(PLUGIN_ATTRIBUTES)):
+        close = difflib.get_close_matches(name.lower(), PLUGIN_ATTRIBUTES, 1, 0.7)
+        if close and not name.startswith("_") and close[0] not in attributes:
+            return f'the unknown attribute "{name}". Did you mean "{close[0]}"?'
+    return None
 
 
 def _faulty(name: str, fault: str) -> Metric:

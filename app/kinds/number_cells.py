@@ -6,16 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..numerals import parse_number
-from .cells import Cells, cell_text, unwrapped
-from .rows import as_numpy
+from ..core.cells import Cells, cell_text, unwrapped
+from ..core.numerals import parse_number
+from ..core.rows import as_numpy
 from .tally import Values
 
 _PLAIN_NUMBER = r"^-?[0-9]{1,99}(\.[0-9]{1,99})?([eE][+-]?[0-9]{1,2})?$"
 
 
 def numbers_in(cells: Cells) -> tuple[Values, dict[int, str]]:
-    """NaN where a cell holds none. Also the cells that are not written as a program would."""
+    """Return the numbers, NaN for none, and the cells that no program would write so."""
     is_plain = pc.match_substring_regex(cells.texts, _PLAIN_NUMBER)
     numbers = as_numpy(pc.if_else(is_plain, cells.texts, "nan").cast(pa.float64())).copy()
     rows = np.flatnonzero(np.isnan(numbers))
@@ -25,7 +25,7 @@ def numbers_in(cells: Cells) -> tuple[Values, dict[int, str]]:
 
 
 def number_of(value: object) -> float:
-    """Of a JSON value. NaN where it is none."""
+    """Return the number in a JSON value, or NaN where there is none."""
     if type(value) is float or type(value) is bool:
         return float(value)
     return math.nan if isinstance(value, list | dict) else number_in(cell_text(value))

@@ -5,10 +5,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..findings import Findings
-from .cells import Cells
-from .rows import Answers, Mask, Positions
-from .table import Table
+from ..core.cells import Cells
+from ..core.findings import Findings
+from ..core.rows import Answers, Mask, Positions
+from ..core.table import Table
 
 
 class Parser(ABC):
@@ -28,21 +28,27 @@ class Parser(ABC):
     """Set by a reader of texts: a file with a row for each token then gets a column `tokens`."""
     may_lack_answers: bool = False
     """Set for a file of which only the inputs are read."""
+    takes_replies: bool = False
+    """If so, a tool's log gives what the model wrote, and not what the tool took from it."""
+    samples: int = 1
+    """How many answers each row has."""
+    missing_values: tuple[str, ...] = ()
+    """What a table's bare cells say for no answer."""
     vocabulary: tuple[str, ...] = ()
     """Words that a file is likely to hold."""
 
     # From a file to a column of answers
 
     def read_text(self, text: bytes, findings: Findings) -> Table | None:
-        """A file in the kind's own layout. None for any other, which is then read as a table."""
+        """Read a file in the kind's own layout. Return None for one that is read as a table."""
         return None
 
     def heads_answers(self, name: str) -> bool:
-        """Whether a column of this name holds a part of each answer, as one for a class does."""
+        """Tell whether such a column holds a part of each answer, as one for a class does."""
         return False
 
     def gather(self, table: Table, findings: Findings) -> Table:
-        """Where answers are spread over columns or rows, a table that has them in one."""
+        """Return the table with its answers in one column, where columns or rows share them."""
         return table
 
     # From that column to answers
@@ -51,24 +57,24 @@ class Parser(ABC):
     def is_valid(self, text: str) -> bool: ...
 
     def is_attempt(self, text: str) -> bool:
-        """Valid, or near enough to deserve a message of its own."""
+        """Tell whether a cell is valid, or near enough to deserve a message of its own."""
         return self.is_valid(text)
 
     def without_label(self, cells: Cells) -> Mask:
-        """The cells of a label file that are empty, or hide their label as -1 does."""
+        """Mark the cells of a label file that are empty, or hide their label as -1 does."""
         return cells.among("") | self.unscored(cells)
 
     def unscored(self, cells: Cells) -> Mask:
-        """The cells of a label file that mark their row as not scored."""
+        """Return the cells of a label file that mark their row as not scored."""
         return np.zeros(len(cells), np.bool_)
 
     def lengths(self, cells: Cells) -> Positions | None:
-        """How many items each row's answer must have, where that is public."""
+        """Return how many items each row's answer must have, where that is public."""
         return None
 
     @abstractmethod
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
-        """An answer for every cell, which means nothing once a problem has been found."""
+        """Return an answer for every cell. They mean nothing once a problem has been found."""
 
     def answers(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
         return self.parse(cells, lines, findings) if cells.parsed is None else cells.parsed

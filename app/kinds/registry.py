@@ -5,19 +5,21 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
-from .classification import Classification
+from .classification.task import Classification
 from .contract import Task
-from .custom import Custom
-from .generation import Generation
+from .custom.task import Custom
+from .generation.task import Generation
 from .keys import STORED
 from .metric import Metric, listed_name, plugin_names
-from .multi_answer import MultiAnswer
-from .multi_label import MultiLabel
-from .probability import Probability
-from .ranking import Ranking
-from .regression import Regression
-from .sequence import Sequence
-from .text import Text
+from .multi_answer.task import MultiAnswer
+from .multi_label.task import MultiLabel
+from .probability.task import Probability
+from .program.task import Program
+from .ranking.task import Ranking
+from .regression.task import Regression
+from .sequence.task import Sequence
+from .spans.task import Spans
+from .text.task import Text
 
 _Kinds = (
     Classification
@@ -25,11 +27,13 @@ _Kinds = (
     | MultiAnswer
     | Text
     | Sequence
+    | Spans
     | MultiLabel
     | Probability
     | Generation
     | Ranking
     | Custom
+    | Program
 )
 
 KINDS: dict[str, type[Task]] = {
@@ -52,7 +56,7 @@ def refuse_mixed_directions(metrics: Iterable[Metric], average: str, advice: str
 
 
 def _without_idle_keys(keys: Any, info: ValidationInfo) -> Any:
-    """Another kind's key says nothing while it is empty, as `classes = []` is in a text task."""
+    """Drop another kind's keys while they are empty, as `classes = []` is in a text task."""
     if not isinstance(keys, dict) or not (kind := KINDS.get(str(keys.get("kind")))):
         return keys
     foreign = [key for key in keys if key not in kind.model_fields and kinds_with_key(key)]
@@ -60,24 +64,40 @@ def _without_idle_keys(keys: Any, info: ValidationInfo) -> Any:
     return {key: value for key, value in keys.items() if key not in idle}
 
 
+def _check_rescale(low: float, high: float, metric: Metric) -> None:
+    if abs(high - low) < 1e-9 or (high > low) != metric.higher_is_better:
+        example = "[25, 100]" if metric.higher_is_better else "[4, 0]"
+        raise ValueError(f"rescale gives a poor {metric.name} and then the best, as in {example}")
+    if metric.scale == 100 and max(abs(low), abs(high)) <= 1:
+        raise ValueError(
+            f"{metric.name} is shown from 0 to 100, so write rescale = [{100 * low:g}, "
+            f"{100 * high:g}]"
+        )
+
+
 def _with_usable_metrics(task: Task, info: ValidationInfo) -> Task:
     if info.context == STORED:
         return task
     for metric in task.measures:
         listed = listed_name(metric.name)
+        if metric.fault and task.program:
+            raise ValueError(f'{task.program} has no function "{metric.name}"')
         if metric.fault and f"{listed.partition('@')[0]}@k" in task.built_in_metrics:
             raise ValueError(f"{metric.name} needs a cut-off, as in {listed.partition('@')[0]}@10")
         kinds = [name for name, kind in KINDS.items() if listed in kind.built_in_metrics]
-        if metric.fault and not kinds:
+        if metric.fault and (not kinds or metric.name in task.plugin_metrics):
             known = ", ".join(sorted({*task.built_in_metrics, *plugin_names()}))
             is_installed = metric.name in plugin_names()
             advice = "" if is_installed or not known else f", or use one of {known}"
-            raise ValueError(metric.fault + advice)
+            own = ". For a metric of your own, name its file in program"
+            raise ValueError(metric.fault + advice + ("" if is_installed else own))
         served = kinds if metric.fault else metric.kinds
         if served is not None and task.kind not in served:
             raise ValueError(f"{metric.name} is for {' or '.join(served)} tasks")
     advice = "Name the metrics of one direction in ranked_by"
     refuse_mixed_directions(task.ranking_measures, "the task's score", advice)
+    if task.rescale:
+        _check_rescale(*task.rescale, task.ranking_measures[0])
     return task
 
 

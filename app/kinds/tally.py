@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .rows import Positions
+from ..core.rows import Positions
 
 Values = NDArray[np.floating[Any]]
 
@@ -30,7 +30,7 @@ class Weights:
     """Where cells are drawn in bundles, the row of `matrix` for each cell."""
 
     def total(self, facts: NDArray[Any]) -> Values:
-        """Each resample's sums of some facts, which have a column for each cell."""
+        """Return each resample's sums of some facts, which have a column for each cell."""
         if self.bundles is not None:
             facts = np.array([np.bincount(self.bundles, each, len(self.matrix)) for each in facts])
         return np.asarray(facts.astype(self.matrix.dtype) @ self.matrix, np.float64)
@@ -42,7 +42,7 @@ class Weights:
     def count_by_key(
         self, keys: NDArray[Any], cells: Positions, size: int, amounts: Values | None = None
     ) -> Values:
-        """How many items each resample draws of each key below `size`. An item lies in a cell.
+        """Count the items of each key below `size` that a resample draws. Each lies in a cell.
 
         With `amounts`, each item counts that much.
         """
@@ -82,7 +82,7 @@ Sums = dict[str, Values]
 
 
 def tally_sums(statistics: Mapping[str, NDArray[Any]], units: int) -> Tally:
-    """The last axis of each statistic is the unit. Its evidence is Sums."""
+    """Return a tally of Sums, from statistics whose last axis is the unit."""
     every = {**statistics, "units": np.ones(units)}
 
     def sums(weights: Weights) -> Sums:
@@ -104,7 +104,7 @@ def mean_of(statistic: str) -> Callable[[Sums], Values]:
 
 
 def ratio(numerator: Values, denominator: NDArray[Any]) -> Values:
-    """0 where the ratio is undefined."""
+    """Divide, and return 0 where the ratio is undefined."""
     quotient = np.zeros(np.broadcast(numerator, denominator).shape)
     np.divide(numerator, denominator, out=quotient, where=denominator != 0)
     return quotient

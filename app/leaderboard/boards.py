@@ -17,12 +17,16 @@ def boards_for(
     if benchmark.spec.overall:
         return [Board(session, viewer, benchmark, view)]
     # The phase is named, so that one that opens meanwhile does not get some of the boards.
-    shared = {"sort": None, "phase": benchmark.phase(view.phase).name}
-    named = view.task or view.sort
-    return [
+    sort = None if view.sort_task else view.sort
+    shared = {"sort": sort, "phase": benchmark.phase(view.phase).name}
+    named = view.task or view.sort_task
+    boards = [
         Board(session, viewer, benchmark, view.model_copy(update=shared | {"task": task}))
         for task in ([named] if named else benchmark.contests)
     ]
+    if len(boards) > 1:
+        Board.load_together(boards)
+    return boards
 
 
 def heading_of(boards: Sequence[Board]) -> Standings:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from ..core.text import listed
 from ..scoring.results import Figure, Scores
 from ..spec.benchmark import BenchmarkSpec
-from ..text import listed
 
 Named = tuple[str, Scores]
 
 
-def are_apart(one: Figure, other: Figure) -> bool:
+def intervals_differ(one: Figure, other: Figure) -> bool:
     if one.low is None or one.high is None or other.low is None or other.high is None:
         return False
     return one.low > other.high or one.high < other.low
@@ -23,7 +23,7 @@ def conclusion(spec: BenchmarkSpec, entries: Sequence[Named]) -> list[str]:
     leads: dict[str, list[str]] = {}
     for task in spec.tasks:
         order = _best_first(entries, task.name, task.higher_is_better)
-        if len(order) > 1 and all(are_apart(order[0][1], each) for _, each in order[1:]):
+        if len(order) > 1 and all(intervals_differ(order[0][1], each) for _, each in order[1:]):
             leads.setdefault(order[0][0], []).append(task.name)
     if not spec.overall and not any(
         len(_best_first(entries, t.name, True)) > 1 for t in spec.tasks
@@ -40,8 +40,8 @@ def _overall(spec: BenchmarkSpec, entries: Sequence[Named]) -> list[str]:
     if len(order) < 2:
         return ["Fewer than two of these entries have an overall score."]
     (leader, best), *others = order
-    behind = [name for name, each in others if are_apart(best, each)]
-    close = [name for name, each in others if not are_apart(best, each)]
+    behind = [name for name, each in others if intervals_differ(best, each)]
+    close = [name for name, each in others if not intervals_differ(best, each)]
     sentences = []
     if behind:
         sentences.append(

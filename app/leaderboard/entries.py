@@ -10,16 +10,19 @@ from sqlalchemy.orm import Session
 from ..access import benchmark_to_see, may_see
 from ..benchmarks.model import Benchmark, Phase
 from ..benchmarks.store import all_benchmarks, benchmark_of_phase
+from ..core.errors import NotFound, Problem
 from ..db.batches import batches, in_batches
 from ..db.tables import OVERALL, Part, Score, Submission, Team
 from ..db.text import printable
-from ..errors import NotFound, Problem
 from ..kinds.contract import Task
+from ..reading.read_as import ReadAs
 from ..scoring.results import Figure, Scores, SliceResult, TaskResult
+from ..spec.fields import values_of
 from .deadlines import is_late
 from .finals import finals_of, fixed_finals, partial_final_warning
+from .queue import place_in_queue
 from .views import Entry, EntryFile
-from .visibility import Viewer, visibility_of
+from .visibility import Viewer, Visibility, visibility_of
 
 ENTRIES_IN_MEMORY = 100
 
@@ -99,6 +102,9 @@ def entries_by_id(
             )
             if with_slices and entry.editable:
                 entry.files = [EntryFile(**each) for each in submission.files]
+                entry.read_as = {task: ReadAs(**each) for task, each in submission.read_as.items()}
+            if with_slices and entry.state == "queued":
+                entry.place_in_queue = place_in_queue(session, submission.id)
     return [entries[each] for each in ids]
 
 
@@ -147,26 +153,25 @@ def _entry(
             description=submission.description,
             model_url=submission.model_url,
             parameter_count=submission.parameter_count,
+            fields=values_of(benchmark.spec.fields, submission.fields),
             anonymous=submission.anonymous,
             baseline=submission.is_baseline,
             late=is_late(submission, phase),
             answered=list(live.tasks),
-            is_partial=benchmark.spec.overall and live.overall is None,
+            is_partial=benchmark.spec.overall and bool(live.tasks) and live.overall is None,
+            state=submission.state,
+            failure=submission.failure,
         )
     if sees.team:
         entry.team = team
     if sees.scores:
         entry.overall, entry.tasks = live.overall, live.tasks
-    if not sees.all_slices:
-        for task, result in entry.tasks.items():
-            if result.slices and not benchmark.spec.tasks_by_name[task].shows_slices_at_once:
-                result.slices = {}
     if sees.holdout:
         entry.holdout = scores.get("holdout")
-    if not sees.entry:
-        for part in scores.values():
-            for task, result in part.tasks.items():
-                _keep_only_what_ranks(benchmark.spec.tasks_by_name[task], result)
+    for part in scores.values():
+        for task, result in part.tasks.items():
+            if result.slices or not sees.entry:
+                _keep_what_is_shown(sees, benchmark.tasks_by_name[task], result)
     if sees.inside:
         entry.editable = True
         entry.hidden, entry.withdrawn = submission.hidden, submission.withdrawn
@@ -182,17 +187,19 @@ def _entry(
     return entry
 
 
-def _keep_only_what_ranks(task: Task, result: TaskResult) -> None:
-    """Of a nameless row. Each further number would help to match it with a team's own."""
-    if task.is_counted:
+def _keep_what_is_shown(sees: Visibility, task: Task, result: TaskResult) -> None:
+    if not sees.shows_slices(task):
         result.slices = {}
-    for metric in set(task.metrics).difference(task.ranking_metrics):
+    withheld = [metric for metric in task.metrics if not sees.shows_metric(task, metric)]
+    for metric in withheld:
         result.metric_versions.pop(metric, None)
         for figures in (result.metrics, *(each.metrics for each in result.slices.values())):
             figures.pop(metric, None)
     # A new dictionary, since entries share the benchmark's.
     result.signatures = {
-        metric: text for metric, text in result.signatures.items() if metric in task.ranking_metrics
+        metric: text
+        for metric, text in result.signatures.items()
+        if sees.shows_metric(task, metric)
     }
 
 

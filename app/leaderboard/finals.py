@@ -37,6 +37,7 @@ def finals_of(
             Submission.phase_id == phase.id,
             ~Submission.withdrawn,
             ~Submission.hidden,
+            Submission.state != "failed",
             on_time(phase),
         )
     )

@@ -1,21 +1,21 @@
 """Where single entries stand, for the pages that are not the board itself."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Literal
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
+from ..db.page_versions import version_of
 from ..db.recent import Recent
-from ..db.tables import OVERALL, Site, Submission
+from ..db.tables import OVERALL, Submission
 from ..scoring.results import Scores
 from .finals import Final, finals_of
 from .standings import Board
 from .views import BoardView, Entry
-from .visibility import Viewer
+from .visibility import Viewer, sees_scores
 
 WhyUnranked = Literal[
     "withdrawn", "hidden", "late", "not_final", "private", "pending", "partial", "blind", "not_best"
@@ -23,7 +23,7 @@ WhyUnranked = Literal[
 
 _Ranks = dict[str, tuple[int, int, int]]
 
-_ranks: Recent[dict[str | None, _Ranks]] = Recent(8)
+_ranks: Recent[dict[str, _Ranks]] = Recent(8)
 
 
 @dataclass(frozen=True)
@@ -61,15 +61,13 @@ def placings_of(
     """On the board that the phase opens with, or with `live` on its live board."""
     is_final = phase.is_revealed and not live
     may_rank = is_final or any(each.visibility == "public" for each in entries)
-    is_closed = bool(benchmark.spec.closed_reason)
+    is_closed = bool(benchmark.closed_reason)
     finals = _own_finals(session, benchmark, phase, entries)
-
-    @cache
-    def ranks_in(contest: str) -> _Ranks:
-        if is_closed or not may_rank:
-            return {}
-        view = BoardView(phase=phase.name, task=contest, standings="final" if is_final else "live")
-        return _ranks_on(Board(session, viewer, benchmark, view))
+    entered = {OVERALL, *(task for each in entries for task in each.answered)}
+    contests = entered.intersection(benchmark.contests)
+    ranks_by_contest: Mapping[str, _Ranks] = {}
+    if may_rank and not is_closed:
+        ranks_by_contest = _ranks_in(session, viewer, benchmark, phase, contests, is_final)
 
     def placing_in(contest: str, entry: Entry) -> Placing:
         final: Literal["chosen", "default"] | None = None
@@ -77,17 +75,23 @@ def placings_of(
             final = "chosen"
         elif entry.id in finals and contest in finals[entry.id].contests:
             final = "default"
-        ranks = ranks_in(contest)
+        ranks = ranks_by_contest.get(contest, {})
         if entry.id not in ranks:
-            reason = None if is_closed else _why_unranked(entry, contest, is_final)
+            reason = (
+                None
+                if is_closed or entry.state != "scored"
+                else _why_unranked(entry, contest, is_final)
+            )
             return Placing(entry, is_final, final, reason)
         rank, best, worst = ranks[entry.id]
-        return Placing(entry, is_final, final, None, rank, (best, worst), len(ranks))
+        return Placing(
+            entry, is_final, final, None, rank, (best, worst) if best else None, len(ranks)
+        )
 
     def placing(entry: Entry) -> Placing:
         if benchmark.spec.overall:
             return placing_in(OVERALL, entry)
-        answered = (task for task in entry.answered if task in benchmark.contests)
+        answered = (task for task in entry.answered if task in contests)
         tasks = {task: placing_in(task, entry) for task in answered}
         final = min((each.final for each in tasks.values() if each.final), default=None)
         reasons = {each.why_unranked for each in tasks.values()}
@@ -97,14 +101,26 @@ def placings_of(
     return list(map(placing, entries))
 
 
-def _ranks_on(board: Board) -> _Ranks:
-    """Kept until the next write, or a walk through every entry would rank the board for each."""
-    key = board.session.get_bind().engine.url, board.phase.id, board.is_final, board.scores_withheld
-    version = board.benchmark.stamp, board.session.scalar(select(Site.revision))
-    by_task = _ranks.get(key, dict, version)
-    if board.task not in by_task:
-        by_task[board.task] = board.ranks_by_id()
-    return by_task[board.task]
+def _ranks_in(
+    session: Session,
+    viewer: Viewer,
+    benchmark: Benchmark,
+    phase: Phase,
+    contests: Collection[str],
+    is_final: bool,
+) -> Mapping[str, _Ranks]:
+    """Keep ranks until the next write, or a walk through the entries would rank them for each."""
+    key = phase.id, is_final, sees_scores(viewer.caller, phase)
+    by_contest = _ranks.get(key, dict, version_of(session, benchmark.id))
+    view = BoardView(phase=phase.name, standings="final" if is_final else "live")
+    boards = [
+        Board(session, viewer, benchmark, view.model_copy(update={"task": contest}))
+        for contest in contests
+        if contest not in by_contest
+    ]
+    Board.load_together(boards)
+    by_contest.update({board.task or OVERALL: board.ranks_by_id() for board in boards})
+    return by_contest
 
 
 def _own_finals(

@@ -6,8 +6,8 @@ from datetime import datetime
 import numpy as np
 from sqlalchemy import select
 
+from ..core.rows import Positions
 from ..db.tables import Submission
-from ..kinds.rows import Positions
 from .standings import Board
 
 MAX_RECORDS = 60
@@ -30,8 +30,8 @@ def progress(board: Board) -> list[Point]:
     ranked = np.flatnonzero(entries.ranked)
     best_so_far = np.maximum.accumulate(entries.values[ranked])
     is_record = np.diff(best_so_far, prepend=-np.inf) > 0
-    records = set(_thinned(ranked[is_record], MAX_RECORDS))
-    shown = sorted(records.union(_thinned(ranked[~is_record], MAX_OTHERS)))
+    records = set(thinned(ranked[is_record], MAX_RECORDS))
+    shown = sorted(records.union(thinned(ranked[~is_record], MAX_OTHERS)))
     query = select(Submission.id, Submission.name, Submission.submitted_at)
     ids = entries.ids_at(np.array(shown, np.intp))
     rows = board.session.execute(query.where(Submission.id.in_(ids)))
@@ -43,6 +43,6 @@ def progress(board: Board) -> list[Point]:
     ]
 
 
-def _thinned(positions: Positions, most: int) -> list[int]:
+def thinned(positions: Positions, most: int) -> list[int]:
     kept = np.linspace(0, len(positions) - 1, min(most, len(positions))).round().astype(np.intp)
     return [int(at) for at in positions[kept]]

@@ -1,30 +1,40 @@
 """All the entries that a board ranks, as arrays: a board may hold a hundred thousand."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Executable, case, false, select, true
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import Executable
+from sqlalchemy.orm import Session
 
-from ..benchmarks.model import Benchmark, Phase
+from ..core.rows import Mask, Positions
+from ..core.settings import MIB
 from ..db.batches import in_batches
-from ..db.tables import OVERALL, Part, Score, Submission, TaskFinal
-from ..kinds.rows import Mask, Positions
-from .deadlines import on_time
+from ..db.page_versions import versions_of
+from ..db.recent import Recent
+from ..db.tables import OVERALL
+from .rankings import Ranking, alike, entries_query
 from .ranks import Floats
-from .visibility import LISTED, Viewer, sees_scores
 
 _ROWS_IN_MEMORY = 10_000
+_KEPT_BYTES, _BYTES_OF_AN_ENTRY, _BYTES_OF_A_BOARD = 32 * MIB, 48, 2000
+
+_Columns = tuple[pa.StringArray, NDArray[np.int64], Mask, Floats]
 
 
 @dataclass(frozen=True)
 class RankedEntries:
-    """Oldest first. Scores are NaN where absent, and negated where lower is better."""
+    """Oldest first. Scores are NaN where absent, and negated where lower is better.
+
+    Requests share these arrays, so none may change them.
+    """
 
     ids: pa.StringArray
     teams: NDArray[np.int64]
@@ -57,55 +67,45 @@ class RankedEntries:
         return order[np.sort(firsts)]
 
 
+_kept: Recent[RankedEntries] = Recent(
+    _KEPT_BYTES, lambda entries: _BYTES_OF_A_BOARD + _BYTES_OF_AN_ENTRY * len(entries.ids)
+)
+
+
 def load_ranked_entries(
-    session: Session,
-    viewer: Viewer,
-    benchmark: Benchmark,
-    phase: Phase,
-    task: str | None,
-    *,
-    final: bool,
-    part: Part,
-) -> RankedEntries:
-    member: ColumnElement[bool] = LISTED
-    # To outsiders, a team's anonymous entries are a separate, nameless team.
-    team: Any = case((Submission.anonymous, -Submission.team_id), else_=Submission.team_id)
-    is_ranked = ~Submission.after_reveal if final else on_time(phase)
-    is_final = Submission.final_of_team.is_not(None) & ~Submission.hidden
-    if benchmark.spec.overall:
-        if final:
-            member, team = is_final, Submission.final_of_team
-    elif final and task in benchmark.contests:
-        finals = select(TaskFinal.submission_id).where(TaskFinal.task == task)
-        member, team = is_final & Submission.id.in_(finals), Submission.final_of_team
-    else:
-        # A diagnostic task has no finals. Its final board lists the public ones of other tasks.
-        scored = aliased(Score)
-        answering = select(scored.submission_id).filter_by(task=task, part="live")
-        member &= Submission.id.in_(answering) & (is_final if final else true())
-    score = (
-        (Score.submission_id == Submission.id)
-        & (Score.part == part)
-        & (Score.task == (task or OVERALL))
-    )
-    query = (
-        select(Submission.id, team, is_ranked, Score.value, Score.low, Score.high)
-        .outerjoin(Score, score if sees_scores(viewer.caller, phase) else false())
-        .where(Submission.phase_id == phase.id, member)
-        .order_by(Submission.submitted_at, Submission.id)
-    )
-    batches = [_columns(rows) for rows in in_batches(session, query, _ROWS_IN_MEMORY)]
-    ids, teams, is_on_time, figures = zip(*batches or [_columns([])], strict=True)
+    session: Session, rankings: Iterable[Ranking]
+) -> dict[Ranking, RankedEntries]:
+    """Load any number of boards in a few queries. Each is kept until its benchmark changes."""
+    wanted = set(rankings)
+    versions = versions_of(session, {each.benchmark.id for each in wanted})
+    found = {
+        each: entries
+        for each in wanted
+        if (entries := _kept.find(each.key, versions[each.benchmark.id]))
+    }
+    for group in alike(wanted.difference(found)):
+        pieces: dict[tuple[int, str], list[_Columns]] = defaultdict(list)
+        for batch in in_batches(session, entries_query(group), _ROWS_IN_MEMORY):
+            for board, rows in groupby(batch, itemgetter(0, 1)):
+                pieces[board].append(_columns(list(rows)))
+        for each in group:
+            entries = _joined(each, pieces[each.phase.id, each.task or OVERALL])
+            found[each] = _kept.keep(each.key, entries, versions[each.benchmark.id])
+    return found
+
+
+def _joined(ranking: Ranking, pieces: list[_Columns]) -> RankedEntries:
+    ids, teams, is_on_time, figures = zip(*pieces or [_columns([])], strict=True)
     values, lows, highs = np.hstack(figures)
-    if not benchmark.higher_is_better(task):
+    if not ranking.benchmark.higher_is_better(ranking.task):
         values, lows, highs = -values, -highs, -lows
     return RankedEntries(
         pa.concat_arrays(ids), np.hstack(teams), np.hstack(is_on_time), values, lows, highs
     )
 
 
-def _columns(rows: Sequence[Any]) -> tuple[pa.StringArray, NDArray[np.int64], Mask, Floats]:
-    ids, teams, is_on_time, *figures = zip(*rows, strict=True) if rows else [()] * 6
+def _columns(rows: Sequence[Any]) -> _Columns:
+    _, _, ids, teams, is_on_time, *figures = zip(*rows, strict=True) if rows else [()] * 8
     return (
         pa.array(ids, pa.string()),
         np.array(teams, np.int64),

@@ -39,7 +39,9 @@ def _reference(benchmark: Benchmark, record: ReferenceRecord) -> Reference:
         values = record.values.get(task.name, {})
         # A later change to the task's metrics can leave a reported result incomplete.
         if all(metric in values for metric in task.ranking_metrics):
-            score = Figure(value=fmean(values[metric] for metric in task.ranking_metrics))
+            score = Figure(
+                value=task.score_of(fmean(values[each] for each in task.ranking_metrics))
+            )
             tasks[task.name] = TaskResult(
                 score=score.rounded(benchmark.decimals_of(task.name)),
                 metrics={

@@ -1,28 +1,47 @@
 """A leaderboard: which entries it shows, their ranks, and one page of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import ColumnElement, SQLColumnExpression, func, select, true
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark
-from ..db.tables import Part, Score, Submission, Team
+from ..core.errors import NotFound
+from ..core.rows import Mask, Positions
+from ..db.tables import Score, Submission, Team
 from ..db.text import printable
-from ..errors import NotFound
-from ..kinds.rows import Mask, Positions
-from ..scoring.results import Scores
+from ..scoring.results import Figure, Scores
+from ..spec.fields import FieldSpec
 from .entries import ENTRIES_IN_MEMORY, entries_by_id
+from .field_columns import FieldColumn, choice_asked, field_by_key, load_column
 from .ranked_entries import RankedEntries, load_ranked_entries
+from .rankings import Ranking
 from .ranks import Floats, Ranks, rank_ranges, ranks
 from .references import references_of
 from .views import MAX_PAGE_ROWS, BoardView, Entry, Row, Standings
 from .visibility import LISTED, Viewer, sees_scores
 
 
+class Place(NamedTuple):
+    """A row's standing. Its entry may be one whose id the viewer must not learn."""
+
+    entry_id: str
+    rank: int | None
+    figure: Figure | None
+
+
+class RowRank(NamedTuple):
+    rank: int | None = None
+    rank_range: tuple[int, int] | None = None
+    rank_change: int | None = None
+
+
 class Board:
-    """Ranks are given before search, sorting and paging, so none of them changes a rank."""
+    """Ranks are given before search, filters, sorting and paging, so none changes a rank."""
 
     def __init__(
         self, session: Session, viewer: Viewer, benchmark: Benchmark, view: BoardView
@@ -37,10 +56,16 @@ class Board:
         if self.is_final and not self.phase.is_revealed:
             raise NotFound(f'The final standings of "{self.phase.name}" are not published yet.')
         self.scores_withheld = not sees_scores(viewer.caller, self.phase)
+        self.ranking = self._ranking_by(self.task)
+        self._loaded: dict[Ranking, RankedEntries] = {}
 
     @property
     def higher_is_better(self) -> bool:
         return self.benchmark.higher_is_better(self.task)
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.benchmark.has_intervals(self.task)
 
     @property
     def has_slices(self) -> bool:
@@ -49,7 +74,7 @@ class Board:
 
     @cached_property
     def entries(self) -> RankedEntries:
-        return self._load(self.task, self._deciding_part(self.task))
+        return self._load(self.ranking)
 
     @property
     def total(self) -> int:
@@ -77,22 +102,42 @@ class Board:
 
     def count_leaders(self) -> int:
         """How many rows share the first place."""
-        return int(np.count_nonzero(self._placings()[:, 0] == 1))
+        return int(np.count_nonzero(self._placings[:, 0] == 1))
+
+    def top(self, count: int) -> list[Place]:
+        """Return the first rows' standings, for which no entry need be read."""
+        entries, first = self.entries, self._shown[:count]
+        figures = np.array([entries.values[first], entries.lows[first], entries.highs[first]])
+        if not self.higher_is_better:
+            figures = -figures[[0, 2, 1]]
+        plain = np.where(np.isnan(figures), np.array(None), figures).T
+        rows = zip(entries.ids_at(first), self._placings[first, 0].tolist(), plain, strict=True)
+        return [
+            Place(id, rank or None, None if v is None else Figure(value=v, low=low, high=high))
+            for id, rank, (v, low, high) in rows
+        ]
 
     def ranks_by_id(self) -> dict[str, tuple[int, int, int]]:
         """Each ranked entry's rank, and the best and worst that the intervals allow."""
-        placings = self._placings()
+        placings = self._placings
         ranked = np.flatnonzero(placings[:, 0])
         ranks = map(tuple, placings[ranked, :3].tolist())
         return dict(zip(self.entries.ids_at(ranked), ranks, strict=True))
 
     def rows(self, *, paged: bool) -> Iterator[Row]:
         """A few at a time, and without each team's other entries."""
-        placings, positions = self._placings(), self._positions(paged)
-        for start in range(0, len(positions), ENTRIES_IN_MEMORY):
-            batch = positions[start : start + ENTRIES_IN_MEMORY]
-            for entry, placing in zip(self._details(batch), placings[batch].tolist(), strict=True):
-                yield _row(entry, self.task, placing)
+        for ids, placings in self.batches(ENTRIES_IN_MEMORY, paged=paged):
+            for entry, placing in zip(self._details(ids), placings, strict=True):
+                yield Row.model_construct(
+                    **dict(entry), **placing._asdict(), task=self.task, others=[]
+                )
+
+    def batches(self, size: int, *, paged: bool) -> Iterator[tuple[list[str], list[RowRank]]]:
+        """Yield the rows' entries and ranks. An id may be one that the viewer must not learn."""
+        positions = self._positions(paged)
+        for start in range(0, len(positions), size):
+            batch = positions[start : start + size]
+            yield self.entries.ids_at(batch), list(map(_row_rank, self._placings[batch].tolist()))
 
     def shows_holdout(self, *, paged: bool) -> bool:
         """Whether any of these rows has held-out scores."""
@@ -101,19 +146,27 @@ class Board:
         held_out = select(Score.submission_id).where(Score.part == "holdout").distinct()
         return bool(self.entries.are_among(self.session, held_out)[self._positions(paged)].any())
 
+    def column(self, field: FieldSpec) -> FieldColumn:
+        return load_column(self.session, self.ranking, self.entries, field)
+
+    def contenders(self) -> Positions:
+        """Return the entries that the filters keep and a plot may weigh up, the best first."""
+        order = self._filtered(self._shown if self.is_final else self._best_first)
+        return order[self.entries.ranked[order]]
+
     def _positions(self, paged: bool) -> Positions:
         return self._found[self.view.offset :][: self.view.limit] if paged else self._found
 
     @cached_property
     def _found(self) -> Positions:
-        return self._sorted(self._searched(self._with_extras()))
+        return self._sorted(self._searched(self._filtered(self._with_extras())))
 
     @cached_property
     def _best_first(self) -> Positions:
         order = self.entries.best_first()
         if self.is_final and self.task and not self.is_apart:
             # The same entry on every board: a team's other final may be an anonymous one.
-            overall = self._load(None, self._deciding_part(None))
+            overall = self._load(self._ranking_by(None))
             order = order[np.isin(order, overall.first_of_each_team(overall.best_first()))]
         if self._hides_private_scores(self.task):
             order = order[self._matches(order, true())]
@@ -132,19 +185,29 @@ class Board:
             return self._best_first
         return self.entries.first_of_each_team(self._best_first)
 
+    @cached_property
     def _placings(self) -> Ranks:
         """For each of the entries: rank, best, worst and live rank; 0 where it has none."""
         entries = self.entries
         ranked = self._shown[entries.ranked[self._shown]]
         placings = np.zeros((len(entries.ids), 4), np.intp)
         placings[ranked, 0] = ranks(entries.values[ranked])
-        placings[ranked, 1], placings[ranked, 2] = rank_ranges(
-            entries.lows[ranked], entries.highs[ranked]
-        )
-        if self._deciding_part(self.task) == "holdout":
+        if self.has_intervals:
+            ends = entries.lows[ranked], entries.highs[ranked]
+            placings[ranked, 1], placings[ranked, 2] = rank_ranges(*ends)
+        if self.ranking.part == "holdout":
             # Among these same entries. A team's rank on the public board would name a nameless row.
-            placings[ranked, 3] = ranks(self._load(self.task, "live").values[ranked])
+            placings[ranked, 3] = ranks(
+                self._load(replace(self.ranking, part="live")).values[ranked]
+            )
         return placings
+
+    def _filtered(self, shown: Positions) -> Positions:
+        for key, text in self.view.filters.items():
+            field = field_by_key(self.benchmark.spec.fields, key)
+            choice = choice_asked(field, text)
+            shown = shown[self.column(field).has(choice)[shown]]
+        return shown
 
     def _searched(self, shown: Positions) -> Positions:
         if not self.view.q.strip():
@@ -156,14 +219,15 @@ class Board:
         return func.lower(name).contains(printable(self.view.q.strip()).lower(), autoescape=True)
 
     def _with_extras(self) -> Positions:
-        """Each team's row, the baselines, and what a search names or a sort would put first."""
+        """Each team's row, the baselines, and what a search names or a view would put first."""
         if not self.view.as_shown or not self._one_row_per_team or self.is_final:
             return self._shown
-        order, wanted = self._best_first, [self._shown]
+        order = self._filtered(self._best_first)
+        wanted = [self.entries.first_of_each_team(order)]
         wanted.append(order[self._matches(order, Submission.is_baseline.is_(True))])
         if self.view.q.strip():
             wanted.append(order[self._matches(order, self._holds_search(Submission.name))])
-        if self.view.sort:
+        if self.view.sort_task:
             values = self._sort_values[order]
             by_task = order[np.argsort(-values, kind="stable")][: np.isfinite(values).sum()]
             wanted.append(self.entries.first_of_each_team(by_task[self.entries.on_time[by_task]]))
@@ -175,7 +239,7 @@ class Board:
         return self.entries.are_among(self.session, query.where(condition))[positions]
 
     def _sorted(self, shown: Positions) -> Positions:
-        """Rows without a score come last either way."""
+        """Rows without a value come last either way."""
         if self.view.sort is None and not self.view.reverse:
             return shown
         values = self._sort_values[shown]
@@ -185,8 +249,10 @@ class Board:
     def _sort_values(self) -> Floats:
         if self.view.sort is None:
             return np.where(self.entries.on_time, self.entries.values, np.nan)
+        if self.view.sort_task is None:  # the least comes first, as the best does of a score
+            return -self.column(field_by_key(self.benchmark.spec.fields, self.view.sort)).keys
         task = self.benchmark.task(self.view.sort).name
-        values = self._load(task, self._deciding_part(task)).values
+        values = self._load(self._ranking_by(task)).values.copy()
         if self._hides_private_scores(task):
             values[~self._matches(np.arange(len(values)), true())] = np.nan
         return values
@@ -197,15 +263,14 @@ class Board:
             row.is_extra = bool(team[0] != at)
             row.other_entries = 0 if row.is_extra else len(team) - 1
             if self.view.open == row.id and not row.is_extra:
-                row.others = self._details(team[1 : MAX_PAGE_ROWS + 1])
+                row.others = self._details(self.entries.ids_at(team[1 : MAX_PAGE_ROWS + 1]))
         return row
 
     @cached_property
     def _teams_best_first(self) -> Ranks:
         return self.entries.teams[self._best_first]
 
-    def _details(self, positions: Positions) -> list[Entry]:
-        ids = self.entries.ids_at(positions)
+    def _details(self, ids: list[str]) -> list[Entry]:
         return entries_by_id(
             self.session,
             self.viewer,
@@ -217,28 +282,28 @@ class Board:
 
     def _hides_private_scores(self, task: str | None) -> bool:
         """A private final shows only held-out scores, and a diagnostic task has none."""
-        return self.is_final and self.phase.holds_out and self._deciding_part(task) == "live"
+        return self.is_final and self.phase.holds_out and self._ranking_by(task).part == "live"
 
-    def _deciding_part(self, task: str | None) -> Part:
-        may_hold_out = task is None or self.benchmark.task(task).may_hold_out
-        return "holdout" if self.is_final and self.phase.holds_out and may_hold_out else "live"
+    def _ranking_by(self, task: str | None) -> Ranking:
+        return Ranking.deciding(self.viewer, self.benchmark, self.phase, task, final=self.is_final)
 
-    def _load(self, task: str | None, part: Part) -> RankedEntries:
-        return load_ranked_entries(
-            self.session,
-            self.viewer,
-            self.benchmark,
-            self.phase,
-            task,
-            final=self.is_final,
-            part=part,
-        )
+    def _load(self, ranking: Ranking) -> RankedEntries:
+        if ranking not in self._loaded:
+            self._loaded |= load_ranked_entries(self.session, [ranking])
+        return self._loaded[ranking]
+
+    @staticmethod
+    def load_together(boards: Sequence["Board"]) -> None:
+        """Load what these boards rank in a few queries, however many they are."""
+        if boards:
+            deciding = [board.ranking for board in boards]
+            live = [replace(each, part="live") for each in deciding]
+            loaded = load_ranked_entries(boards[0].session, deciding + live)
+            for board in boards:
+                board._loaded = loaded
 
 
-def _row(entry: Entry, task: str | None, placing: list[int]) -> Row:
-    row = Row.model_construct(**dict(entry), task=task, others=[])
+def _row_rank(placing: list[int]) -> RowRank:
     rank, best, worst, live_rank = placing
-    if rank:
-        row.rank, row.rank_range = rank, (best, worst)
-        row.rank_change = live_rank - rank if live_rank else None
-    return row
+    change = live_rank - rank if live_rank else None
+    return RowRank(rank, (best, worst) if best else None, change) if rank else RowRank()

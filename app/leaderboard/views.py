@@ -3,11 +3,13 @@
 import datetime as dt
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from ..db.tables import PublicationState
-from ..errors import Problem
+from ..core.errors import Problem
+from ..db.tables import EntryState, PublicationState
+from ..reading.read_as import ReadAs
 from ..scoring.results import Scores
+from ..spec.fields import PREFIX, Value
 
 MAX_PAGE_ROWS = 1000
 
@@ -15,8 +17,14 @@ MAX_PAGE_ROWS = 1000
 Name = Annotated[str | None, BeforeValidator(lambda text: text or None)]
 
 
+def _is_none(value: object) -> bool:
+    return value is None
+
+
 class BoardView(BaseModel):
-    """Which part of a leaderboard to show."""
+    """Which part of a leaderboard to show. Its extras are the filters, `fields.NAME=VALUE`."""
+
+    model_config = ConfigDict(extra="allow")
 
     phase: Name = Field(default=None, description="By default, the phase that opened last.")
     task: Name = Field(
@@ -28,7 +36,14 @@ class BoardView(BaseModel):
         default=None, description="By default live, and final after the reveal."
     )
     entries: Literal["best", "all"] = Field(default="best", description="Of each team.")
-    sort: Name = Field(default=None, description="Order the rows by this task; ranks stay.")
+    sort: Name = Field(
+        default=None,
+        description="Order the rows by this task, or from the least by `fields.NAME`; ranks stay.",
+    )
+    plot: Name = Field(
+        default=None,
+        description="On the page, plot the score against `fields.NAME` or `parameter_count`.",
+    )
     reverse: bool = Field(default=False, description="The worst first; ranks stay.")
     q: str = Field(default="", max_length=200, description="Search names of entries and teams.")
     open: Name = Field(default=None, description="Fill `others` in the row of this entry.")
@@ -40,6 +55,25 @@ class BoardView(BaseModel):
     )
     limit: int = Field(default=50, ge=1, le=MAX_PAGE_ROWS)
     offset: int = Field(default=0, ge=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_unknown_names(cls, asked: dict[str, object]) -> dict[str, object]:
+        """Drop what changes nothing, since a view is also the key of its cached page."""
+        view = {name: value for name, value in asked.items() if name in cls.model_fields}
+        for name, value in asked.items():
+            last = value[-1] if isinstance(value, list) and value else value
+            view |= {name: last} if name.startswith(PREFIX) and last else {}
+        return view
+
+    @property
+    def filters(self) -> dict[str, str]:
+        return self.model_extra or {}
+
+    @property
+    def sort_task(self) -> str | None:
+        """The task that orders the rows, unless a field does."""
+        return None if (self.sort or "").startswith(PREFIX) else self.sort
 
 
 class EntryFile(BaseModel):
@@ -57,11 +91,28 @@ class Entry(Scores):
     name: str | None = None
     team: str | None = None
     visibility: PublicationState = "private"
+    state: EntryState = Field(
+        default="scored", description="Only an entry for an organiser's scorer waits, or fails."
+    )
+    place_in_queue: int | None = Field(
+        default=None, exclude_if=_is_none, description="From 1, while it is queued."
+    )
+    failure: str | None = Field(
+        default=None, exclude_if=_is_none, description="Why it failed. It has spent no slot."
+    )
+    log: str | None = Field(
+        default=None,
+        exclude_if=_is_none,
+        description="What its scorer printed. For organisers, unless they release it.",
+    )
     submitted_at: dt.datetime | None = None
     page_url: str | None = None
     description: str = ""
     model_url: str | None = None
     parameter_count: int | None = None
+    fields: dict[str, Value] = Field(
+        default_factory=dict, description="What its team states for the benchmark's fields."
+    )
     anonymous: bool = False
     late: bool = False
     baseline: bool = Field(default=False, description="The organisers' official baseline.")
@@ -86,8 +137,17 @@ class Entry(Scores):
         exclude_if=lambda files: not files,
         description="As they were uploaded. Only for its team and organisers, and not on a board.",
     )
+    read_as: dict[str, ReadAs] = Field(
+        default_factory=dict,
+        exclude_if=lambda tasks: not tasks,
+        description="By task, how its file was understood. For the same people as `files`.",
+    )
     is_partial: bool = Field(default=False, exclude=True)
     """Known in a blind phase too."""
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.state in ("queued", "running")
 
     @property
     def deciding(self) -> Scores:

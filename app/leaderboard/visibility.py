@@ -5,12 +5,17 @@ from dataclasses import dataclass
 from ..access import oversees
 from ..accounts.callers import COMMAND_LINE, Caller
 from ..benchmarks.model import Phase
-from ..db.tables import Submission
+from ..db.tables import IS_SCORED, Submission
+from ..kinds.contract import Task
 
 # The entries of a live board: those for which a visitor's `visibility_of` has `entry`.
-LISTED = (Submission.visibility == "public") & ~Submission.hidden & ~Submission.withdrawn
+LISTED = (
+    (Submission.visibility == "public") & ~Submission.hidden & ~Submission.withdrawn & IS_SCORED
+)
 # A withdrawn entry counts as private. It keeps its own visibility for when it is restored.
-IN_REVIEW = (Submission.visibility == "pending") & ~Submission.withdrawn
+IN_REVIEW = (Submission.visibility == "pending") & ~Submission.withdrawn & IS_SCORED
+# The rows of any board whose name, team or scores `visibility_of` gives only to those inside.
+SHOWN_IN_PART = (LISTED & Submission.anonymous) | (Submission.final_of_team.is_not(None) & ~LISTED)
 
 
 @dataclass(frozen=True)
@@ -34,11 +39,20 @@ class Visibility:
     inside: bool
     """What is the team's own business, such as warnings and its choice of finals; and editing."""
 
+    def shows_metric(self, task: Task, metric: str) -> bool:
+        """A nameless row has only what ranks it: any more would help to match it with a team's."""
+        return self.entry or metric in task.ranking_metrics
+
+    def shows_slices(self, task: Task) -> bool:
+        is_released = self.all_slices or task.shows_slices_at_once
+        return is_released and (self.entry or not task.is_counted)
+
 
 def visibility_of(caller: Caller | None, submission: Submission, phase: Phase) -> Visibility:
     is_own = caller is not None and caller.entered.get(phase.benchmark_id) == submission.team_id
     inside = is_own or oversees(caller, phase.benchmark_id)
     listed = submission.visibility == "public" and not (submission.hidden or submission.withdrawn)
+    listed = listed and submission.state == "scored"
     in_final_standings = phase.is_revealed and submission.final_of_team is not None
     # A nameless row's live scores could be matched with its team's public entries.
     is_ranked_on_live_rows = in_final_standings and not phase.holds_out

@@ -1,4 +1,4 @@
-"""Mail is stored with the act that causes it, and sent later by any server process."""
+"""Mail is stored with the act that causes it, and sent later as a job."""
 
 import secrets
 from collections.abc import Iterable, Sequence
@@ -49,3 +49,9 @@ def unsent_mail(session: Session) -> Sequence[Mail]:
 
 def count_unsent(session: Session) -> int:
     return session.scalars(select(func.count(Mail.due_at))).one()
+
+
+def last_failure(session: Session) -> str | None:
+    """Return why a mail that still waits could not be sent."""
+    waiting = select(Mail.failure).where(Mail.due_at.is_not(None), Mail.failure.is_not(None))
+    return session.scalar(waiting.order_by(Mail.due_at).limit(1))

@@ -8,10 +8,10 @@ from email.message import EmailMessage
 from email.utils import format_datetime, formataddr, parseaddr
 from urllib.parse import unquote, urlsplit
 
+from ..core.settings import SMTP_PORTS, Settings
+from ..core.text import shortened
 from ..db.base import now
 from ..db.text import printable
-from ..settings import SMTP_PORTS, Settings
-from ..text import shortened
 
 TIMEOUT_SECONDS = 20
 

@@ -1,7 +1,6 @@
 """The routes, middleware and error handlers, put together."""
 
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import cache
 from importlib.metadata import version
@@ -13,28 +12,28 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddleware
 from starlette.routing import Match, Mount
 
-from ..accounts.mailer import Mailer
 from ..api import announcements, benchmarks, changes, data_files, entrants, organising, submissions
 from ..api.schema import describe_api
+from ..core.errors import Refusal
+from ..core.settings import Settings
 from ..db.schema import open_database
-from ..errors import Refusal
 from ..http import monitoring
+from ..http.bodies.refused import RefusedBodies
+from ..http.bodies.upload_room import UploadRoom
 from ..http.callers import TOKEN_TURN
 from ..http.data_files import FILE_TYPES
-from ..http.envelope import Envelope
 from ..http.lanes import THREADS, make_lanes
+from ..http.middleware import RequestMiddleware
 from ..http.page_cache import PageCache
 from ..http.problems import describe, problem_response
-from ..http.refused_bodies import RefusedBodies
 from ..http.request_limits import RequestLimits
+from ..http.signed_in_pages import SignedInPages
 from ..http.site import API_PREFIX, Site
 from ..http.token_uses import TokenUses
-from ..http.upload_room import UploadRoom
-from ..organising.job_runner import JobRunner
-from ..settings import Settings
 from ..web import routes
 from ..web.assets import Assets
 from ..web.errors import error_page
+from .jobs import job_runner
 
 _MACHINE_PATHS = ("/api/", "/healthz", "/metrics", "/openapi.json")
 
@@ -46,22 +45,19 @@ def create_app(settings: Settings) -> FastAPI:
         database,
         make_lanes(settings.parallel_uploads),
         UploadRoom(settings.max_upload_bytes),
-        ThreadPoolExecutor(settings.parallel_uploads, "upload"),
         UploadRoom(settings.max_data_file_bytes // 2),
-        JobRunner(database),
-        Mailer(database, settings),
+        job_runner(database, settings),
         TokenUses(database),
     )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = THREADS
-        site.jobs.start()
-        site.mailer.start()
+        if settings.jobs:
+            site.jobs.start()
         yield
-        for stop in (site.jobs.stop, site.mailer.stop, site.token_uses.close):
+        for stop in (site.jobs.stop, site.token_uses.close):
             await to_thread.run_sync(stop)
-        site.upload_threads.shutdown()
         site.database.close()
 
     app = FastAPI(
@@ -88,8 +84,9 @@ def create_app(settings: Settings) -> FastAPI:
     as_they_are = (*DEFAULT_EXCLUDED_CONTENT_TYPES, *FILE_TYPES)
     app.add_middleware(GZipMiddleware, 2000, compresslevel=5, exclude_content_types=as_they_are)
     app.add_middleware(PageCache, site.database)
+    app.add_middleware(SignedInPages, site.database)
     app.add_middleware(RequestLimits, settings.stall_seconds)
-    app.add_middleware(Envelope, app.state.metrics, settings.is_https, _error_response)
+    app.add_middleware(RequestMiddleware, app.state.metrics, settings.is_https, _error_response)
     app.add_middleware(RefusedBodies, settings.stall_seconds)
     return app
 

@@ -11,13 +11,13 @@ from functools import partial
 import uvicorn
 from fastapi import FastAPI
 
-from ..errors import Refusal
-from ..garbage import collect_rarely
+from ..core.errors import Refusal
+from ..core.garbage import collect_rarely
+from ..core.settings import Settings
 from ..http.logs import configure_logging
 from ..http.request_limits import MAX_HEAD_BYTES
-from ..settings import Settings
 from .application import create_app
-from .workers import supervise
+from .supervisor import supervise
 
 _SWITCH_SECONDS = 0.0005
 _OPEN_FILES = 65_536

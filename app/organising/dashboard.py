@@ -12,8 +12,8 @@ from ..benchmarks.model import Benchmark
 from ..db.base import now
 from ..db.organiser_tables import RefusedUploads
 from ..db.tables import PhaseRecord, Submission
-from .benchmarks import IS_TRIAL, entry_ids
-from .entrants import entrants_of
+from ..submissions.rules.strangers import share_warning
+from .people.entrants import entrants_of
 
 _MOST_BARS = 60
 _LEAST_DAYS = 14
@@ -40,7 +40,7 @@ class Dashboard:
     teams: int
     entries: int
     """Without the organisers' own, like the other counts."""
-    trials: int
+    share_warnings: list[str]
     periods: list[Period]
     days_in_period: int
     refusals: list[RefusalReason]
@@ -50,15 +50,17 @@ def dashboard(session: Session, benchmark: Benchmark) -> Dashboard:
     own = PhaseRecord.benchmark_id == benchmark.id, ~Submission.by_organiser
     columns = select(Submission.submitted_at, Submission.team_id).join(PhaseRecord).where(*own)
     entries = session.execute(columns).all()
-    states = Counter(each.state for each in entrants_of(session, benchmark))
+    people = entrants_of(session, benchmark)
+    waiting = [each for each in people if each.state == "pending"]
     is_over = all(phase.is_over() for phase in benchmark.phases)
     periods, days_in_period = _periods([at.date() for at, _ in entries], is_over)
+    warnings = (share_warning(session, phase, now()) for phase in benchmark.phases)
     return Dashboard(
-        entrants=states.total() - states["pending"] - states["rejected"],
-        waiting_entrants=states["pending"],
+        entrants=sum(e.state != "rejected" for e in people) - sum(not e.entries for e in waiting),
+        waiting_entrants=len(waiting),
         teams=len({team for _, team in entries}),
         entries=len(entries),
-        trials=len(entry_ids(session, benchmark.slug, IS_TRIAL)),
+        share_warnings=[words for words in warnings if words],
         periods=periods,
         days_in_period=days_in_period,
         refusals=_commonest_refusals(session, benchmark),

@@ -7,8 +7,8 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from ..errors import Refusal
-from ..text import quoted
+from ..core.errors import Refusal
+from ..core.text import quoted
 
 _MONTH_BY_NAME = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d", "%Y %B %d")
 _FORMATS = (*_MONTH_BY_NAME, "%Y %m %d", "%d %m %Y")
@@ -74,9 +74,18 @@ def in_zone(local: datetime, zone_name: str) -> datetime:
     return local.replace(tzinfo=timezone(earlier))
 
 
-def zone_of(moment: datetime) -> str:
+def zone_of(moment: datetime, place: str | None = None) -> str:
+    """Name the moment's zone: this place, if that has its offset and only that, or the offset."""
     offset = moment.utcoffset() or timedelta()
+    if name := place_named(place or ""):
+        with suppress(Refusal):
+            if in_zone(moment.replace(tzinfo=None), name) == moment:
+                return name
     return "AoE" if offset == _ANYWHERE_ON_EARTH else timezone(offset).tzname(None)
+
+
+def place_named(name: str) -> str | None:
+    return zone_names().get(name.strip().casefold().replace(" ", "_"))
 
 
 @cache
@@ -95,7 +104,7 @@ def _zone(name: str) -> tzinfo:
     if found := _OFFSET.fullmatch(key):
         offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
         return timezone(-offset if found[1] == "-" else offset)
-    if place := zone_names().get(key.replace(" ", "_")):
+    if place := place_named(name):
         return ZoneInfo(place)
     raise Refusal(
         f"{quoted(name)} is not a time zone that Goldboard knows. Write UTC, AoE, an offset such "

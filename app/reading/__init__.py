@@ -1,1 +1,1 @@
-"""From bytes to tables, and from tables to predictions and labels. Start at formats.py."""
+"""From an upload to predictions: which file is for which task, and which column holds what."""

@@ -16,11 +16,21 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..errors import InvalidFiles, Problem
-from ..findings import Unreadable, about, past_limit
-from ..settings import MIB, Limits
-from .decoding import FOREIGN_EXTENSIONS, foreign
-from .files import CHUNK_BYTES, NamedFile, Source, in_memory, is_litter, portable_path
+from ..core.errors import InvalidFiles, Problem
+from ..core.findings import Unreadable, about, past_limit
+from ..core.settings import MIB, Limits
+from .files import (
+    CHUNK_BYTES,
+    Listing,
+    NamedFile,
+    Source,
+    in_memory,
+    is_litter,
+    on_disk,
+    portable_path,
+    safe_path,
+)
+from .formats.decoding import FOREIGN_EXTENSIONS, foreign
 
 _KEPT_BYTES = 32 * MIB
 _TARS = (".tar", ".tar.gz", ".tgz")
@@ -51,7 +61,7 @@ class Unpacker:
             raise InvalidFiles([Problem("too_large", None, None, message)])
 
     def members(self, archive: Source, file: bytes | Path, prefix: str) -> list[Source]:
-        """`prefix` goes before their names in messages."""
+        """Return an archive's files. `prefix` goes before their names in messages."""
         is_tar = archive.name.lower().endswith(_TARS)
         sources = []
         for name, chunks in self._in_tar(archive) if is_tar else self._in_zip(file):
@@ -59,6 +69,16 @@ class Unpacker:
             if not name.endswith(("/", "\\")) and not is_litter(path):
                 sources.append(self.gunzipped(Source(prefix + name, path, chunks)))
         return sources
+
+    def listing(self, name: str, file: bytes | Path) -> Listing:
+        """Return an archive's files as they are, by their paths within it."""
+        is_tar = name.lower().endswith(_TARS)
+        whole = in_memory(NamedFile(name, file)) if isinstance(file, bytes) else on_disk(file, name)
+        return {
+            safe_path(member): chunks
+            for member, chunks in (self._in_tar(whole) if is_tar else self._in_zip(file))
+            if not member.endswith(("/", "\\")) and not is_litter(portable_path(member))
+        }
 
     def gunzipped(self, source: Source) -> Source:
         if source.extension != ".gz":
@@ -104,7 +124,7 @@ class Unpacker:
             yield info.name, partial(_chunks, partial(archive.extractfile, info))
 
     def _measured(self, name: str, opened: Callable[[], Any]) -> Callable[[], Iterable[bytes]]:
-        """Measured in full before the reader sees it. A large file is inflated again, not kept."""
+        """Return a file's chunks, measured in full first. A large file is inflated again."""
         kept: list[bytes] | None = None
         is_measured = False
 
@@ -126,11 +146,11 @@ def is_archive(name: str, head: bytes) -> bool:
     extension = portable_path(name).suffix.lower()
     is_zip = head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
     is_named = name.lower().endswith((".zip", *_TARS))
-    return is_named or (is_zip and extension not in (".xlsx", *FOREIGN_EXTENSIONS))
+    return is_named or (is_zip and extension not in (".xlsx", ".eval", *FOREIGN_EXTENSIONS))
 
 
 def unpack(files: Sequence[NamedFile], limits: Limits) -> tuple[list[Source], list[Problem]]:
-    """Every file of an upload, loose or packed, and the problems of archives that do not open."""
+    """Return an upload's files, loose or packed, and the problems of archives that do not open."""
     check_upload_size(sum(len(file.content) for file in files), limits)
     unpacker = Unpacker(limits)
     sources: list[Source] = []

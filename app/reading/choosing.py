@@ -4,14 +4,16 @@ import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..errors import Problem
-from ..findings import about
+from ..core.errors import Problem
+from ..core.findings import about
+from ..core.settings import Limits
+from ..core.text import file_label, folded, listed, quoted
 from ..spec.benchmark import BenchmarkSpec
-from ..text import file_label, folded, listed, quoted
-from .decoding import FOREIGN_EXTENSIONS, foreign
 from .files import Source
-from .naming import NameMatch, TaskNames, split_in
+from .formats.decoding import FOREIGN_EXTENSIONS, foreign
+from .naming import NameMatch, split_in
 from .placing import TaskReader
+from .shared_files import FileMatcher
 from .sniffing import Content, sniff
 
 _MOST_ALIKE = 10
@@ -29,17 +31,21 @@ class Choice:
 
 
 def choose_files(
-    spec: BenchmarkSpec, readers: Mapping[str, TaskReader], sources: Sequence[Source]
+    spec: BenchmarkSpec,
+    readers: Mapping[str, TaskReader],
+    sources: Sequence[Source],
+    limits: Limits | None = None,
 ) -> Choice:
     choice = Choice()
-    names = TaskNames(spec.tasks)
+    matcher = FileMatcher(spec.tasks, limits)
     candidates: dict[str, Candidates] = {}
     unusable: dict[str, Source] = {}
     unknown_files: list[Source] = []
-    for source in sources:
-        match = names.match(source.path)
+    for match, source in (pair for x in sources for pair in matcher.matches(x)):
         is_foreign = source.extension in FOREIGN_EXTENSIONS
-        is_any = len(spec.tasks) == 1 and (len(sources) == 1 or not spec.tasks[0].has_own_layout)
+        is_any = len(spec.tasks) == 1 and (
+            len(sources) == 1 or not spec.tasks[0].conventions.has_own_layout
+        )
         if (
             match
             and not is_foreign
@@ -77,8 +83,8 @@ def choose_files(
         choice.files = doubtful
         choice.attempted |= doubtful.keys()
     _refuse_shared_files(choice)
-    used = {id(source) for source in choice.files.values()}
-    unknown_files = [source for source in unknown_files if id(source) not in used]
+    used = {source.name for source in choice.files.values()}
+    unknown_files = [source for source in unknown_files if source.name not in used]
     if not choice.attempted:
         choice.problems += _nothing_to_read(spec, readers, unknown_files, choice.warnings)
     message = "This is not predictions for any task, so it was skipped."
@@ -87,7 +93,7 @@ def choose_files(
 
 
 def _settle(reader: TaskReader, found: Candidates, choice: Choice) -> list[Source]:
-    """Picks the task's file, and returns those that are no predictions at all."""
+    """Pick the task's file, and return those that are no predictions at all."""
     task, rows = reader.task, reader.rows
     ranked, others = [], []
     for name_match, source in found:
@@ -145,6 +151,8 @@ def _nothing_to_read(
         return _a_few([_foreign(source) for source in packed])
     wanted = [task.file_name for task in spec.tasks if task.name in readers]
     advice = f"Name each file after its task: {listed(wanted, most=30)}."
+    if len(columns := FileMatcher(spec.tasks).columns) > 1:
+        advice += f" Or send one with only the ids and the columns {listed(columns, most=30)}."
     if not wanted:
         message = "No task is open yet: the organisers have loaded no labels."
     elif any(warning.code == "task_not_open" for warning in warnings):

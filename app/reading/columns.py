@@ -1,29 +1,38 @@
-"""Which column holds the answers, and which columns a table without a header has."""
+"""Which column of a table holds the ids and which the answers, in predictions and labels alike.
 
-from collections.abc import Callable, Iterator, Sequence
+A fixed name decides. Without one, a file is read if just one column fits, or if all that fit say
+the same. A guess from a column's name may refuse a file, and never picks a column.
+"""
+
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
-from ..findings import Findings, Unreadable
+from ..core.cells import Cells
+from ..core.findings import Findings, Unreadable
+from ..core.numerals import parse_integer, parse_number
+from ..core.rows import as_numpy
+from ..core.table import Column, Table, column_label, equally_fit
+from ..core.text import column_key, listed, quoted
 from ..kinds.column_names import (
+    LABEL_KEYS,
     is_unnamed,
     names_a_models_work,
     names_gold,
     names_ids,
-    names_no_answers,
 )
-from ..kinds.keys import Column
-from ..kinds.rows import as_numpy
-from ..kinds.table import Table, column_label
-from ..numerals import parse_integer, parse_number
-from ..text import column_key, listed, quoted
+from ..kinds.number_cells import numbers_in
 from .expectation import TaskExpectation
-from .ids import counts_rows
+from .id_column import IdColumns
 
-_JUDGED_ROWS = 20
+_SAMPLE_NUMBER_KEYS = ("epoch", "sampleidx", "sampleindex", "sample")
+_SCORES = (
+    "The columns seem to hold probabilities or logits. Name each for its class, or write the one "
+    "class that they pick."
+)
 
 
 class Columns(NamedTuple):
@@ -32,170 +41,75 @@ class Columns(NamedTuple):
     answer_is_named: bool = False
 
 
-class NoAnswers(Unreadable):
-    def __init__(self, table: Table, expected: TaskExpectation) -> None:
-        found = f"It has {listed(map(quoted, table.names))}" if table.names else "It names none"
-        code, message = "missing_column", f"No column is named prediction, pred or label. {found}."
-        if expected.for_labels:
-            advice = "Name their column label, or set the task's label_column"
-            code, message = "no_labels", f"The file has no labels. {advice}. {found}."
-        elif _hold_scores(table, expected):
-            message = SCORES
-        is_json = not table.last_line
-        line = table.lines[0] if is_json else None
-        super().__init__(code, f"{message} {expected.good_line}" if is_json else message, line)
+def gathered(table: Table, expected: TaskExpectation, findings: Findings) -> Table:
+    """Return the table with one row for each id, and the answers in one column."""
+    if table.answers is not None:
+        return table
+    table = _without_number_header(table, expected)
+    # An input is neither an answer nor a rival, though its values may be ids.
+    inputs = [
+        name
+        for name in table.names
+        if column_key(name) in expected.input_keys and not expected.could_be_id(table[name][0])
+        if not names_ids(name) and len(table.names) > 1 and not expected.for_labels
+    ]
+    table = expected.parser.gather(table.without(inputs), findings)
+    return _with_samples_gathered(table, expected) if expected.parser.samples > 1 else table
 
 
-SCORES = (
-    "The columns seem to hold probabilities or logits. Name each for its class, or write the one "
-    "class that they pick."
-)
+def _with_samples_gathered(table: Table, expected: TaskExpectation) -> Table:
+    """Make one row of those that repeat an id, with their answers as a list.
 
-
-def named(table: Table, keys: Sequence[Column | None]) -> Iterator[Column]:
-    for key in keys:
-        if isinstance(key, str) and len(twins := table.by_key.get(column_key(key), [])) > 1:
-            raise Unreadable(
-                "ambiguous_column", f"Two columns are named {quoted(twins[0])}. Keep one."
-            )
-        if (name := table.find(key)) is not None:
-            yield name
-
-
-def could_be_answers(table: Table, name: Column, expected: TaskExpectation) -> bool:
-    cells = table[name].sample[:_JUDGED_ROWS]
-    return 2 * sum(map(expected.parser.is_attempt, cells)) > len(cells)
-
-
-def only_answers(table: Table, id_column: Column | None, expected: TaskExpectation) -> Column:
-    """A column of any name holds the answers only when no other could."""
-    task = expected.task
-    taken = {*expected.wanted_keys, *expected.ignored_keys} - {*task.answer_keys, *task.label_keys}
-    if expected.for_labels:
-        taken -= set(map(column_key, [*task.text_columns, *task.candidate_columns]))
-    others = [name for name in table.names if name != id_column and column_key(name) not in taken]
-    own = [name for name in others if column_key(name) == column_key(task.name)]
-    if len(table.names) > 1:
-        others = [name for name in others if name not in ("", "row.names") and not names_ids(name)]
-        others = own or [name for name in others if not is_unnamed(name)] or others
-    if len(table.names) > 1 and not own and (expected.takes_any_text or len(others) > 1):
-        # Any text could be a label, and an unlabelled split has numbers too, such as offsets.
-        if expected.for_labels:
-            others = [] if expected.takes_any_text else _label_like(table, others, expected)
-        else:
-            has_gold = any(map(names_a_models_work, table.names))
-            others = [
-                n for n in others if not (names_no_answers(n) or (has_gold and names_gold(n)))
-            ]
-    fitting = [name for name in others if could_be_answers(table, name, expected)]
-    if len(fitting) > 1:
-        fitting = [name for name in fitting if are_valid(table, name, expected)] or fitting
-    if (
-        len(others) == 1
-        and not _hold_scores(table, expected)
-        and None not in map(parse_number, table[others[0]].sample)
-    ):
-        return others[0]
-    if len(fitting) > 1 and not expected.for_labels and not _hold_scores(table, expected):
-        raise equally_fit(fitting, "predictions. Name the right one prediction")
-    if len(fitting) != 1:
-        raise NoAnswers(table, expected)
-    return fitting[0]
-
-
-def _label_like(table: Table, names: list[Column], expected: TaskExpectation) -> list[Column]:
-    valid = [name for name in names if are_valid(table, name, expected)]
-    return [name for name in valid if len(names) == 2 or parse_number(table[name][0]) is None]
-
-
-def are_valid(table: Table, name: Column, expected: TaskExpectation) -> bool:
-    return all(map(expected.is_valid, table[name].sample))
-
-
-def equally_fit(names: Sequence[Column], what: str) -> Unreadable:
-    return Unreadable(
-        "ambiguous_column", f"Both {listed(map(column_label, names[:2]))} could be the {what}."
+    Those follow a column that numbers them, and else the file's order.
+    """
+    ids = table.find(*expected.id_column_names) if table.has_header else table.names[0]
+    if ids is None or len(table.names) < 2 or table[ids].texts.null_count:
+        return table
+    distinct, codes = table[ids].distinct()
+    if len(distinct) == len(table):
+        return table
+    firsts = table.take(np.unique(codes, return_index=True)[1])
+    name = find_columns(firsts, expected).answer
+    if name == ids or table[name].texts.null_count:
+        return table
+    rows: list[list[object]] = [[] for _ in distinct]
+    counter, answers = table.find(*_SAMPLE_NUMBER_KEYS), table[name].values()
+    numbers = numbers_in(table[counter])[0] if counter else np.zeros(len(table))
+    for at in np.argsort(numbers, kind="stable").tolist():
+        rows[codes[at]].append(answers[at])
+    return replace(
+        firsts, columns=[Cells.of(rows) if n == name else firsts[n] for n in table.names]
     )
 
 
-def without_header(
-    table: Table, expected: TaskExpectation, holds_ids: Callable[[Column], bool]
-) -> Columns:
-    def is_valid(name: Column) -> bool:
-        return are_valid(table, name, expected)
-
-    def are_integers(name: Column) -> bool:
-        return None not in map(parse_integer, table[name].sample)
-
-    names = table.names
-    while len(names) > 1 + expected.takes_any_text and not any(table[names[-1]].sample):
-        names = names[:-1]
-    if len(names) == 1:
-        return Columns(None, 1)
-    if _hold_scores(table, expected) and not any(map(is_valid, names)):
-        raise Unreadable("missing_column", SCORES, table.lines[0])
-    if len(names) == 2:
-        could_swap = is_valid(1) and holds_ids(2)
-        ids_are_first = could_swap and holds_ids(1) and is_valid(2)
-        if expected.for_labels and ids_are_first:
-            ids_are_first = are_integers(1) or not are_integers(2)
-        if could_swap and not ids_are_first:
-            return Columns(2, 1)
-        is_prose = expected.for_labels and not any(map(expected.could_be_id, table[1].sample))
-        return Columns(None if is_prose else 1, 2)
-    ids = list(filter(holds_ids, names))
-    ids = list(filter(are_integers, ids)) or ids
-    answers = [n for n in names if n not in ids and could_be_answers(table, n, expected)]
-    answers = list(filter(is_valid, answers)) if len(answers) > 1 else answers
-    if len({tuple(table[name].sample) for name in ids}) > 1 and not expected.for_labels:
-        ids = [name for name in ids if not counts_rows(table[name])]
-    if len(answers) != 1 or len({tuple(table[name].sample) for name in ids}) != 1:
-        message = (
-            "Without a header it is unclear which column is which. Add a first line that "
-            f"names the columns, with index and {expected.noun} among them."
-        )
-        raise Unreadable("ambiguous_column", message, table.lines[0])
-    return Columns(ids[0], answers[0])
-
-
-def without_number_header(table: Table, expected: TaskExpectation, findings: Findings) -> Table:
-    """pandas heads unnamed columns 0, 1 and so on. That is a header if only the rest fits."""
-    first = [column[0].strip() for column in table.columns]
-    if (
-        table.has_header
-        or table.is_own_layout
-        or len(table) < 2
-        or first != list(map(str, range(len(first))))
-    ):
-        return table
-    rest = table.take(np.arange(1, len(table)))
-    if expected.finder:
-        is_header = expected.finder.fits(len(rest)) and not expected.finder.fits(len(table))
-    else:
-        is_repeated = pc.any(pc.equal(rest[1].texts, "0")).as_py() and len(
-            set(rest[1].sample)
-        ) == len(rest[1].sample)
-        is_alien = not any(map(str.isdigit, rest[1].sample))
-        is_header = not expected.is_valid(first[-1]) or (
-            len(first) > 1 and (is_repeated or is_alien)
-        )
-    if not is_header:
-        return table
-    findings.warnings.add("header_assumed", table.lines[0], "This line was taken for a header.")
-    return replace(rest, header_line=int(table.lines[0]))
-
-
-def gathered(table: Table, expected: TaskExpectation, findings: Findings) -> Table:
-    """With one row for each id, and the answers in one column."""
-    if table.answers is None:
-        table = expected.parser.gather(without_number_header(table, expected, findings), findings)
-    return table
+def find_columns(table: Table, expected: TaskExpectation) -> Columns:
+    ids, answer = IdColumns(table, expected), _fixed_answers(table, expected)
+    # A delimiter at the end of each line makes a column of nothing.
+    names = [n for n in table.names if not is_unnamed(n) or not table[n].is_blank] or table.names
+    if not table.has_header and answer is None:
+        if len(names) == 1 < len(table.names) and expected.takes_any_text:
+            names = table.names[:2]
+        if len(names) == 2:
+            return _id_and_answer(table, names, ids, expected)
+    others = [name for name in names if name != answer] if len(names) > 1 else []
+    id_column = ids.choose(others)
+    is_named = answer is not None
+    if answer is None:
+        rest = [name for name in names if name != id_column and not ids.is_spare(name, id_column)]
+        answer = _only_answers(table, rest or [n for n in names if n != id_column], expected)
+        is_named = column_key(answer) in expected.label_keys
+    elif answer == table.answers and expected.parser.vocabulary and not expected.for_labels:
+        # The columns for the classes may be the gold, beside one that holds the predictions.
+        rivals = [n for n in others if n != id_column and not ids.is_spare(n, id_column)]
+        rivals = [n for n in rivals if _could_be_answers(table, n, expected) and not names_gold(n)]
+        _require_same_answers(table, [answer, *rivals], expected)
+    return Columns(ids.checked(id_column, [n for n in others if n != answer]), answer, is_named)
 
 
 def complete_rows(
     table: Table, columns: Columns, expected: TaskExpectation, findings: Findings
 ) -> Table:
-    """Without the JSON objects that lack the id or the answer, which are reported."""
+    """Report the JSON objects that lack the id or the answer, and return the other rows."""
     for name in (columns.id, columns.answer):
         if name is not None and table[name].texts.null_count:
             lacking = as_numpy(table[name].texts.is_null())
@@ -205,12 +119,172 @@ def complete_rows(
     return table
 
 
-def _hold_scores(table: Table, expected: TaskExpectation) -> bool:
-    def holds_scores(name: Column) -> bool:
-        cells = table[name].sample[:_JUDGED_ROWS]
-        are_numbers = None not in map(parse_number, cells)
-        return are_numbers and not all(
-            parse_integer(c) is not None or expected.is_valid(c) for c in cells
-        )
+def _fixed_answers(table: Table, expected: TaskExpectation) -> Column | None:
+    task = expected.task
+    if table.answers is not None:
+        return table.answers
+    if not expected.for_labels:
+        names = table.named(expected.prediction_keys)
+        fitting = [name for name in names if _could_be_answers(table, name, expected)] or names[:1]
+        _require_same_answers(table, fitting, expected)
+        return next(iter(fitting), None)
+    declared = task.download.label_column
+    if not table.has_header:
+        is_laid_out = isinstance(declared, int) and len(table.names) >= max(declared, 3)
+        return table.find(task.label_column, declared if is_laid_out else None)
+    keys = [declared if isinstance(declared, str) else None, *LABEL_KEYS]
+    keys += [*task.conventions.label_names, *task.conventions.answer_names]
+    keys = [key for key in keys if column_key(key) not in expected.ignored_keys]
+    return next(iter(table.named([task.label_column, *keys])), None)
 
-    return bool(expected.parser.vocabulary) and sum(map(holds_scores, table.names[:5])) > 1
+
+def _id_and_answer(
+    table: Table, names: Sequence[Column], ids: IdColumns, expected: TaskExpectation
+) -> Columns:
+    """Read two columns without a header: the id comes first, unless only the second can be it."""
+    first, second = names
+
+    def fits(id_column: Column, answer: Column) -> bool:
+        return ids.holds_ids(id_column) and all(map(expected.is_valid, table[answer].sample))
+
+    def are_integers(name: Column) -> bool:
+        return None not in map(parse_integer, table[name].sample)
+
+    if all(_holds_scores(table, name, expected) for name in names):
+        raise Unreadable("missing_column", _SCORES, table.lines[0])
+    if own := table.find(expected.task.id_column if expected.for_labels else None):
+        return Columns(own, first if own == second else second)
+    # A label file has no known ids to tell by, and any distinct numbers could be its ids.
+    is_measured = expected.for_labels and are_integers(second) and not are_integers(first)
+    if fits(second, first) and (not fits(first, second) or is_measured):
+        return Columns(ids.checked(second, []), first)
+    is_prose = expected.for_labels and not any(map(expected.could_be_id, table[first].sample))
+    return Columns(None if is_prose else ids.checked(first, []), second)
+
+
+def _only_answers(table: Table, names: list[Column], expected: TaskExpectation) -> Column:
+    names = [
+        n for n in names if column_key(n) not in (*expected.input_keys, *expected.id_column_names)
+    ]
+    if expected.for_labels and len(table.names) > 1:
+        names = _label_like(table, names, expected)
+    fitting = [name for name in names if _could_be_answers(table, name, expected)]
+    scores = [name for name in names if _holds_scores(table, name, expected)]
+    if not fitting and len(names) == 1 and (table.names == [1] or not expected.for_labels):
+        return names[0]  # Its values are refused one by one.
+    if not fitting or (expected.for_labels and len(fitting) > 1 and table.has_header):
+        raise _no_answers(table, expected, len(scores) > 1)
+    _require_same_answers(table, fitting, expected)
+    for other in () if expected.for_labels else (name for name in names if name not in fitting):
+        if other in scores and len(scores) < len(expected.parser.vocabulary):
+            _require_a_confidence(table, fitting[0], other, expected)
+        elif not names_a_models_work(fitting[0]) and (
+            other in scores or names_a_models_work(other) or _names_classes(table, other, expected)
+        ):
+            raise equally_fit([fitting[0], other], expected.noun)
+    return fitting[0]
+
+
+def _label_like(table: Table, names: list[Column], expected: TaskExpectation) -> list[Column]:
+    """Return the columns that could be labels, though the file may be a split that has none."""
+    names = [name for name in names if not (table.has_header and names_ids(name))]
+    own = [name for name in names if column_key(name) == column_key(expected.task.name)]
+    own = own or [name for name in names if column_key(name) in expected.prediction_keys]
+    if own or (len(names) == 1 and not expected.takes_any_text):
+        return own or names
+    if expected.takes_any_text and table.has_header:
+        return []
+    # Such a split has numbers too, such as offsets.
+    valid = [name for name in names if all(map(expected.is_valid, table[name].sample))]
+    may_be_numbers = len(names) == 2 or not table.has_header
+    return [name for name in valid if may_be_numbers or parse_number(table[name][0]) is None]
+
+
+def _could_be_answers(table: Table, name: Column, expected: TaskExpectation) -> bool:
+    """Tell whether a fair share of the column is answers, or slips that deserve a message."""
+    cells = [cell for cell in table[name].sample if cell] or [""]
+    return 4 * sum(cells.count(x) for x in set(cells) if expected.parser.is_attempt(x)) > len(cells)
+
+
+def _names_classes(table: Table, name: Column, expected: TaskExpectation) -> bool:
+    """Tell whether most cells mention a class, as a model's replies or its scores by class do."""
+    cells = table[name].sample
+    words = (re.findall(r"[\w-]+", cell[:300]) for cell in cells)
+    mentions = sum(any(map(expected.is_valid, each)) for each in words)
+    return bool(expected.parser.vocabulary) and 2 * mentions > len(cells)
+
+
+def _require_same_answers(table: Table, names: Sequence[Column], expected: TaskExpectation) -> None:
+    def answers(name: Column) -> object:
+        cells = replace(table[name], texts=table[name].texts.fill_null(""))
+        parsed = expected.parser.answers(cells, table.lines, trial := Findings(""))
+        if trial.refused:
+            return name
+        task = expected.task
+        return task.to_python(parsed if expected.for_labels else task.taken(parsed)).tolist()
+
+    for other in names[1:]:
+        is_copy = table[other].parsed is None and table[other].texts.equals(table[names[0]].texts)
+        if not is_copy and answers(other) != answers(names[0]):
+            raise equally_fit([names[0], other], expected.noun)
+
+
+def _holds_scores(table: Table, name: Column, expected: TaskExpectation) -> bool:
+    """Tell whether a task with classes has fractions here, alone or in lists."""
+    cells = [cell.strip("[] ").partition(", ")[0].partition(",")[0] for cell in table[name].sample]
+    cells = table[name].sample if None not in map(parse_number, table[name].sample) else cells
+    numbers = [parse_number(cell) for cell in cells if cell]
+    is_fractional = None not in numbers and any(each and each % 1 for each in numbers)
+    return bool(expected.parser.vocabulary and is_fractional) and not all(
+        map(expected.is_valid, table[name].sample)
+    )
+
+
+def _require_a_confidence(
+    table: Table, classes: Column, scores: Column, expected: TaskExpectation
+) -> None:
+    """Refuse scores that could be the predictions, beside classes that could be the gold."""
+    numbers, count = numbers_in(table[scores])[0], len(expected.parser.vocabulary)
+    is_confidence = ((numbers > 0.99 / count) & (numbers < 1.000001)).all()
+    is_measurement = (numbers >= 0).all() and numbers.max() > 1 and not names_a_models_work(scores)
+    may_be_gold = column_key(classes) in expected.label_keys or names_gold(classes)
+    if is_confidence or (is_measurement and not may_be_gold):
+        return
+    if count == 2 and ((numbers >= 0) & (numbers <= 1)).all():
+        picks = set(zip(table[classes].strings(), (numbers >= 0.5).tolist(), strict=True))
+        if len(picks) == len(dict(picks)) == len({pick for _, pick in picks}) == 2:
+            return  # The scores pick the same classes.
+    message = (
+        f"Both {column_label(classes)} and the probabilities or logits in {column_label(scores)} "
+        "could be the predictions. Write the predicted class in a column named prediction."
+    )
+    raise Unreadable("ambiguous_column", message)
+
+
+def _no_answers(table: Table, expected: TaskExpectation, has_scores: bool) -> Unreadable:
+    found = f"It has {listed(map(column_label, table.names))}" if table.names else "It names none"
+    code, message = "missing_column", f"No column is named prediction, pred or label. {found}."
+    if expected.for_labels:
+        advice = "Name their column label, or set the task's label_column"
+        code, message = "no_labels", f"The file has no labels. {advice}. {found}."
+    elif has_scores:
+        message = _SCORES
+    if table.last_line:
+        return Unreadable(code, message)
+    return Unreadable(code, f"{message} {expected.good_line}", table.lines[0])
+
+
+def _without_number_header(table: Table, expected: TaskExpectation) -> Table:
+    """Drop pandas' header 0, 1 and so on, where it cannot be a row."""
+    first = [column[0].strip() for column in table.columns]
+    is_numbered = len(table) > 1 and first == list(map(str, range(len(first))))
+    if table.has_header or table.is_own_layout or not is_numbered:
+        return table
+    rest = table.take(np.arange(1, len(table)))
+    is_header = not any(map(expected.is_valid, first[1:] or first))
+    if len(first) > 1 and IdColumns(rest, expected).holds_ids(1):
+        are_numbers = any(map(str.isdigit, rest[1].sample))
+        is_header |= bool(rest[1].among("0").any()) or not (
+            are_numbers and expected.could_be_id("0")
+        )
+    return replace(rest, header_line=int(table.lines[0])) if is_header else table

@@ -6,16 +6,17 @@ from copy import copy
 from functools import cached_property
 from typing import Self
 
-from ..findings import Unreadable, past_limit
-from ..kinds.cells import Cells
+from ..core.cells import Cells
+from ..core.findings import Unreadable, past_limit
+from ..core.rows import Rows
+from ..core.settings import Limits
+from ..core.table import Column
+from ..core.text import clean, column_key, listed
 from ..kinds.column_names import LABEL_KEYS, PREDICTION_KEYS
-from ..kinds.contract import Record, Task
-from ..kinds.keys import Column
+from ..kinds.contract import Task
 from ..kinds.parser import Parser
-from ..kinds.rows import Rows
-from ..settings import Limits
 from ..spec.writing import first_lines
-from ..text import clean, column_key
+from .formats.nested_json import Record, nested_rows
 from .id_index import RowFinder, finder_for
 
 MAX_UPLOADED_LABEL_ROWS = 5_000_000
@@ -28,7 +29,7 @@ class Expectation:
     noun = "row"
     good_line = ""
     parser: Parser | None = None
-    for_labels = is_limited = keeps_json = False
+    for_labels = is_limited = keeps_json = scores_free_text = False
     has_ids = True
     max_rows = max_row_bytes = max_bytes = max_columns = sys.maxsize // 1024
     max_json_depth = 200
@@ -45,7 +46,7 @@ class Expectation:
         """Columns that are kept, however wide or sparse the table."""
 
     def within(self, limits: Limits | None) -> Self:
-        """For a label file that was uploaded. Its rows may hold long texts."""
+        """Return a copy with the limits of an uploaded label file, whose rows may be long."""
         if limits is None:
             return self
         limited = copy(self)
@@ -62,8 +63,12 @@ class Expectation:
         return self.parser is not None and self.parser.is_verbatim
 
     @property
+    def missing_values(self) -> tuple[str, ...]:
+        return self.parser.missing_values if self.parser else ()
+
+    @property
     def max_records(self) -> int:
-        """Before a kind has gathered those of each row."""
+        """Return how many records a file may have before a kind gathers those of each row."""
         return self.max_rows
 
     def heads_answers(self, name: object) -> bool:
@@ -76,7 +81,11 @@ class Expectation:
         return len(text.split()) == 1
 
     def are_ids(self, cells: Cells) -> bool:
-        """Nearly all of them, and each a different one."""
+        """Tell whether nearly all the cells are ids, and each a different one."""
+        return True
+
+    def fits_in_order(self, count: int) -> bool:
+        """Tell whether this many rows without ids could be the whole file."""
         return True
 
     def flatten(self, record: Record) -> list[Record] | None:
@@ -119,34 +128,65 @@ class TaskExpectation(Expectation):
         self.has_ids = task.ids == "column"
         self.finder: RowFinder | None = finder_for(task, rows) if rows else None
         self.ignored_keys = set(map(column_key, task.download.ignore_columns))
-        self.id_keys = [k for k in task.id_keys if k not in self.ignored_keys or limits]
-        own = [task.id_column, task.label_column, *task.text_columns, *task.answer_keys]
+        self.own_id_key = column_key(rows.id_name) if rows and rows.id_name else None
+        id_keys = [task.id_column, self.own_id_key, *task.conventions.id_column_names]
+        self.id_column_names = [column_key(key) for key in id_keys if isinstance(key, str)]
+        self.id_column_names = [
+            key for key in self.id_column_names if key not in self.ignored_keys or limits
+        ]
+        self.prediction_keys = (*PREDICTION_KEYS, *task.conventions.prediction_names)
+        own = [task.label_column, *task.conventions.answer_names, *task.conventions.label_names]
         own += [task.download.label_column, *LABEL_KEYS] if self.for_labels else LABEL_KEYS[1:]
-        own += task.label_keys
-        own += [rows.id_name] if rows else []
-        super().__init__([*task.id_keys, *PREDICTION_KEYS, *(n for n in own if isinstance(n, str))])
-        self.group_keys = {key for keys in task.group_keys.values() for key in keys}
+        self.label_keys = {column_key(key) for key in own if isinstance(key, str)}
+        texts = [name for name in task.text_columns if isinstance(name, str)]
+        answers = {*self.prediction_keys, *self.label_keys}
+        super().__init__(
+            [*task.conventions.id_column_names, *self.id_column_names, *answers, *texts]
+        )
+        self.needs_answers = True
+        self._rows, self._nested_rows = rows, nested_rows.dispatch(type(task))
+        # No known class or number confirms a guess at the encoding of such answers.
+        self.scores_free_text = not self.parser.vocabulary and self.parser.is_attempt("é")
+        self.group_keys = {key for keys in task.conventions.group_names.values() for key in keys}
         others = ["usage", *task.tags, *task.candidate_columns, *self.group_keys]
         others += [str(name) for names in task.download.other_text_columns for name in names]
         others += [*task.context_columns, *(n for s in task.marked_spans for n in s.columns)]
         self.wanted_keys |= set(map(column_key, others))
+        inputs = [*others, *texts, *(rows.input_names if rows else self.ignored_keys)]
+        self.input_keys = set(map(column_key, inputs)) - answers
         if limits:
             self.is_limited = True
             self.max_row_bytes, self.max_bytes = limits.max_row_bytes, limits.max_inflated_bytes
             self.max_json_depth, self.max_columns = limits.max_json_depth, limits.max_columns
-        self.values_per_row, self.keeps_json = task.values_per_row, self.parser.keeps_json
+        self.values_per_row, self.keeps_json = (
+            task.conventions.values_per_row,
+            self.parser.keeps_json,
+        )
         if rows:
             self.row_counts = len(rows.ids), int(rows.required.sum())
             # Enough to count another split, or a file written twice, and say so.
             self.max_rows = max([2 * len(rows.ids), *task.sizes.values()]) + _SPARE_ROWS
+            self.max_rows *= self.parser.samples
 
     @property
     def max_records(self) -> int:
-        return self.max_rows * (self.values_per_row if self.task.takes_other_ids else 1)
+        return self.max_rows * (self.values_per_row if self.task.conventions.takes_other_ids else 1)
 
     @cached_property
     def good_line(self) -> str:  # type: ignore[override]
         return f"A good line for {self.task.name} is {clean(first_lines(self.task, nested=True))}"
+
+    @property
+    def own_ids(self) -> str:
+        """Return a sentence on the task's ids."""
+        assert self._rows is not None
+        ids = self._rows.ids
+        if ids.dtype != object and int(ids[-1]) - int(ids[0]) == len(ids) - 1:
+            return f"Its ids run from {ids[0]} to {ids[-1]}."
+        return f"Its ids are {listed(ids, most=3)}, as in the sample submission."
+
+    def fits_in_order(self, count: int) -> bool:
+        return self.finder is None or (self.finder.in_order is not None and self.finder.fits(count))
 
     def could_be_id(self, text: str) -> bool:
         return self.finder.has(text) if self.finder else super().could_be_id(text)
@@ -155,4 +195,4 @@ class TaskExpectation(Expectation):
         return self.finder is None or self.finder.locate(cells).found > 0.9 * len(cells)
 
     def flatten(self, record: Record) -> list[Record] | None:
-        return self.task.flatten(record, in_full=self.for_labels)
+        return self._nested_rows(self.task, record, in_full=self.for_labels)

@@ -8,12 +8,14 @@ from io import BufferedReader, RawIOBase
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from ..errors import Refusal
-from ..settings import MIB, Limits
+from ..core.errors import Refusal
+from ..core.findings import Unreadable
+from ..core.settings import MIB, Limits
+from ..core.text import quoted
 
 CHUNK_BYTES = 256 * 1024
 TEXT_EXTENSIONS = (".tsv", ".csv", ".txt", ".jsonl", ".json")
-DATA_EXTENSIONS = (*TEXT_EXTENSIONS, ".parquet", ".xlsx")
+DATA_EXTENSIONS = (*TEXT_EXTENSIONS, ".parquet", ".xlsx", ".eval")
 _LONGEST_PATH = 1000
 
 
@@ -22,6 +24,10 @@ _NO_DATA = re.compile(
     r"|.*\.(md|rst|py|pyc|ipynb|sh|toml|ya?ml|cfg|ini|log|lock|html|bib|tex|png|jpe?g|svg"
     r"|bin|safetensors|ckpt|pth|onnx|model|vocab|zip|tar)|\..*|events\.out\..*"
 )
+
+
+Listing = dict[str, Callable[[], Iterable[bytes]]]
+"""Files by their relative paths, each of which is read only when its chunks are asked for."""
 
 
 class NamedFile(NamedTuple):
@@ -39,20 +45,24 @@ class Source(NamedTuple):
     chunks: Callable[[], Iterable[bytes]]
     limits: Limits | None = None
     """Those of a label file that was uploaded."""
+    records: list[Any] | None = None
+    """In place of bytes, the rows that a caller has in memory: objects, or else bare answers."""
+    other_columns: tuple[str, ...] | None = None
+    """Where its columns tie it to a task, the keys of those that are other tasks'."""
 
     @property
     def extension(self) -> str:
         return self.path.suffix.lower()
 
     def may_hold_data(self, *, in_any_layout: bool) -> bool:
-        """Files in a kind's own layout end in anything, so only the usual others are ruled out."""
+        """Tell by the name. A kind's own layout may end in anything but the usual others."""
         if in_any_layout:
             return not _NO_DATA.fullmatch(self.path.name.lower())
         return self.extension in DATA_EXTENSIONS
 
     @property
     def is_text(self) -> bool:
-        """If not, it may be a copy that lies beside the text file."""
+        """Tell whether the file is plain text. Another may be a copy that lies beside one."""
         return portable_path(self.name).suffix.lower() not in (".gz", ".parquet", ".xlsx")
 
 
@@ -60,8 +70,20 @@ def portable_path(name: str) -> PurePosixPath:
     return PurePosixPath(name[-_LONGEST_PATH:].replace("\\", "/").strip())
 
 
+def safe_path(name: str) -> str:
+    """Return a path that stays inside the folder to which it is written."""
+    parts = [part for part in portable_path(name).parts if part.strip("/")]
+    if not parts or ".." in parts or not name.isprintable():
+        raise Unreadable("unreadable_file", f"{quoted(name)} cannot name a file. Rename it.")
+    return "/".join(parts)
+
+
 def in_memory(file: NamedFile) -> Source:
     return Source(file.name, portable_path(file.name), lambda: [file.content])
+
+
+def of_records(name: str, records: list[Any]) -> Source:
+    return Source(f"{name}.json", portable_path(f"{name}.json"), tuple, records=records)
 
 
 def on_disk(path: Path, telling_path: str) -> Source:
@@ -80,7 +102,7 @@ def cannot_read(path: Path, error: OSError) -> Refusal:
 
 
 def files_under(folder: Path) -> Iterator[Path]:
-    """In a fixed order, without hidden folders, and through each linked folder once."""
+    """Yield a folder's files in order, skipping hidden folders and visiting a linked one once."""
     seen = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         if (real := Path(parent).resolve()) in seen:
@@ -94,7 +116,7 @@ def files_under(folder: Path) -> Iterator[Path]:
 
 
 def is_litter(path: PurePosixPath) -> bool:
-    """Left by an operating system or an editor, unknown to whoever packed the files."""
+    """Tell whether an operating system or an editor left the file, unknown to its sender."""
     return (
         path.name.startswith(("._", "~$"))
         or path.name in (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -103,7 +125,7 @@ def is_litter(path: PurePosixPath) -> bool:
 
 
 def seekable(read: Callable[[int, int], bytes], size: int) -> BufferedReader:
-    """A file whose bytes lie elsewhere. `read` gives some of those from a start to a stop."""
+    """Return a file whose bytes lie elsewhere. `read` gives some from a start to a stop."""
     return BufferedReader(_Elsewhere(read, size), MIB)
 
 

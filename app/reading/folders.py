@@ -4,23 +4,24 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..errors import InvalidFiles, Problem
+from ..core.errors import InvalidFiles, Problem
+from ..core.settings import Limits
+from ..core.text import file_label, listed
 from ..kinds.contract import Task
-from ..kinds.keys import TaskKeys
-from ..settings import Limits
-from ..text import file_label, listed
+from ..kinds.keys import TaskConfig
 from .archives import Unpacker, check_upload_size, is_archive
-from .decoding import FOREIGN_EXTENSIONS
 from .expectation import TaskExpectation
 from .files import NamedFile, cannot_read, files_under, on_disk, portable_path
+from .formats.decoding import FOREIGN_EXTENSIONS
 from .naming import NameMatch, TaskNames
+from .shared_files import FileMatcher
 from .sniffing import Content, sniff
 
 
 def collect_predictions(
-    tasks: Sequence[TaskKeys], paths: Sequence[Path], limits: Limits
+    tasks: Sequence[TaskConfig], paths: Sequence[Path], limits: Limits
 ) -> list[NamedFile]:
-    """Files and archives as they are given, and from each folder what reads as predictions.
+    """Return the given files and archives, and from each folder what reads as predictions.
 
     Files that fit one task are all kept: read_predictions chooses between them and says so.
     """
@@ -45,24 +46,26 @@ def collect_predictions(
     return files
 
 
-def _telling_name(path: Path, given: Sequence[Path], tasks: Sequence[TaskKeys]) -> str:
-    """The bare name, unless it takes the folder to tell the task or to tell two files apart."""
+def _telling_name(path: Path, given: Sequence[Path], tasks: Sequence[TaskConfig]) -> str:
+    """Return the bare name, or with its folder where that tells the task or two files apart."""
     is_shared = sum(each.name == path.name for each in given) > 1
     is_telling = is_archive(path.name, b"") or TaskNames(tasks).match(portable_path(path.name))
     return path.name if is_telling and not is_shared else f"{path.parent.name}/{path.name}"
 
 
 def _in_folder(
-    folder: Path, folder_name: str, tasks: Sequence[TaskKeys], limits: Limits
+    folder: Path, folder_name: str, tasks: Sequence[TaskConfig], limits: Limits
 ) -> dict[Path, str]:
-    names, picked, answered = TaskNames(tasks), {}, set()
+    matcher, picked, answered = FileMatcher(tasks, limits), {}, set()
     found = {
         path: f"{folder_name}/{path.relative_to(folder).as_posix()}" for path in files_under(folder)
     }
+    if not all(task.has_rows for task in tasks):
+        return found  # a scoring program may read any of them
     sources = {path: Unpacker().gunzipped(on_disk(path, name)) for path, name in found.items()}
     # A packed file beside a text file is likelier a copy or a dataset, and may be very large.
     for path, source in sorted(sources.items(), key=lambda each: not each[1].is_text):
-        match = names.match(source.path)
+        [(match, source), *_] = matcher.matches(source)
         if match is None or not source.may_hold_data(in_any_layout=match.has_own_layout):
             continue
         is_copy = not source.is_text and match.tasks[0].name in answered

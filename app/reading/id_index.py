@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..kinds.cells import Cells
+from ..core.cells import Cells
+from ..core.numerals import parse_integer
+from ..core.rows import Ids, Positions, Rows, as_numpy
+from ..core.text import clean, clean_all, column_key
 from ..kinds.column_names import USUAL_ID_KEYS
 from ..kinds.contract import Task
-from ..kinds.rows import Ids, Positions, Rows, as_numpy
-from ..numerals import parse_integer
-from ..text import clean, clean_all, column_key
 from .ids import NOT_AN_INTEGER, integer_ids
 
 NOWHERE = -1
@@ -61,7 +61,7 @@ class TextIndex:
     def locate(self, cells: Cells) -> Positions:
         places = self._exactly(cells.texts.fill_null(""))
         if len(unknown := np.flatnonzero(places == NOWHERE)):
-            cleaned = list(clean_all(cells.take(unknown).strings()))
+            cleaned = clean_all(cells.take(unknown).strings())
             places[unknown] = self._exactly(pa.array(cleaned, pa.string()))
         return places
 
@@ -79,7 +79,7 @@ class TextIndex:
         return places
 
     def _slots_of(self, texts: pa.StringArray) -> Positions:
-        """By the first, the middle and the last eight bytes of each text."""
+        """Hash each text by its first, its middle and its last eight bytes."""
         _, offsets, data = texts.buffers()
         edges = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
         words = np.ndarray(len(data) + 1, "<u8", b"".join([data, bytes(8)]), strides=(1,))
@@ -122,23 +122,22 @@ class RowFinder:
         self._by_number = None if numbers is None else IntegerIndex(numbers)
         self.in_order: Positions | None = None
         """The rows that a file without ids answers, where the order says that."""
-        if numbers is not None:
-            self.in_order = np.argsort(numbers)
-        elif self._index.is_consecutive:
+        self.is_reordered = rows.is_reordered or (
+            rows.row_numbers is not None and bool((np.diff(rows.row_numbers) < 0).any())
+        )
+        if not self.is_reordered and (numbers is not None or self._index.is_consecutive):
             self.in_order = np.arange(self._count)
+        self._file_order = None if numbers is None else np.argsort(numbers)
 
     def is_own_name(self, name: object) -> bool:
-        """Whether this is the unusual name of the label file's ids."""
+        """Tell whether this is the unusual name of the label file's ids."""
         return self._by_number is not None and column_key(name) == self._id_key not in USUAL_ID_KEYS
 
-    def are_in_order(self, places: Positions) -> bool:
-        """Whether there is a row for every id, and those that were found are where they belong."""
-        if self.in_order is None or len(places) != self._count:
-            return False
-        return bool(((places == self.in_order) | (places == NOWHERE)).all())
+    def are_in_file_order(self, places: Positions) -> bool:
+        return self._file_order is not None and np.array_equal(places, self._file_order)
 
     def fits(self, count: int) -> bool:
-        """Whether this many rows could be the task's, with or without the dropped ones."""
+        """Tell whether this many rows could be the task's, with or without the dropped ones."""
         return count in (self._count, self._required)
 
     def has(self, text: str) -> bool:
@@ -173,7 +172,7 @@ _finders: WeakKeyDictionary[Rows, dict[bool, RowFinder]] = WeakKeyDictionary()
 
 
 def finder_for(task: Task, rows: Rows) -> RowFinder:
-    """Kept for as long as the rows are."""
+    """Return the rows' finder, which is kept for as long as they are."""
     known, is_sparse = _finders.setdefault(rows, {}), rows.split in task.download.sparse_ids
     if is_sparse not in known:
         known[is_sparse] = RowFinder(rows, is_sparse)

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..kinds.cells import Cells
-from ..kinds.rows import Ids, Positions, as_numpy
-from ..numerals import LARGEST_INTEGER, parse_integer
-from ..text import clean_all
+from ..core.cells import Cells
+from ..core.numerals import LARGEST_INTEGER, parse_integer
+from ..core.rows import Ids, Positions, as_numpy
+from ..core.text import clean_all
 
 NOT_AN_INTEGER = -LARGEST_INTEGER - 1
 _DIGITS = re.compile(r"([0-9]+)")
@@ -18,7 +18,7 @@ _ROUNDED = re.compile(r"\d([.,]\d{1,14})?E\+(1[1-9]|[2-9]\d)|\d{15}0+(\.0)?", re
 
 
 def integer_ids(cells: Cells) -> Ids:
-    """NOT_AN_INTEGER where a cell holds anything else."""
+    """Return the cells as integers, with NOT_AN_INTEGER where one holds anything else."""
     # Arrow would also take 0x1F for a number.
     if not cells.texts.null_count and pc.all(pc.ascii_is_decimal(cells.texts)).as_py():
         with suppress(pa.ArrowInvalid):
@@ -28,7 +28,7 @@ def integer_ids(cells: Cells) -> Ids:
 
 
 def typed_ids(cells: Cells) -> Ids:
-    """Integers, unless one is none, or ids such as 7 and 007 would become the same."""
+    """Return integers, or texts if one is none or if ids such as 7 and 007 would merge."""
     if None not in map(parse_integer, cells.sample):
         integers = integer_ids(cells)
         if (integers != NOT_AN_INTEGER).all():
@@ -40,15 +40,25 @@ def typed_ids(cells: Cells) -> Ids:
 
 
 def counts_rows(cells: Cells) -> bool:
-    """From 0 or from 1, in order."""
+    """Tell whether the cells count the rows in order, from 0 or from 1."""
     first = parse_integer(cells[0])
     if first not in (0, 1) or parse_integer(cells[len(cells) - 1]) != first + len(cells) - 1:
         return False
     return bool((np.diff(integer_ids(cells)) == 1).all())
 
 
+def numbers_rows(cells: Cells) -> bool:
+    """Tell whether the cells count the rows, bare or in one wording, as test_0 and test_1 do."""
+    if counts_rows(cells):
+        return True
+    wordings = pc.replace_substring_regex(cells.texts, r"\d+", "#")
+    if len(wordings.unique()) > 1 or (wordings[0].as_py() or "").count("#") != 1:
+        return False
+    return counts_rows(Cells(pc.replace_substring_regex(cells.texts, r"\D", "")))
+
+
 def natural_order(ids: Ids) -> Positions:
-    """Sorts q2 before q10."""
+    """Return the order that sorts the ids, with q2 before q10."""
     if ids.dtype != object:
         return np.argsort(ids, kind="stable")
     keys = [(_DIGITS.sub(_sortable_digits, each), each) for each in ids]
@@ -61,7 +71,7 @@ def _sortable_digits(digits: re.Match[str]) -> str:
 
 
 def repeats(keys: Ids) -> tuple[Positions, Positions]:
-    """The places whose key came earlier, and where each of those keys came first."""
+    """Return the places whose key came earlier, and where each of those keys came first."""
     codes = as_numpy(pa.array(keys).dictionary_encode().indices)
     first = np.unique(codes, return_index=True)[1][codes]
     again = np.flatnonzero(first != np.arange(len(keys)))

@@ -7,8 +7,8 @@ from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ..kinds.keys import TaskKeys
-from ..text import folded
+from ..core.text import folded
+from ..kinds.keys import TaskConfig
 from .files import DATA_EXTENSIONS
 
 _SPLITS = {
@@ -33,12 +33,12 @@ class NameMatch(IntEnum):
 
 class Match(NamedTuple):
     name_match: NameMatch
-    tasks: list[TaskKeys]
+    tasks: list[TaskConfig]
     """More than one only when the name fits them equally well."""
 
     @property
     def has_own_layout(self) -> bool:
-        return any(task.has_own_layout for task in self.tasks)
+        return any(task.conventions.has_own_layout for task in self.tasks)
 
 
 class Words:
@@ -61,11 +61,17 @@ class Words:
 
 
 class TaskNames:
-    def __init__(self, tasks: Sequence[TaskKeys]) -> None:
+    def __init__(self, tasks: Sequence[TaskConfig]) -> None:
         self._tasks = list(tasks)
-        self._has_own_layouts = any(task.has_own_layout for task in tasks)
+        self._has_own_layouts = any(task.conventions.has_own_layout for task in tasks)
         self._exact = {folded(task.name): task for task in tasks}
-        self._names = [(name, task) for task in tasks for name in other_names(task)]
+        owned = {Words(task.name).joined for task in tasks}
+        self._names = [
+            (name, task)
+            for task in tasks
+            for name in other_names(task)
+            if name not in owned or name == Words(task.name).joined  # an old name may be reused
+        ]
         self._suffixed = [
             (Words(task.download.folder or task.name).joined, suffix, task)
             for task in tasks
@@ -94,8 +100,8 @@ class TaskNames:
         return Match(NameMatch.ANY, self._tasks) if len(self._tasks) == 1 else None
 
 
-def other_names(task: TaskKeys) -> set[str]:
-    names = [task.name, *task.file_names]
+def other_names(task: TaskConfig) -> set[str]:
+    names = [task.name, *task.aliases]
     if task.download.folder and not task.download.suffix:
         names.append(task.download.folder)
     return {Words(name).joined for name in names}
@@ -105,8 +111,8 @@ def standard_split(split: str) -> str:
     return _SPLITS.get(split.strip().lower(), split.strip())
 
 
-def split_in(path: PurePosixPath, task: TaskKeys, also: str | None = None) -> str | None:
-    """The split in the file's name, or in a folder named just that. `also` is one more to know."""
+def split_in(path: PurePosixPath, task: TaskConfig, also: str | None = None) -> str | None:
+    """Return the split in the file's or its folder's name. `also` is one more to know."""
     stem = Words(path.name if path.suffix.lower()[1:] in _SPLITS else path.stem)  # as in qrels.dev
     if also and also not in _SPLITS and stem.has(Words(also).joined):
         return also

@@ -1,23 +1,25 @@
 """One task's predictions, each in its row's place, or every reason why not."""
 
 import numpy as np
+import pyarrow as pa
 
-from ..findings import Findings, Unreadable
-from ..kinds.cells import Cells
+from ..core.cells import Cells
+from ..core.findings import Findings, Unreadable
+from ..core.numerals import LARGEST_INTEGER
+from ..core.rows import Answers, Ids, Positions, Rows, placed, repeated
+from ..core.settings import Limits
+from ..core.table import SENTENCE_IDS, Column, Table, column_label
+from ..core.text import counted, listed, quoted
 from ..kinds.contract import Task
-from ..kinds.keys import Column
-from ..kinds.rows import Answers, Ids, Positions, Rows, placed
-from ..kinds.table import Table, column_label
-from ..settings import Limits
-from ..text import column_key, counted, listed, quoted
-from .columns import complete_rows, gathered
+from ..kinds.lists import lengths_of
+from .columns import complete_rows, find_columns, gathered
 from .expectation import TaskExpectation
 from .files import Source
-from .formats import read_table
+from .formats.any_file import read_table
+from .formats.plain_lines import with_blank_lines
 from .id_index import NOWHERE, Located, finder_for
-from .ids import NOT_AN_INTEGER, counts_rows, integer_ids, repeats, rounding_hint
-from .plain_lines import with_blank_lines
-from .prediction_columns import PredictionColumns
+from .ids import NOT_AN_INTEGER, integer_ids, repeats, rounding_hint
+from .read_as import ReadAs, read_as
 
 _SAMPLE_IDS = 5
 
@@ -27,86 +29,110 @@ class TaskReader:
         self.task, self.rows, self.finder = task, rows, finder_for(task, rows)
         self.expected = TaskExpectation(task, label_order, limits, rows)
 
-    def read(self, source: Source, findings: Findings) -> Answers | None:
+    def read(self, source: Source, findings: Findings) -> tuple[Answers, ReadAs] | None:
         if not len(table := read_table(source, self.expected, findings)):
             return None
         table = gathered(table, self.expected, findings)
-        chooser = PredictionColumns(table, self.expected, findings)
-        columns = chooser.choose()
+        columns = find_columns(table, self.expected)
         if not len(whole := complete_rows(table, columns, self.expected, findings)):
             return None
         if columns.id is None:
             whole, places = self._by_position(whole, findings)
         else:
-            located = (
-                chooser.locate(columns.id)
-                if whole is table
-                else self.finder.locate(whole[columns.id])
-            )
-            places = self._one_reading(whole, columns.id, located, findings)
+            located = self.finder.locate(whole[columns.id])
+            places = self._one_reading(whole, columns.id, located)
             if not located.found == len(whole) == len(self.rows.ids):
-                self._check_ids(whole[columns.id], places, whole.lines, findings)
+                self._check_ids(whole, whole[columns.id], places, findings)
         answers = self.expected.parser.answers(whole[columns.answer], whole.lines, findings)
-        if not findings.lost_rows:
-            self.task.check_fit(answers, self.rows, places, whole.lines, findings)
+        if self.rows.lengths is not None and not findings.lost_rows:
+            self._check_lengths(lengths_of(answers), places, whole.lines, findings)
         if places is None or findings.refused:
             return None
         if not (is_asked := places != NOWHERE).all():
             answers, places = answers.filter(is_asked), places[is_asked]
+        first = self.task.taken(answers[:3])
+        shown = read_as(source, whole, columns, self.task, self.rows.ids[places[:3]], first)
         if len(places) == len(self.rows.ids) and (places[1:] > places[:-1]).all():
-            return answers
-        return placed(answers, places, self.task.missing_answers(self.rows))
+            return answers, shown
+        if self.task.conventions.takes_other_ids:
+            unanswered = pa.array([[]] * len(self.rows.ids), answers.type)
+        else:
+            unanswered = self.task.sample(self.rows)  # These rows were dropped, and never count.
+        if unanswered.type != answers.type:
+            unanswered = repeated(answers[:1], self.rows)
+        return placed(answers, places, unanswered), shown
 
-    def _one_reading(
-        self, table: Table, name: Column, located: Located, findings: Findings
-    ) -> Positions:
-        """Where the label file's ids are its row numbers shuffled, a column could mean either."""
-        if located.as_row_numbers is None or self.finder.is_own_name(name):
-            return located.places
-        is_mapping = table.is_one_object and name == "id"
-        if is_mapping or self.finder.are_in_order(located.places):
-            return located.places
-        own = quoted(self.rows.id_name)
-        if not counts_rows(table[name]) and column_key(name) != "index":
-            message = (
-                f"The numbers in {column_label(name)} could be ids or row numbers. Name the column "
-                f"{own} if they are ids, and index if they are row numbers."
-            )
-            raise Unreadable("ambiguous_column", message)
-        message = f"The ids were taken for row numbers. If they are {own}, name their column so."
-        findings.warnings.add("by_position", None, message)
-        return located.as_row_numbers
-
-    def _check_ids(
-        self, cells: Cells, places: Positions, lines: Positions, findings: Findings
+    def _check_lengths(
+        self, tags: Positions, at: Positions | None, lines: Positions, findings: Findings
     ) -> None:
+        """Hold each sentence to its number of tokens. Without `at`, their count is wrong."""
+        rows, places = self.rows, np.arange(len(tags)) if at is None else at
+        assert rows.lengths is not None
+        tokens = rows.lengths[places.clip(0, len(rows.ids) - 1)]
+        faulty = np.flatnonzero((places >= 0) & (places < len(rows.ids)) & (tags != tokens))
+
+        def message(row: int) -> str:
+            which = f"with the id {rows.ids[places[row]]}" if rows.id_name else places[row] + 1
+            sizes = f"{counted(tags[row], 'tag')} and {counted(tokens[row], 'token')}"
+            if at is None:
+                return f"Sentence {which} has {sizes}, and is the first that does not fit."
+            is_cut = tags[row] < tokens[row]
+            cause = "even where the input was cut short" if is_cut else "not to each subword"
+            return f"Sentence {which} has {sizes}. Give a tag to each token, {cause}."
+
+        if at is not None:
+            findings.problems.add_rows("wrong_length", faulty, lines, message)
+        elif rows.ids.dtype != object:
+            findings.problems.add_rows("missing_ids", faulty[:1], lines, message)
+
+    def _one_reading(self, table: Table, name: Column, located: Located) -> Positions:
+        """Refuse a column that could hold the ids or the label file's row numbers."""
+        if located.as_row_numbers is None:
+            return located.places
+        if self.rows.id_name is None:  # the ids are those of a CoNLL file's comments
+            return located.places if name == SENTENCE_IDS else located.as_row_numbers
+        is_mapping = table.is_one_object and name == "id"
+        is_in_order = self.finder.are_in_file_order(located.places)
+        if is_mapping or is_in_order or self.finder.is_own_name(name):
+            return located.places
+        message = (
+            f"The numbers in {column_label(name)} could be ids or row numbers. Write each row's "
+            f"own id in a column named {quoted(self.rows.id_name)}."
+        )
+        raise Unreadable("ambiguous_column", message)
+
+    def _check_ids(self, table: Table, cells: Cells, places: Positions, findings: Findings) -> None:
+        lines = table.lines
         known, unknown = np.flatnonzero(places != NOWHERE), np.flatnonzero(places == NOWHERE)
         again, first = (known[each] for each in repeats(places[known]))
 
-        def repeated(at: int) -> str:
+        def twice(at: int) -> str:
             return (
                 f"The id {quoted(cells[again[at]])} is on line {lines[first[at]]} and again on "
                 f"line {lines[again[at]]}. Write each example's own id once, not its place "
                 "in a batch."
             )
 
-        findings.problems.add_rows("duplicate_id", range(len(again)), lines[again], repeated)
+        findings.problems.add_rows("duplicate_id", range(len(again)), lines[again], twice)
         is_missing = self.rows.required
         is_missing[places[known]] = False
         missing = self.rows.ids[is_missing]
-        if self.task.takes_other_ids and len(known):
+        shift = self._shift_hint(cells) if len(missing) else ""
+        if self.task.conventions.takes_other_ids and len(known) and not shift:
             self._warn_of_ids(cells.take(unknown), lines[unknown], missing, findings)
             return
-        hint = self._shift_hint(cells) or self._split_hint(len(cells))
+        hint = shift or self._split_hint(len(cells))
+        if not table.has_header and self.expected.fits_in_order(len(table)) and not hint:
+            hint = " If each line is one answer, add the header prediction above them."
         if len(unknown):
             shown = [cells[row] for row in unknown[: _SAMPLE_IDS + 1]]
             message = (
                 f"{self.task.name} does not have {counted(len(unknown), 'id')} of this file: "
-                f"{listed(map(quoted, shown), most=_SAMPLE_IDS)}. {self._own_ids()}"
+                f"{listed(map(quoted, shown), most=_SAMPLE_IDS)}. {self.expected.own_ids}"
                 f"{rounding_hint(shown[0]) or hint}"
             )
             # Where other ids are taken, the start of a large file may have no other.
-            code = "missing_ids" if self.task.takes_other_ids else "unknown_ids"
+            code = "missing_ids" if self.task.conventions.takes_other_ids else "unknown_ids"
             findings.problems.add(code, lines[unknown[0]], message)
         if len(missing) and not findings.lost_rows:
             message = (
@@ -118,7 +144,7 @@ class TaskReader:
     def _warn_of_ids(
         self, others: Cells, lines: Positions, missing: Ids, findings: Findings
     ) -> None:
-        unit = self.task.unit
+        unit = self.task.conventions.unit
         if len(others):
             shown = listed(map(quoted, others.sample), most=_SAMPLE_IDS)
             message = f"A {unit} without labels is skipped. Here {len(others):,}: {shown}."
@@ -133,29 +159,22 @@ class TaskReader:
     def _by_position(self, table: Table, findings: Findings) -> tuple[Table, Positions | None]:
         fits, count = self.finder.fits, len(table)
         order = self.finder.in_order
-        if table.is_in_id_order:
-            order = self._order_of_ids(order)
-        places = None
-        parser, is_lone = self.expected.parser, len(table.names) == 1 and not table.is_own_layout
-        if (parser.takes_any_text or parser.takes_blank_lines) and is_lone and not fits(count):
-            # Only the count can show a first line to be a header, or a blank one an empty answer.
-            may_be_headed = not (table.header_line or parser.takes_blank_lines)
-            if may_be_headed and table.last_line and fits(count - 1):
-                message = f"{quoted(table.columns[0][0])} was taken for a header."
-                findings.warnings.add("header_assumed", table.lines[0], message)
-                table, count = table.take(np.arange(1, count)), count - 1
-            elif (
-                table.last_line
-                and table.answers is None
-                and fits(table.last_line - table.header_line)
-            ):
-                table = with_blank_lines(table)
-                count = len(table)
+        if table.is_in_id_order and not self.finder.is_reordered:
+            order = np.arange(len(self.rows.ids))
+        places, parser = None, self.expected.parser
+        is_lone = len(table.names) == 1 and table.answers is None and not table.is_own_layout
+        may_be_blank = is_lone and (parser.takes_any_text or parser.takes_blank_lines)
+        # Only the count can show a blank line to be an empty answer.
+        if may_be_blank and not fits(count) and fits(table.last_line - table.header_line):
+            count = len(table := with_blank_lines(table))
         if order is None:
-            message = (
-                f"The file has no id column, and the ids of {self.task.name} do not follow from "
-                f"the order of rows. Add a column named id. {self._own_ids()}"
-            )
+            cause = f"the ids of {self.task.name} do not follow from the order of rows"
+            if self.finder.is_reordered:
+                cause = f"the labels of {self.task.name} are not in the order of their ids"
+            advice = "Add a column named id"
+            if table.is_in_id_order:
+                advice = "Give each answer its id, in a mapping or a data frame"
+            message = f"The answers have no ids, and {cause}. {advice}. {self.expected.own_ids}"
             findings.problems.add("missing_ids", None, message)
         elif fits(count):
             places = order if count == len(order) else order[self.rows.required[order]]
@@ -168,16 +187,6 @@ class TaskReader:
             self._report_count(table, findings)
         return table, places
 
-    def _order_of_ids(self, in_order: Positions | None) -> Positions:
-        ascending = np.arange(len(self.rows.ids))
-        if in_order is not None and not np.array_equal(in_order, ascending):
-            message = (
-                f"The labels of {self.task.name} are not in the order of their ids, so a sequence "
-                "could follow either. Give each answer its id, in a mapping or a data frame."
-            )
-            raise Unreadable("missing_ids", message)
-        return ascending
-
     def _report_count(self, table: Table, findings: Findings) -> None:
         count, needed = len(table), int(self.rows.required.sum())
         message = (
@@ -185,7 +194,7 @@ class TaskReader:
             f"{needed:,}. Write one row for each example, in order.{self._split_hint(count)}"
         )
         if table.is_own_layout:
-            unit = "line" if table.last_line else self.task.unit
+            unit = "line" if table.last_line else self.task.conventions.unit
             advice = (
                 "with no line break inside" if table.last_line else "with a blank line after it"
             )
@@ -199,21 +208,16 @@ class TaskReader:
             message += " If the first line is a header, change it to prediction."
         findings.problems.add("missing_ids" if count < needed else "unknown_ids", None, message)
 
-    def _own_ids(self) -> str:
-        ids = self.rows.ids
-        if ids.dtype != object and int(ids[-1]) - int(ids[0]) == len(ids) - 1:
-            return f"Its ids run from {ids[0]} to {ids[-1]}."
-        return f"Its ids are {listed(ids, most=3)}, as in the sample submission."
-
     def _shift_hint(self, cells: Cells) -> str:
-        own = self.rows.ids
-        if own.dtype == object or len(cells) != len(own):
+        """Say so if the file has every id once they are all moved by the same amount."""
+        own, found = self.rows.ids, np.sort(integer_ids(cells))
+        if own.dtype == object or found[0] == NOT_AN_INTEGER:
             return ""
-        found = np.sort(integer_ids(cells))
-        if found[0] == NOT_AN_INTEGER or np.ptp(found - own):
-            return ""
-        shift = int(found[0]) - int(own[0])
-        return f" It seems every id is {abs(shift):,} too {'high' if shift > 0 else 'low'}."
+        shifts = [int(found[0]) - int(own[0])] if len(found) == len(own) else []
+        for shift in [*shifts, 1, -1] if self.task.conventions.takes_other_ids else shifts:
+            if shift and abs(shift) < LARGEST_INTEGER and np.isin(own, found - shift).all():
+                return f" It seems every id is {abs(shift):,} too {'high' if shift > 0 else 'low'}."
+        return ""
 
     def _split_hint(self, count: int) -> str:
         for split, size in self.task.sizes.items():

@@ -1,19 +1,24 @@
 """From an upload to predictions. Nothing here sees a gold value."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 
-from ..errors import InvalidFiles, Problem
-from ..findings import Findings
-from ..kinds.rows import Answers, Rows
-from ..settings import Limits
+from ..core.errors import InvalidFiles, Problem
+from ..core.file_trees import Files, as_one_answer
+from ..core.findings import Findings, about
+from ..core.rows import Answers, Rows
+from ..core.settings import Limits
+from ..core.text import listed
+from ..kinds.probability.task import Probability, likeliest_classes
 from ..spec.benchmark import BenchmarkSpec
-from ..text import listed
 from .archives import unpack
 from .choosing import choose_files
 from .files import NamedFile, Source
 from .naming import NameMatch, TaskNames
 from .placing import TaskReader
+from .read_as import ReadAs, as_whole_files
+from .whole_files import contents_of, listing_of, tasks_named_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,25 +26,59 @@ class Reading:
     predictions: dict[str, Answers]
     """In the benchmark's order of tasks, each aligned to its Rows.ids."""
     warnings: list[Problem]
+    read_as: dict[str, ReadAs] = field(default_factory=dict)
+    if_perfect: dict[str, Problem] = field(default_factory=dict)
+    """By task, why its file is refused if the answers turn out to be the gold."""
 
 
 def read_predictions(
     spec: BenchmarkSpec,
     rows: Mapping[str, Rows],
-    files: Sequence[NamedFile],
+    files: Sequence[NamedFile | Source],
     *,
     label_order: str | None = None,
     limits: Limits,
     others: Callable[[], Iterable[BenchmarkSpec]] = tuple,
 ) -> Reading:
-    """Raises InvalidFiles with the problems of every file.
+    """Read an upload, or raise InvalidFiles with the problems of every file.
 
     `rows` holds the open tasks. `others` gives the benchmarks that the files may be meant for.
     """
-    sources, unopened = unpack(files, limits)
-    return read_sources(
-        spec, rows, sources, unopened, label_order=label_order, limits=limits, others=others
-    )
+    uploaded = [each for each in files if isinstance(each, NamedFile)]
+    sources, unopened = unpack(uploaded, limits)
+    sources += [each for each in files if isinstance(each, Source)]
+    programs = [task for task in spec.tasks if not task.has_rows]
+    if not any(task.name in rows for task in programs):
+        return read_sources(
+            spec, rows, sources, unopened, label_order=label_order, limits=limits, others=others
+        )
+    listing, reading = listing_of(uploaded, limits), Reading({}, [])
+    names = TaskNames(spec.tasks)
+    is_for_rows = [(m := names.match(x.path)) is not None and m.tasks[0].has_rows for x in sources]
+    if for_rows := list(compress(sources, is_for_rows)):
+        reading = read_sources(spec, rows, for_rows, [], label_order=label_order, limits=limits)
+    answered = tasks_named_in(listing, programs)
+    if not answered and len(for_rows) < len(listing):
+        answered = [task.name for task in programs]
+    return _with_whole_files(spec, rows, reading, contents_of(listing), answered)
+
+
+def _with_whole_files(
+    spec: BenchmarkSpec, rows: Mapping[str, Rows], reading: Reading, files: Files, tasks: list[str]
+) -> Reading:
+    """Give the whole upload to each of these tasks' programs that is open."""
+    every = reading.predictions | dict.fromkeys(tasks, as_one_answer(files))
+    predictions = {
+        name: every[name] for name in spec.tasks_by_name if name in every and name in rows
+    }
+    if not predictions:
+        message = f"The upload has no file for {listed(rows, 'or', 30)}."
+        raise InvalidFiles([Problem("no_task_files", None, None, message)])
+    warnings = [each for each in reading.warnings if each.code != "missing_tasks"]
+    if spec.overall and (missing := [name for name in rows if name not in predictions]):
+        warnings.append(_missing_tasks(spec, missing))
+    shown = {name: as_whole_files(files) for name in tasks if name in rows}
+    return Reading(predictions, warnings, reading.read_as | shown, reading.if_perfect)
 
 
 def read_sources(
@@ -55,21 +94,24 @@ def read_sources(
     readers = {
         task.name: TaskReader(task, rows[task.name], label_order, limits)
         for task in spec.tasks
-        if task.name in rows
+        if task.name in rows and task.has_rows
     }
     problems = spec.label_order_problems(label_order) + unopened
     if unopened and not sources:
         raise InvalidFiles(problems[:20])
-    choice = choose_files(spec, readers, sources)
+    choice = choose_files(spec, readers, sources, limits)
     problems = problems[:20] + choice.problems
     warnings = choice.warnings
-    predictions = {}
+    predictions, read_as, if_perfect = {}, {}, {}
     for name, reader in readers.items():
         if source := choice.files.get(name):
             findings = Findings(source.name)
             with findings.recording():
-                if (answers := _read_task(reader, source, findings)) is not None:
-                    predictions[name] = answers
+                if read := reader.read(source, findings):
+                    predictions[name], read_as[name] = read
+                    _warn(reader, predictions[name], findings)
+            if findings.if_perfect:
+                if_perfect[name] = about(source.name, "ambiguous_column", findings.if_perfect)
             problems += findings.problems.summary()
             warnings += findings.warnings.summary()
     missing = [name for name in readers if name not in choice.attempted]
@@ -79,16 +121,17 @@ def read_sources(
         (problems or warnings)[:0] = _other_benchmark(spec, others(), sources)
     if problems:
         raise InvalidFiles(problems, warnings)
-    return Reading(predictions, warnings)
+    return Reading(predictions, warnings, read_as, if_perfect)
 
 
-def _read_task(reader: TaskReader, source: Source, findings: Findings) -> Answers | None:
+def _warn(reader: TaskReader, answers: Answers, findings: Findings) -> None:
     task, rows = reader.task, reader.rows
-    if (answers := reader.read(source, findings)) is None:
-        return None
     if correlations := [metric.name for metric in task.measures if metric.is_correlation]:
-        required = answers.filter(rows.required)
-        if len(required) > 1 and task.is_constant(required):
+        required = task.taken(answers.filter(rows.required))
+        required = required.flatten() if reader.expected.parser.samples > 1 else required
+        # Of probabilities, a correlation takes the likeliest class.
+        required = likeliest_classes(required) if isinstance(task, Probability) else required
+        if len(required) > 1 and len(required.unique()) == 1:
             message = f"Every prediction is the same, which scores 0 on {listed(correlations)}."
             findings.warnings.add("constant_predictions", None, message)
     if rows.split == "dev" and task.has_twin_splits:
@@ -97,7 +140,6 @@ def _read_task(reader: TaskReader, source: Source, findings: Findings) -> Answer
             "test predictions cannot be told apart: check that these are for dev."
         )
         findings.warnings.add("split_ambiguous", None, message)
-    return answers
 
 
 def _other_benchmark(

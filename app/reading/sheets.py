@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InvalidFiles, Problem
-from ..findings import Findings, Unreadable
-from ..text import clean, column_key
+from ..core.errors import InvalidFiles, Problem
+from ..core.findings import Findings, Unreadable
+from ..core.text import clean, column_key
 from .archives import Unpacker
 from .expectation import Expectation
 from .files import on_disk
-from .formats import read_table
+from .formats.any_file import read_table
 
 
 class Sheet(NamedTuple):
@@ -20,8 +20,13 @@ class Sheet(NamedTuple):
     warnings: list[Problem]
 
 
-def read_sheet(path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> Sheet:
-    """`columns` gives the other headers that each column may have."""
+def read_sheet(
+    path: Path,
+    columns: Mapping[str, Sequence[str]],
+    required: Sequence[str],
+    verbatim: Sequence[str] = (),
+) -> Sheet:
+    """`columns` gives the other headers that each may have. `verbatim` ones keep their lines."""
     names = {column_key(each): name for name, others in columns.items() for each in (name, *others)}
     findings = Findings(str(path))
     with findings.recording():
@@ -29,6 +34,12 @@ def read_sheet(path: Path, columns: Mapping[str, Sequence[str]], required: Seque
             Unpacker().gunzipped(on_disk(path, path.name)), Expectation(names), findings
         )
         header = [names.get(column_key(name)) for name in table.names]
+        # A column of the very name outranks one that has another name for it.
+        exact = {column_key(name) for name in table.names} & set(map(column_key, columns))
+        header = [
+            None if own and column_key(own) in exact - {column_key(name)} else own
+            for name, own in zip(table.names, header, strict=True)
+        ]
         if not set(required) <= set(header):
             wanted = ", ".join(
                 name if name in required else f"{name} (optional)" for name in columns
@@ -41,16 +52,14 @@ def read_sheet(path: Path, columns: Mapping[str, Sequence[str]], required: Seque
             raise Unreadable("unreadable_file", message, table.header_line or None)
     if findings.refused:
         raise InvalidFiles(findings.problems.summary())
+    if findings.encoding:
+        message = f"This is not UTF-8, so it was read as {findings.encoding}. Check the names."
+        findings.warnings.add("not_utf8", None, message)
     cells = {name: own.strings() for name, own in zip(header, table.columns, strict=True) if name}
+    for name in cells.keys() - verbatim:  # A no-break space would make two names of one.
+        cells[name] = [" ".join(clean(cell).split()) for cell in cells[name]]
     rows = [
-        # A no-break space would make two names of one.
-        (
-            line,
-            {
-                name: " ".join(clean(cells[name][row]).split()) if name in cells else ""
-                for name in columns
-            },
-        )
+        (line, {name: cells[name][row] if name in cells else "" for name in columns})
         for row, line in enumerate(table.lines.tolist())
     ]
     return Sheet(str(path), rows, findings.warnings.summary())

@@ -3,15 +3,14 @@
 import re
 from enum import IntEnum
 
-from ..findings import Findings, Unreadable
-from ..kinds.table import Table
-from ..numerals import parse_number
-from ..settings import MIB
-from .columns import could_be_answers
+from ..core.findings import Findings, Unreadable
+from ..core.numerals import parse_number
+from ..core.settings import MIB
+from ..core.table import Table
+from .columns import find_columns
 from .expectation import TaskExpectation
 from .files import Source
-from .formats import table_of
-from .prediction_columns import PredictionColumns
+from .formats.any_file import table_of
 
 _JUDGED_BYTES = 64 * 1024
 _MOST_BYTES_JUDGED_WHOLE = 32 * MIB
@@ -31,44 +30,59 @@ class Content(IntEnum):
 
 
 def sniff(source: Source, expected: TaskExpectation) -> Content:
-    """Faulty predictions are still predictions."""
-    chunks, size = [], 0
+    """Tell what a file seems to hold. Faulty predictions are still predictions."""
+    if source.extension == ".eval" or source.other_columns is not None:
+        return Content.PREDICTIONS
     try:
-        for chunk in source.chunks():
-            chunks.append(chunk)
-            if (size := size + len(chunk)) > _MOST_BYTES_JUDGED_WHOLE:
-                break
+        data, start = start_of(source)
     except Unreadable:
         return Content.PREDICTIONS  # a fault of the archive, which reading it will report
-    data = b"".join(chunks)
-    # Lines can be judged by the first few. One document, or UTF-16, cannot be cut between them.
-    is_whole = source.extension in (".parquet", ".xlsx") or data.lstrip()[:1] in b"[{\xef\xff\xfe"
-    start = (
-        data if is_whole or size < _JUDGED_BYTES else data[: data.find(b"\n", _JUDGED_BYTES) + 1]
-    )
     try:
         table = table_of(start, source.extension, expected, Findings(source.name))
         if len(table):
             return _judge(table, data, expected)
     except Unreadable as stop:
         is_unclear = stop.code in ("ambiguous_column", "ambiguous_label") and stop.line is None
-        if is_unclear or (stop.code == "bad_row" and size > _JUDGED_BYTES):
+        # Predictions must not be passed over for their ids, their wrapping or their encoding.
+        is_faulty = stop.code == "wrapped_lines" or (stop.code == "unknown_ids" and stop.line)
+        if (
+            is_unclear
+            or is_faulty
+            or "UTF-8" in stop.message
+            or (stop.code == "bad_row" and len(data) > _JUDGED_BYTES)
+        ):
             return Content.PREDICTIONS
     return Content.PREDICTIONS if _ANSWER_KEY.match(data[:500]) else Content.OTHER
+
+
+def start_of(source: Source) -> tuple[bytes, bytes]:
+    """Return a file's bytes, up to a limit, and as few of them as can be read alone."""
+    chunks, size = [], 0
+    for chunk in source.chunks():
+        chunks.append(chunk)
+        if (size := size + len(chunk)) > _MOST_BYTES_JUDGED_WHOLE:
+            break
+    data = b"".join(chunks)
+    # Lines can be judged by the first few. One document, or UTF-16, cannot be cut between them.
+    is_whole = source.extension in (".parquet", ".xlsx") or data.lstrip()[:1] in b"[{\xef\xff\xfe"
+    if is_whole or size < _JUDGED_BYTES:
+        return data, data
+    return data, data[: data.find(b"\n", _JUDGED_BYTES) + 1]
 
 
 def _judge(table: Table, data: bytes, expected: TaskExpectation) -> Content:
     table = expected.parser.gather(table, Findings("")) if table.answers is None else table
     if table.answers is not None:
         return Content.PREDICTIONS
-    columns = PredictionColumns(table, expected, Findings("")).choose()
+    columns = find_columns(table, expected)
     # Far down a vocabulary, the word "label" is no header, and one object of any keys has none.
     is_named = columns.answer_is_named and table.header_line <= 1 and not table.is_one_object
     if columns.answer_is_named and columns.id is not None and not table.is_one_object:
         return Content.PREDICTIONS
     answers = table[columns.answer].sample
     are_numbers = None not in map(parse_number, answers)
-    if not (is_named or are_numbers or could_be_answers(table, columns.answer, expected)):
+    are_attempts = 2 * sum(map(expected.parser.is_attempt, answers)) > len(answers)
+    if not (is_named or are_numbers or are_attempts):
         return Content.OTHER
     if columns.id is not None:
         ids = table[columns.id].sample

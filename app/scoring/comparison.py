@@ -5,20 +5,20 @@ Both work on units, so a question's answers or a pair's rows change sides togeth
 
 import math
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel
 
-from ..errors import Refusal
-from ..kinds.rows import Answers, Positions, differ
+from ..core.errors import Refusal
+from ..core.rows import Answers, Positions, differ
 from ..kinds.tally import Values, Weights
 from ..spec.benchmark import BenchmarkSpec
-from .grading import INTERVAL_PERCENTILES, AnswerKey
+from .grading import INTERVAL_PERCENTILES, PreparedLabels
 from .overall import task_weights
 from .resampling import RESAMPLES
 from .results import Figure
@@ -95,7 +95,7 @@ class _Draws:
 
 def compare(
     spec: BenchmarkSpec,
-    keys: Mapping[str, AnswerKey],
+    keys: Mapping[str, PreparedLabels],
     a: Mapping[str, Answers],
     b: Mapping[str, Answers],
     permutations: int = PERMUTATIONS,
@@ -104,8 +104,10 @@ def compare(
     draws = {
         name: _Pairing(keys[name], a[name], b[name]).draw(permutations)
         for name in spec.tasks_by_name
-        if name in keys and name in a and name in b
+        if name in keys and name in a and name in b and spec.has_intervals(name)
     }
+    if not draws and keys.keys() & a.keys() & b.keys():
+        raise Refusal("A paired test needs rows, and a scoring program takes whole files.")
     if not draws:
         raise Refusal("A and B have no task in common, so there is nothing to compare.")
     weights = task_weights(spec)
@@ -140,8 +142,8 @@ def _combined(parts: Sequence[tuple[float, _Draws]], permutations: int) -> _Draw
 class _Pairing:
     """A's and B's predictions in one tally. Units with the same two cells form a *group*."""
 
-    def __init__(self, key: AnswerKey, a: Answers, b: Answers) -> None:
-        a, b = key.select(a), key.select(b)
+    def __init__(self, key: PreparedLabels, a: Answers, b: Answers) -> None:
+        a, b = key.taken(a), key.taken(b)
         self._both = both = key.grader.doubled().measured(pa.concat_arrays([a, b]))
         cells = np.arange(both.grader.units)
         if both.tally.cells is not None and not both.weighs_units:
@@ -155,49 +157,66 @@ class _Pairing:
         of_b = np.where(differs, of_b, of_a)
         groups, self._counts = np.unique(of_a * self._cell_count + of_b, return_counts=True)
         self._of_a, self._of_b = np.divmod(groups, self._cell_count)
+        self._cells_of_a, self._cells_of_b = map(self._by_cell, (self._of_a, self._of_b))
         self._random = np.random.default_rng(zlib.crc32(key.task.name.encode()))
 
     def draw(self, permutations: int) -> _Draws:
-        a, b = self._weigh(self._counts[:, None].astype(np.float64))
+        weights = self._counts[:, None].astype(np.float64)
+        a, b = self._cells_of_a @ weights, self._cells_of_b @ weights
+        score_a, score_b = (float(self._score(each)[0]) for each in (a, b))
         differing = np.flatnonzero(self._of_a != self._of_b)
         counts = self._counts[differing]
         is_exact = int(counts.sum()) < permutations.bit_length()
+        groups = np.repeat(differing, counts) if is_exact else differing
+        moves = self._by_cell(self._of_b[groups]) - self._by_cell(self._of_a[groups])
+        slopes = self._slopes(a)
+        effects = None if slopes is None else 2 * (moves.T @ slopes)
 
         def permuted(draws: range) -> Values:
             if is_exact:
-                groups = np.repeat(differing, counts)
                 swapped = (np.array(draws) >> np.arange(len(groups))[:, None]) & 1
+            elif counts.max() == 1:  # the binomial's own draws, many times as fast
+                swapped = self._random.random((len(groups), len(draws))) > 0.5
             else:
-                groups = differing
                 swapped = self._random.binomial(counts[:, None], 0.5, (len(groups), len(draws)))
-            both = np.concatenate([self._of_b[groups], self._of_a[groups]])
-            moved = self._by_cell(both, np.vstack([swapped, -swapped]))
+            if effects is not None:
+                return np.asarray(score_a - score_b + effects @ swapped.astype(np.float64))
+            moved = moves @ swapped.astype(np.float64)
             return self._score(a + moved) - self._score(b - moved)
 
         def resampled(draws: range) -> Values:
             units = self._counts.sum()
             drawn = self._random.multinomial(units, self._counts / units, len(draws))
-            of_a, of_b = self._weigh(drawn.T.astype(np.float64))
-            return self._score(of_a) - self._score(of_b)
+            weights = drawn.T.astype(np.float64, order="C")
+            return self._score(self._cells_of_a @ weights) - self._score(self._cells_of_b @ weights)
 
         return _Draws(
-            float(self._score(a)[0]),
-            float(self._score(b)[0]),
+            score_a,
+            score_b,
             self._in_blocks(permuted, 2 ** int(counts.sum()) if is_exact else permutations),
             is_exact,
             self._in_blocks(resampled, RESAMPLES),
         )
 
-    def _weigh(self, group_weights: Values) -> Iterator[Values]:
-        for cells in (self._of_a, self._of_b):
-            yield self._by_cell(cells, group_weights)
+    def _by_cell(self, cells: Positions) -> Any:
+        """Return the sparse matrix that sums, by cell, the weights of groups in these cells."""
+        from scipy.sparse import csr_array  # slow to import
 
-    def _by_cell(self, cells: Positions, weights: Values) -> Values:
-        rows = np.arange(len(cells))
-        return Weights(weights.astype(np.float64)).count_by_key(cells, rows, self._cell_count)
+        places = cells, np.arange(len(cells))
+        return csr_array((np.ones(len(cells)), places), (self._cell_count, len(cells)))
+
+    def _slopes(self, cell_weights: Values) -> Values | None:
+        """Return each cell's effect on the difference, if every metric can tell it."""
+        metrics, task = self._both.grader.metrics, self._both.grader.task
+        if task.average_over or not all(metric.slopes for metric in metrics):
+            return None
+        evidence = self._both.tally.evidence(Weights(cell_weights))
+        slopes = [metric.scale * metric.slopes(evidence) for metric in metrics if metric.slopes]
+        return np.asarray(task.score_of(np.mean(slopes, axis=0)) - task.score_of(0))
 
     def _score(self, cell_weights: Values) -> Values:
-        return np.asarray(self._both.under(Weights(cell_weights)).mean(axis=0))
+        mean = self._both.under(Weights(cell_weights)).mean(axis=0)
+        return np.asarray(self._both.grader.task.score_of(mean))
 
     def _in_blocks(self, differences: Callable[[range], Values], total: int) -> Values:
         height = self._cell_count + len(self._counts) + self._both.tally.outputs

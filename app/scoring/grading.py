@@ -1,12 +1,17 @@
 """One task's predictions to its scores, intervals and slices."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
+from ..core.errors import InvalidFiles, Problem
+from ..core.file_trees import files_in
+from ..core.rows import Answers, Labels, Mask, Positions
 from ..kinds.contract import Task
-from ..kinds.rows import Answers, Labels, Mask, Positions
+from ..kinds.label_fit import averaged_slices
+from ..kinds.own_scorers import running_scorers
 from ..kinds.tally import Values, Weights
 from .measuring import Grader, Measured, UndefinedScore
 from .resampling import Resampler
@@ -15,33 +20,41 @@ from .results import Figure, SliceResult, TaskGrade, TaskResult
 INTERVAL_PERCENTILES = (2.5, 97.5)
 
 
-class AnswerKey:
+class PreparedLabels:
     """Some rows of one task's labels, prepared once to grade many predictions."""
 
     def __init__(self, task: Task, labels: Labels, selected: Mask, seed: int) -> None:
         self.task = task
         self._rows = None if selected.all() else np.flatnonzero(selected)
         units = task.units(labels.rows)
-        self.grader = Grader(
-            task, self.select(labels.answers), None if units is None else units[selected]
-        )
         place = np.cumsum(selected) - 1
         self._slices = {
             name: np.sort(place[rows[selected[rows]]])
             for name, rows in labels.slices.items()
             if task.has_slice(name) and selected[rows].any()
         }
+        strata = tuple(self._slices[name] for name in averaged_slices(task, self._slices))
+        self.grader = Grader(
+            task, self.select(labels.answers), None if units is None else units[selected], strata
+        )
         self._resampler = Resampler(seed, self.grader.units)
 
     def select(self, answers: Answers) -> Answers:
         return answers if self._rows is None else answers.take(self._rows)
 
+    def taken(self, predictions: Answers) -> Answers:
+        """Return what is scored of the predictions for these rows."""
+        return self.task.taken(self.select(predictions))
+
     def grade(self, predictions: Answers) -> TaskGrade:
-        measured = self.grader.measured(self.select(predictions))
+        if not self.task.has_rows:
+            return self._by_program(predictions)
+        measured = self.grader.measured(self.taken(predictions))
         values, resampled = measured.values(), self._resampled(measured)
         # The task's score is one more row below its metrics.
-        values = np.append(values, values[self.grader.ranking].mean())
-        resampled = np.vstack([resampled, resampled[self.grader.ranking].mean(axis=0)])
+        score_of, ranking = self.task.score_of, self.grader.ranking
+        values = np.append(values, score_of(values[ranking].mean()))
+        resampled = np.vstack([resampled, score_of(resampled[ranking].mean(axis=0))])
         if resampled.size == 0:
             raise UndefinedScore
         *metrics, score = _figures(values, resampled)
@@ -59,6 +72,17 @@ class AnswerKey:
             metric_versions={metric.name: metric.version for metric in self.grader.metrics},
         )
         return TaskGrade(result=result, variance=resampled[-1].var())
+
+    def _by_program(self, upload: Answers) -> TaskGrade:
+        reference = files_in(self.grader.gold)
+        scores = running_scorers.get().run_program(self.task, reference, files_in(upload))
+        mean = fmean(scores[name] for name in self.task.ranking_metrics)
+        result = TaskResult(
+            score=Figure(value=self.task.score_of(mean)),
+            metrics={name: Figure(value=value) for name, value in scores.items()},
+            metric_versions={name: self.task.metric(name).version for name in scores},
+        )
+        return TaskGrade(result=result, variance=0)
 
     def _resampled(self, measured: Measured, rows: Positions | None = None) -> Values:
         """Of all the rows or of a slice's, without the resamples in which a metric is undefined."""
@@ -93,6 +117,21 @@ class AnswerKey:
     @cached_property
     def _slice_graders(self) -> list[Grader]:
         return [self.grader.of_rows(rows) for rows in self._slices.values()]
+
+
+def refuse_gold(
+    keys: Mapping[str, Iterable[PreparedLabels]],
+    predictions: Mapping[str, Answers],
+    if_perfect: Mapping[str, Problem],
+) -> None:
+    """Refuse the files in which the column that was read is the gold, beside another."""
+    problems = [
+        problem
+        for task, problem in if_perfect.items()
+        if all(key.taken(predictions[task]).equals(key.grader.gold) for key in keys[task])
+    ]
+    if problems:
+        raise InvalidFiles(problems)
 
 
 def _figures(values: Values, resampled: Values | None = None) -> list[Figure]:

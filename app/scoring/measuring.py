@@ -1,6 +1,6 @@
 """A task's metrics, for one set of predictions and under any weights."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ..core.rows import Answers, Ids, Positions
 from ..kinds.contract import Task
 from ..kinds.metric import Metric
-from ..kinds.rows import Answers, Ids, Positions
 from ..kinds.tally import Tally, Values, Weights
 
 
@@ -22,17 +22,21 @@ class UndefinedScore(ArithmeticError):
 class Grader:
     """Some labels, prepared once for many predictions."""
 
-    def __init__(self, task: Task, gold: Answers, units: Ids | None) -> None:
+    def __init__(
+        self, task: Task, gold: Answers, units: Ids | None, strata: Sequence[Positions] = ()
+    ) -> None:
+        """With `strata`, each metric is the mean of its values on these sets of rows."""
         self.task, self.gold, self.metrics = task, gold, task.measures
         self.unit_of_row = None if units is None else np.unique(units, return_inverse=True)[1]
         self.units = len(gold) if self.unit_of_row is None else int(self.unit_of_row.max()) + 1
         self.has_plugins = any(metric.is_plugin for metric in self.metrics)
         self.ranking = [task.metrics.index(name) for name in task.ranking_metrics]
         """The places among `metrics` of those whose mean is the score."""
+        self.strata = [(rows, self.of_rows(rows)) for rows in strata]
 
     @cached_property
     def tally(self) -> Callable[[Answers], Tally]:
-        return self.task.tallier(self.gold, self.unit_of_row)
+        return self.task.scorer(self.gold, self.unit_of_row)
 
     def measured(self, predicted: Answers) -> "Measured":
         statistics = {
@@ -40,7 +44,8 @@ class Grader:
             for metric in self.metrics
             if metric.statistics
         }
-        return Measured(self, predicted, self.tally(predicted), statistics)
+        whole = Measured(self, predicted, self.tally(predicted), statistics)
+        return Averaged.of(whole) if self.strata else whole
 
     def of_rows(self, rows: Positions) -> "Grader":
         units = None if self.unit_of_row is None else self.unit_of_row[rows]
@@ -51,11 +56,12 @@ class Grader:
         task = self.task.model_copy(update={"metrics": self.task.ranking_metrics})
         unit = self.unit_of_row
         units = None if unit is None else np.concatenate([unit, unit + self.units])
-        return Grader(task, pa.concat_arrays([self.gold, self.gold]), units)
+        strata = [np.concatenate([rows, rows + len(self.gold)]) for rows, _ in self.strata]
+        return Grader(task, pa.concat_arrays([self.gold, self.gold]), units, strata)
 
     def _statistics(self, metric: Metric, predicted: Answers) -> Values:
         assert metric.statistics is not None
-        rows = metric.statistics(self.task.plain(self.gold), self.task.plain(predicted))
+        rows = metric.statistics(self.task.to_python(self.gold), self.task.to_python(predicted))
         statistics = np.array(list(rows), np.float64)
         if len(statistics) != len(predicted) or statistics.ndim > 2:
             raise ValueError("row_statistics must give some numbers for each row")
@@ -77,11 +83,7 @@ class Measured:
 
     def under(self, weights: Weights) -> Values:
         """A row for each metric and a column for each resample."""
-        of_cells, tally = weights, self.tally
-        if self.grader.has_plugins and tally.cells is not None:
-            units = np.arange(self.grader.units)
-            of_cells = Weights(weights.count_by_key(tally.cells(), units, len(tally.counts)))
-        evidence = tally.evidence(of_cells)
+        evidence = self.tally.evidence(self.by_cell(weights) if self.weighs_units else weights)
         return np.array(
             [
                 metric.scale * self._call_plugin(metric, weights)
@@ -90,6 +92,12 @@ class Measured:
                 for metric in self.grader.metrics
             ]
         )
+
+    def by_cell(self, of_units: Weights) -> Weights:
+        if self.tally.cells is None:
+            return of_units
+        units, size = np.arange(self.grader.units), len(self.tally.counts)
+        return Weights(of_units.count_by_key(self.tally.cells(), units, size))
 
     def values(self) -> Values:
         counts = np.ones(self.grader.units) if self.weighs_units else self.tally.counts
@@ -123,4 +131,41 @@ class Measured:
 
     @cached_property
     def _plain(self) -> tuple[NDArray[Any], NDArray[Any]]:
-        return self.grader.task.plain(self.grader.gold), self.grader.task.plain(self.predicted)
+        return self.grader.task.to_python(self.grader.gold), self.grader.task.to_python(
+            self.predicted
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Averaged(Measured):
+    """Each metric is the mean of its values on the strata that a resample draws from."""
+
+    parts: list[tuple[Positions, Measured]]
+    """Each stratum's units, and what is measured on them."""
+
+    @classmethod
+    def of(cls, whole: Measured) -> "Averaged":
+        unit = whole.grader.unit_of_row
+        parts = [
+            (rows if unit is None else np.unique(unit[rows]), whole.of_rows(rows, grader))
+            for rows, grader in whole.grader.strata
+        ]
+        return cls(whole.grader, whole.predicted, whole.tally, whole.statistics, parts)
+
+    @property
+    def weighs_units(self) -> bool:
+        return True
+
+    def under(self, weights: Weights) -> Values:
+        total = np.zeros((len(self.grader.metrics), weights.matrix.shape[1]))
+        strata = np.zeros(weights.matrix.shape[1])
+        for units, part in self.parts:
+            rows, bundles = units if weights.bundles is None else weights.bundles[units], None
+            if weights.bundles is not None:
+                rows, bundles = np.unique(rows, return_inverse=True)
+            matrix = weights.matrix[rows]
+            if (is_drawn := matrix.any(axis=0)).any():
+                own = Weights(matrix[:, is_drawn], bundles)
+                total[:, is_drawn] += part.under(own if part.weighs_units else part.by_cell(own))
+                strata += is_drawn
+        return np.asarray(total / strata)

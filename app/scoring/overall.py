@@ -37,10 +37,12 @@ def overall_figure(spec: BenchmarkSpec, grades: Mapping[str, TaskGrade]) -> Figu
     weights = task_weights(spec)
     if len(weights) == 1:
         return grades[spec.counted_tasks[0].name].result.score
+    if not spec.has_intervals():
+        return Figure(value=value)
     # Tasks have separate rows, so their variances add.
     variance = sum(weight**2 * grades[name].variance for name, weight in weights.items())
     margin = _Z_95 * math.sqrt(variance)
     low, high = value - margin, value + margin
-    if not any(each.is_plugin for task in spec.counted_tasks for each in task.ranking_measures):
+    if not any(each.is_plugin for task in spec.counted_tasks for each in task.score_measures):
         low, high = (low, min(high, 100)) if spec.higher_is_better else (max(low, 0), high)
     return Figure(value=value, low=min(low, value), high=max(high, value))

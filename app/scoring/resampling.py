@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kinds.rows import Positions
+from ..core.rows import Positions
 from ..kinds.tally import Tally, Weights
 
 RESAMPLES = 1000

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Literal, TypeVar
+from pathlib import PurePosixPath
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -12,16 +13,22 @@ from pydantic import (
     Field,
     NonNegativeInt,
     PositiveInt,
+    model_validator,
 )
 
-from ..errors import NotFound, Problem
+from ..core.errors import NotFound, Problem
+from ..core.text import clean, folded, listed, quoted
+from ..kinds.classes.keys import ClassKeys, takes_label_order
 from ..kinds.contract import Task
-from ..kinds.keys import Decimals, Section, TaskKeys, WebAddress, refuse_repeats
+from ..kinds.keys import Decimals, ScorerVersion, Section, TaskConfig, WebAddress, refuse_repeats
 from ..kinds.registry import AnyTask, refuse_mixed_directions
-from ..text import clean, folded, listed, quoted
+from ..kinds.sequence.tags import ALL_TAGS
+from .fields import MAX_FIELDS, FieldSpec, check_names
+from .prose import check_texts
 
 ZONE_ADVICE = "needs a time zone, as in 2027-01-10T00:00:00Z or 2027-01-10T23:59:59-12:00"
 MAX_QUESTIONS, MAX_PAGES = 20, 20
+MAX_PHASES, MAX_TASKS = 50, 1000
 
 _REGISTRATION_FIELDS = ("accept_terms", "terms_version", "team")
 
@@ -42,7 +49,8 @@ def _in_our_era(moment: datetime) -> datetime:
 
 Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=64)]
 Moment = Annotated[AwareDatetime, BeforeValidator(_not_a_number), AfterValidator(_in_our_era)]
-Keys = TypeVar("Keys", bound=TaskKeys)
+ZoneName = Annotated[str, Field(max_length=64)]
+Keys = TypeVar("Keys", bound=TaskConfig)
 EntryField = Literal["description", "model_url", "parameter_count"]
 Listing = Literal["public", "unlisted", "draft"]
 Question = Annotated[str, Field(pattern=r"\w", max_length=200), AfterValidator(clean)]
@@ -52,6 +60,8 @@ class Rules(Section):
     per_day: NonNegativeInt | None = None
     per_30_days: NonNegativeInt | None = None
     total: NonNegativeInt | None = None
+    strangers_per_30_days: NonNegativeInt | None = None
+    unlimited: bool = False
     max_team_size: PositiveInt | None = None
     review: bool = False
     public_by_default: bool = False
@@ -77,10 +87,15 @@ class PageSpec(Section):
 
 class PhaseSpec(Section):
     name: Slug
+    renamed_from: Slug | None = None
     opens: Moment | None = None
     closes: Moment | None = None
+    opens_zone: ZoneName | None = None
+    closes_zone: ZoneName | None = None
+    """The place in whose time the settings form shows the date. The date's own offset decides."""
     late_entries: bool = False
-    holdout_share: Annotated[float, Field(ge=0, lt=1)] = 0
+    holdout_share: Annotated[float, Field(ge=0, lt=1)] | None = None
+    public_labels: bool = False
     finals: PositiveInt = 1
     blind: bool = False
     labels_from: Slug | None = None
@@ -91,11 +106,6 @@ class PhaseSpec(Section):
             raise ValueError("closes must come after opens")
         for key in sorted(self.rules.model_fields_set & {"approve_entrants", "ask"}):
             raise ValueError(f"{key} belongs under [rules]: entrants register once for all phases")
-
-    @property
-    def scores_every_row(self) -> bool:
-        """A usage column served the phase that the labels come from."""
-        return self.labels_from is not None and self.holdout_share == 0
 
 
 class BenchmarkSpec(Section):
@@ -111,16 +121,41 @@ class BenchmarkSpec(Section):
     terms: str = ""
     contact: Annotated[str, Field(max_length=200)] = ""
     pages: Annotated[tuple[PageSpec, ...], Field(max_length=MAX_PAGES)] = ()
+    fields: Annotated[tuple[FieldSpec, ...], Field(max_length=MAX_FIELDS)] = ()
     guess_ids: bool = True
     """Whether a label file's ids may be found under a name that no key gives."""
     rules: Rules = Rules()
     phases: Annotated[tuple[PhaseSpec, ...], Field(min_length=1)] = (PhaseSpec(name="test"),)
     tasks: Annotated[tuple[AnyTask, ...], Field(min_length=1)]
+    scorers: dict[str, ScorerVersion] = Field(default_factory=dict)
+    """By path. The site writes these, so that a new version is a change to the file."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _give_tasks_their_scorers(cls, keys: Any) -> Any:
+        def with_version(task: Any) -> Any:
+            if not isinstance(task, dict) or not task.keys() & {"program", "program_version"}:
+                return task
+            path = "/".join(PurePosixPath(str(task.get("program")).replace("\\", "/")).parts)
+            return task | {"program_version": scorers.get(path)}
+
+        tasks, scorers = keys.get("tasks"), keys.get("scorers")
+        scorers = scorers if isinstance(scorers, dict) else {}
+        return keys | {"tasks": list(map(with_version, tasks))} if isinstance(tasks, list) else keys
 
     def check(self) -> None:
+        # Not in the fields' types, which would also refuse a file that is stored already.
+        for key, most in (("phases", MAX_PHASES), ("tasks", MAX_TASKS)):
+            if (count := len(getattr(self, key))) > most:
+                raise ValueError(
+                    f"has {count:,} {key}, and the limit is {most:,}. Make several benchmarks of it"
+                )
+        pages = ((f"the page {quoted(page.title)}", page.text) for page in self.pages)
+        check_texts([("description", self.description), ("terms", self.terms), *pages])
         refuse_repeats("task", (task.name for task in self.tasks))
         refuse_repeats("phase", (phase.name for phase in self.phases))
         refuse_repeats("page", (page.name for page in self.pages))
+        check_names(self.fields)
         for at, phase in enumerate(self.phases):
             lenders = [each.name for each in self.phases[:at] if not each.labels_from]
             if phase.labels_from and phase.labels_from not in lenders:
@@ -128,18 +163,24 @@ class BenchmarkSpec(Section):
                     f'the phase "{phase.name}" has labels_from "{phase.labels_from}". '
                     "Name a phase above it that has labels of its own"
                 )
+            if phase.holdout_share and not self.may_hold_out:
+                raise ValueError(
+                    f'the phase "{phase.name}" has a holdout_share, but a scoring program takes '
+                    "whole files. Add a later phase with other reference files instead"
+                )
         if not self.counted_tasks:
             raise ValueError("needs a task that is not diagnostic")
-        counted = [metric for task in self.counted_tasks for metric in task.ranking_measures]
+        counted = [metric for task in self.counted_tasks for metric in task.score_measures]
         advice = "Rank each task alone with overall = false, or give some diagnostic = true"
         refuse_mixed_directions(counted if self.overall else [], "the overall score", advice)
         for group, tasks in self.groups.items():
             if len({task.weight for task in tasks} - {None}) > 1:
                 raise ValueError(f"the tasks of the group {group} share one weight. Give it once")
+        by_name = self.tasks_by_name
         for task in self.tasks:
-            if task.trained_on and task.trained_on not in self.tasks_by_name:
+            if task.trained_on and task.trained_on not in by_name:
                 raise ValueError(f'{task.name} is trained_on "{task.trained_on}", which is no task')
-            other = self.tasks_by_name.get(task.ids_from or "")
+            other = by_name.get(task.ids_from or "")
             if task.ids_from and (other is None or other.ids_from):
                 raise ValueError(
                     f'{task.name} has ids_from "{task.ids_from}". Name a task with ids of its own'
@@ -159,6 +200,15 @@ class BenchmarkSpec(Section):
     @property
     def counted_tasks(self) -> list[Task]:
         return [task for task in self.tasks if task.is_counted]
+
+    @property
+    def may_hold_out(self) -> bool:
+        return all(task.may_hold_out for task in self.counted_tasks)
+
+    def has_intervals(self, task: str | None = None) -> bool:
+        """Tell whether a task's score, or else the overall score, has an interval."""
+        tasks = [self.tasks_by_name[task]] if task else self.counted_tasks
+        return all(each.has_rows for each in tasks)
 
     @property
     def groups(self) -> dict[str, list[Task]]:
@@ -184,8 +234,12 @@ class BenchmarkSpec(Section):
         """Those of a task's metric, of a task's score or of the overall score."""
         tasks = self.counted_tasks if task is None else [self.tasks_by_name[task]]
         own = tasks[0].decimals if len(tasks) == 1 else None
-        metrics = (t.metric(m) for t in tasks for m in ([metric] if metric else t.ranking_metrics))
-        return max(self.decimals if own is None else own, *(m.fewest_decimals for m in metrics))
+        fewest = (
+            each.fewest_decimals.get(name, each.metric(name).fewest_decimals)
+            for each in tasks
+            for name in ([metric] if metric else () if each.rescale else each.ranking_metrics)
+        )
+        return max([self.decimals if own is None else own, *fewest])
 
     @property
     def citations(self) -> dict[str, list[str]]:
@@ -198,6 +252,7 @@ class BenchmarkSpec(Section):
         return citations
 
     def rules_in(self, phase: PhaseSpec) -> Rules:
+        """Return the rules that the file states for a phase, without the default limits."""
         return self.rules.model_copy(update=phase.rules.model_dump(exclude_unset=True))
 
     @property
@@ -215,25 +270,39 @@ class BenchmarkSpec(Section):
         return None
 
     @property
+    def has_classes(self) -> bool:
+        return any(task.describe().choices for task in self.tasks)
+
+    @property
     def label_order_names(self) -> list[str]:
-        return sorted({name for task in self.tasks for name in task.label_order_names})
+        return sorted(
+            {
+                name
+                for task in self.tasks
+                if isinstance(task, ClassKeys)
+                for name in task.label_orders
+            }
+        )
 
     def label_order_problems(self, label_order: str | None) -> list[Problem]:
         order = (label_order or "").strip()
-        if not order or any(task.takes_label_order(order) for task in self.tasks):
+        if not order or any(takes_label_order(task, order) for task in self.tasks):
             return []
         names = self.label_order_names
         advice = "No task has classes, so leave it out"
-        if classes := next(filter(None, (task.answer_help.choices for task in self.tasks)), None):
+        if classes := next(filter(None, (task.describe().choices for task in self.tasks)), None):
             own = f"all of one task's classes in order, as in {clean(','.join(classes[:12]))}"
+            if not any(takes_label_order(task, ",".join(classes)) for task in self.tasks):
+                own = f"all of one task's tags in order, with O, as in {ALL_TAGS}"
             advice = f"Use {listed(names, 'or')}, or list {own}" if names else f"List {own}"
         message = f"label_order {quoted(label_order)} fits no task. {advice}."
         return [Problem("bad_label_order", None, None, message)]
 
 
 def task_named(title: str, tasks: Sequence[Keys], name: str) -> Keys:
-    for task in tasks:
-        if folded(task.name) == folded(name):
+    named = [(task.name, task) for task in tasks] + [(task.renamed_from, task) for task in tasks]
+    for own, task in named:
+        if own and folded(own) == folded(name):
             return task
     names = ", ".join(task.name for task in tasks)
     raise NotFound(f"{title} has no task {quoted(name)}. Its tasks are: {names}.")

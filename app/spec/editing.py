@@ -1,12 +1,15 @@
 """Changes keys of a benchmark file, and leaves its comments and its layout alone."""
 
 import re
+import tomllib
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
 import tomlkit
 from tomlkit.items import AoT, Item, Table
+
+_ABOVE_SCORERS = "\n# Goldboard writes the rest: the versions of the scorers that are in force.\n"
 
 
 def with_value(source: str, path: Sequence[str | int], value: Any) -> str:
@@ -102,9 +105,22 @@ def _item(value: Any) -> Item:
         quotes = "'''" if is_literal else '"""'
         inner = value if is_literal else "\n".join(map(_escaped, value.split("\n")))
         return tomlkit.value(f"{quotes}\n{inner}{quotes}")
+    if isinstance(value, dict):  # a table of its own would take in the keys that follow it
+        (inline := tomlkit.inline_table()).update({key: _item(x) for key, x in value.items()})
+        return inline
     item: Item = tomlkit.item(list(value) if isinstance(value, tuple) else value)
     return item
 
 
 def _escaped(line: str) -> str:
     return tomlkit.string(line).as_string()[1:-1]
+
+
+def with_scorers(source: str, scorers: Mapping[str, Mapping[str, Any]]) -> str:
+    """Return the file with this [scorers] table at its end, in place of any other."""
+    if tomllib.loads(source).get("scorers", {}) == scorers:
+        return source
+    document = tomlkit.parse(source.replace(_ABOVE_SCORERS, ""))
+    document.pop("scorers", None)
+    table = _ABOVE_SCORERS + tomlkit.dumps({"scorers": scorers}) if scorers else ""
+    return f"{document.as_string().rstrip()}\n{table}"

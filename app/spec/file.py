@@ -12,11 +12,12 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from ..errors import InvalidBenchmark, Problem, Refusal, TooLarge
-from ..kinds.keys import STORED, Download, MarkedSpan, Section, TaskKeys
+from ..core.errors import InvalidBenchmark, Problem, Refusal, TooLarge
+from ..core.text import clean, listed
+from ..kinds.keys import STORED, Download, MarkedSpan, ScorerVersion, Section, TaskConfig
 from ..kinds.registry import KINDS, kinds_with_key
-from ..text import clean, listed
 from .benchmark import ZONE_ADVICE, BenchmarkSpec, PageSpec, PhaseSpec, Rules
+from .fields import FieldSpec
 from .lines import KeyPath, Lines, value_at
 
 PRESET_FOLDER = Path(__file__).parent / "presets"
@@ -27,6 +28,7 @@ MAX_SOURCE_LENGTH = 200_000
 _MOST_FAULTS = 20
 _SECTIONS: dict[str, type[Section]] = {
     "pages": PageSpec,
+    "fields": FieldSpec,
     "rules": Rules,
     "phases": PhaseSpec,
     "download": Download,
@@ -36,7 +38,7 @@ _HEADERS: dict[str, type[Section]] = {
     "under [rules]": Rules,
     "under [[phases]]": PhaseSpec,
     "at the top of the file, before any section": BenchmarkSpec,
-    "under [[tasks]]": TaskKeys,
+    "under [[tasks]]": TaskConfig,
     "under [[pages]]": PageSpec,
 }
 _ADVICE = {
@@ -49,6 +51,7 @@ _ADVICE = {
 _PATTERN_ADVICE = {
     "slug": "use lower-case letters, digits, - and _",
     "phases": "use lower-case letters, digits, - and _",
+    "fields": "use lower-case letters, digits, - and _",
     "pages": "needs a letter or a digit",
     "ask": "a question needs a letter or a digit",
     "data_url": "must start with http:// or https://",
@@ -191,7 +194,7 @@ def _explain(error: ErrorDetails, keys: dict[str, Any]) -> str:
     if error["type"] == "string_pattern_mismatch":
         message = _PATTERN_ADVICE.get(names[-1]) or _PATTERN_ADVICE[names[0]]
     if error["type"] == "extra_forbidden":
-        section = sections[names[-2]] if len(names) > 1 else BenchmarkSpec
+        section = sections.get(names[-2], ScorerVersion) if len(names) > 1 else BenchmarkSpec
         message = f"unknown key. {_where_it_belongs(names[-1], section)}"
     if len(path) > 1 and isinstance(path[1], int):
         entry = keys[names[0]][path[1]]

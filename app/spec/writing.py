@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..kinds.contract import Task
-from ..kinds.rows import Answers, Rows
+from ..core.rows import Answers, Rows
+from ..kinds.contract import ONE_ROW, Task
 from .benchmark import BenchmarkSpec
 
 _NEEDS_QUOTES = re.compile(r'["\t\n\r]|^[\s,;]*$')
@@ -39,23 +39,24 @@ def write_submission(
 
 def sample_zip(spec: BenchmarkSpec, rows: Mapping[str, Rows]) -> bytes:
     """A valid submission that gives the same answer to every row of each open task."""
-    tasks = (task for task in spec.tasks if task.name in rows)
-    predictions = {task.name: task.sample_answers(rows[task.name]) for task in tasks}
+    tasks = (each for each in spec.tasks if each.name in rows and each.has_rows)
+    predictions = {task.name: task.sample(rows[task.name]) for task in tasks}
     return write_submission(spec, rows, predictions)
 
 
 def first_lines(task: Task, rows: Rows | None = None, *, nested: bool = False) -> str:
     """How a file for this task starts: flat, or as JSON in its kind's own layout."""
-    rows = task.made_up_rows(1) if rows is None else rows.take(np.flatnonzero(rows.required)[:1])
+    group = ONE_ROW.ids if task.conventions.group_names else None
+    rows = rows.take(np.flatnonzero(rows.required)[:1]) if rows else Rows(ONE_ROW.ids, group, group)
     if not nested:
         rows = replace(rows, questions=None, passages=None)
     shown = task.model_copy(update={"format": "jsonl"}) if nested else task
-    return _task_file(shown, rows, task.sample_answers(rows)).rstrip("\n")
+    return _task_file(shown, rows, task.sample(rows)).rstrip("\n")
 
 
 def _task_file(task: Task, rows: Rows, predictions: Answers) -> str:
     write = _table if task.format == "tsv" else _json_lines
-    return "\n".join(write(task, rows, task.to_cells(predictions))) + "\n"
+    return "\n".join(write(task, rows, task.to_json(predictions))) + "\n"
 
 
 def _id_name(rows: Rows, usual: str) -> str:
@@ -66,7 +67,7 @@ def _id_name(rows: Rows, usual: str) -> str:
 def _table(task: Task, rows: Rows, values: list[Any]) -> Iterator[str]:
     if task.ids == "position":
         # A class of the header's name would read as a row.
-        choices = {name.casefold() for name in task.answer_help.choices}
+        choices = {name.casefold() for name in task.describe().choices}
         yield next((name for name in _LONE_HEADERS if name not in choices), "preds")
         yield from (_cell(value, is_alone=True) for value in values)
     else:
@@ -92,4 +93,18 @@ def _json_lines(task: Task, rows: Rows, values: list[Any]) -> Iterator[str]:
     if task.ids == "column":
         name, pairs = _id_name(rows, "idx"), zip(rows.ids.tolist(), values, strict=True)
         records = [{name: id_, "label": value} for id_, value in pairs]
-    return map(json.JSONEncoder(ensure_ascii=False).encode, task.nest(rows, records))
+    return map(json.JSONEncoder(ensure_ascii=False).encode, _nested(rows, records))
+
+
+def _nested(rows: Rows, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return answers to questions on passages as MultiRC nests them, and other rows as they are."""
+    if rows.passages is None or rows.questions is None:
+        return records
+    tree: dict[Any, dict[Any, list[Any]]] = {}
+    places = zip(rows.passages.tolist(), rows.questions.tolist(), records, strict=True)
+    for passage, question, answer in places:
+        tree.setdefault(passage, {}).setdefault(question, []).append(answer)
+    return [
+        {"idx": idx, "passage": {"questions": [{"idx": q, "answers": own[q]} for q in own]}}
+        for idx, own in tree.items()
+    ]

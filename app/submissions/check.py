@@ -6,19 +6,20 @@ from ..access import benchmark_to_see
 from ..accounts import throttle
 from ..accounts.callers import Caller, current
 from ..benchmarks.store import open_rows
+from ..core.errors import Problem
+from ..core.settings import Settings
+from ..core.text import listed
 from ..db.base import now
 from ..db.engine import Database
 from ..db.recent import Recent
-from ..errors import Problem
-from ..settings import Settings
+from ..reading.read_as import ReadAs
 from ..spec.writing import sample_zip
-from ..text import listed
-from .admission import require_started
-from .publishing import first_visibility
-from .quota import quota_of
+from .fields import stated_in, unknown_in
 from .reading import read_upload
 from .refusals import counting_refusals
-from .registration import require_entrant
+from .rules.admission import require_eligible, require_started
+from .rules.publishing import first_visibility
+from .rules.quota import quota_of
 from .upload import Upload
 
 _samples: Recent[bytes] = Recent(8)
@@ -29,12 +30,12 @@ class CheckReport(BaseModel):
     split: str | None = Field(description="The split that the board is scored on.")
     tasks: list[str] = Field(description="The tasks that a submission of these files would score.")
     warnings: list[Problem]
+    read_as: dict[str, ReadAs] = Field(description="By task, how its file was understood.")
 
 
 def check(database: Database, settings: Settings, caller: Caller, upload: Upload) -> CheckReport:
     limits = {f"check by {caller.user_id}": settings.checks_per_hour}
-    if not upload.is_apart:  # or its first try has been counted
-        throttle.count_attempt(database, "checks", limits)
+    throttle.count_attempt(database, "checks", limits)
     with counting_refusals(database, caller, upload):
         return _check(database, settings, caller, upload)
 
@@ -45,29 +46,33 @@ def _check(database: Database, settings: Settings, caller: Caller, upload: Uploa
         caller = current(session, caller)
         benchmark = benchmark_to_see(session, caller, upload.slug)
         phase = benchmark.phase(options.phase, upload.received_at)
-        benchmark.require_not_closed()
-        require_entrant(session, caller, benchmark)
-        require_started(caller, phase, upload.received_at)
+        require_eligible(session, caller, benchmark, phase, upload.received_at, options.team)
         rows = open_rows(session, benchmark, phase)
         quota = quota_of(session, caller, benchmark, phase, upload.received_at, options.team)
+    fields = benchmark.spec.fields
+    stated_in(fields, upload.others)
     if options.name is not None:
-        first_visibility(phase.rules, options)
-    reading = read_upload(database, settings, caller, benchmark, rows, upload)
-    warnings = reading.warnings
+        first_visibility(phase.rules, fields, upload)
+    read = read_upload(database, settings, caller, benchmark, phase, rows, upload, is_graded=False)
+    warnings = [*unknown_in(fields, upload.others), *read.reading.warnings]
     if phase.is_over(upload.received_at):
         outcome = "would not be ranked" if phase.spec.late_entries else "would be refused"
         message = f'The phase "{phase.name}" has closed, so a submission {outcome}.'
         warnings = [*warnings, Problem("phase_closed", None, None, message)]
-    if spent := quota.without_slot(reading.predictions):
+    if spent := quota.without_slot(read.tasks):
         message = (
             f"Your team has no slot left on {listed(spent)}, so a submission would be refused."
         )
         warnings = [*warnings, Problem("quota_spent", None, None, message)]
+    if quota.strangers_remaining == 0:
+        message = "An organiser must approve you before you submit: the strangers' share is spent."
+        warnings = [*warnings, Problem("not_approved", None, None, message)]
     return CheckReport(
         phase=phase.name,
         split=phase.split,
-        tasks=list(reading.predictions),
+        tasks=read.tasks,
         warnings=warnings,
+        read_as=read.reading.read_as,
     )
 
 

@@ -10,13 +10,13 @@ from sqlalchemy.orm import Session
 from ..access import benchmark_to_see, oversees
 from ..accounts.callers import Caller
 from ..benchmarks.model import Benchmark
+from ..core.errors import Forbidden, NotFound, NotSignedIn, PhaseClosed
+from ..core.text import clean, quoted
 from ..db.engine import Database
 from ..db.organiser_tables import DataFile, DataPiece
 from ..db.text import printable
-from ..errors import Forbidden, NotFound, NotSignedIn, PhaseClosed
-from ..text import clean, quoted
-from .admission import when_it_opens
-from .registration import require_entrant
+from .rules.admission import when_it_opens
+from .rules.registration import require_entrant
 
 PIECE_BYTES = 2**20
 
@@ -33,8 +33,10 @@ class FileDetails(BaseModel):
 
 def details_of(benchmark: Benchmark, file: DataFile) -> FileDetails:
     stored = {name: getattr(file, name) for name in FileDetails.model_fields if name != "withheld"}
-    phases = (phase for phase in benchmark.phases if phase.name == file.holds_labels_of)
-    return FileDetails(**stored, withheld=any(map(benchmark.hides_labels_of, phases)))
+    # A phase that the file has dropped may come back, and its labels with it.
+    released = {phase.name for phase in benchmark.phases if not benchmark.hides_labels_of(phase)}
+    withheld = not released.issuperset((file.holds_labels_of or "").split())
+    return FileDetails(**stored, withheld=withheld)
 
 
 def stored_files(session: Session, benchmark: Benchmark) -> Sequence[DataFile]:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..db.text import is_invisible, one_line, paragraphs
+from ..spec.fields import Value
 
 MAX_PARAMETER_COUNT = 10**15
 
@@ -73,7 +74,7 @@ class UploadOptions(BaseModel):
     label_order: str | None = Field(
         default=None,
         max_length=10_000,
-        description="What integers mean: huggingface, jiant, fairseq, or the classes with commas.",
+        description="What integers mean: huggingface, jiant, fairseq, or all the classes or tags.",
     )
 
 
@@ -86,6 +87,10 @@ class EntryEdit(BaseModel):
     description: Description | None = None
     model_url: ModelUrl | None = None
     parameter_count: ParameterCount | None = None
+    fields: dict[str, Value | None] = Field(
+        default_factory=dict,
+        description="Values of the benchmark's fields, by name. Null clears one; the others stay.",
+    )
     public: bool | None = None
     anonymous: bool | None = None
     final: bool | None = Field(default=None, description="Choose it for the final standings.")

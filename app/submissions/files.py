@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy.orm import Session
 
+from ..core.errors import NotFound
 from ..db.stored_files import pack_file, unpack_file
 from ..db.tables import UploadedFile
-from ..errors import NotFound
 from ..leaderboard.entries import find_submission
 from ..leaderboard.visibility import Viewer, visibility_of
 from ..reading.files import NamedFile

@@ -4,10 +4,10 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
+from ..core.errors import Conflict, PhaseClosed
+from ..core.text import listed, shortened
 from ..db.tables import OVERALL, Prediction, Submission
-from ..errors import Conflict, PhaseClosed
 from ..leaderboard.finals import Final, finals_of
-from ..text import listed, shortened
 
 
 def choose_final(
@@ -18,8 +18,8 @@ def choose_final(
         if chosen == submission.chosen_as_final:
             return
         raise PhaseClosed(f'The phase "{phase.name}" has closed, so the finals are fixed.')
-    if chosen and (submission.withdrawn or submission.hidden):
-        raise Conflict("A withdrawn or hidden entry cannot be a final.")
+    if chosen and (submission.withdrawn or submission.hidden or submission.state == "failed"):
+        raise Conflict("A withdrawn, hidden or failed entry cannot be a final.")
     choices = _choices(session, benchmark, phase, submission)
     if chosen and submission.id not in choices:
         _require_room(session, benchmark, phase, submission, choices)

@@ -11,11 +11,12 @@ from ..accounts.enrolments import team_for
 from ..benchmarks.model import Benchmark, Phase, PhaseState
 from ..db.base import now
 from ..kinds.contract import Task
-from ..kinds.keys import TaskKeys
+from ..kinds.keys import TaskConfig
 from ..kinds.registry import KindName
 from ..spec.benchmark import Listing, PageSpec, Rules
-from .quota import Quota, quota_of
-from .registration import OwnRegistration, registration_of, terms_version
+from ..spec.fields import FieldSpec
+from .rules.quota import Quota, quota_of
+from .rules.registration import OwnRegistration, registration_of, terms_version
 
 _WHERE_THE_KIND_HAS_NONE: dict[str, Any] = {"classes": [], "spellings": {}, "range": None}
 
@@ -54,6 +55,9 @@ class TaskOverview(BaseModel):
     )
     tags: list[str] = Field(description="The columns of its labels that give slices.")
     slices_before_reveal: bool
+    average_over: str | None = Field(description="The tag over whose slices metrics are averaged.")
+    rescale: tuple[float, float] | None = Field(description="The means that score 0 and 100.")
+    label_column: str | int | None = Field(description="Its column, in a file for several tasks.")
     file_name: str
     file_names: list[str] = Field(description="Other names that a file for this task may have.")
     data_url: str | None
@@ -72,7 +76,8 @@ class PhaseOverview(BaseModel):
     split: str | None
     late_entries: bool
     holds_out: bool
-    holdout_share: float
+    holdout_share: float = Field(description="The share in force, which may be the default.")
+    public_labels: bool
     finals: int
     blind: bool
     labels_from: str | None
@@ -94,6 +99,7 @@ class BenchmarkOverview(BaseModel):
     terms: str = Field(description="Markdown. Entrants accept them when they register.")
     terms_version: str | None
     pages: list[PageSpec]
+    fields: list[FieldSpec] = Field(description="What an upload may state, as `fields.NAME`.")
     needs_registration: bool
     registration: OwnRegistration | None = Field(description="Null without a token.")
     higher_is_better: bool = Field(description="Of the overall score. Each task has its own.")
@@ -120,6 +126,7 @@ def overview(
             include={"slug", "title", "description", "decimals", "overall", "data_url"}
         ),
         **spec.model_dump(include={"listing", "contact", "terms", "pages"}),
+        fields=list(spec.fields),
         terms_version=terms_version(spec),
         needs_registration=spec.needs_registration,
         registration=caller and registration_of(session, caller, benchmark),
@@ -138,7 +145,7 @@ def overview(
 
 def _task(benchmark: Benchmark, task: Task, phase: Phase) -> TaskOverview:
     spec, revision = benchmark.spec, phase.revisions.get(task.name)
-    kinds_own = type(task).model_fields.keys() - TaskKeys.model_fields.keys()
+    kinds_own = type(task).model_fields.keys() - TaskConfig.model_fields.keys()
     keys = task.model_dump(mode="json", include=TaskOverview.model_fields.keys() | kinds_own)
     keys |= {key: keys.get(key) or empty for key, empty in _WHERE_THE_KIND_HAS_NONE.items()}
     has_weight = spec.overall and task.is_counted
@@ -150,6 +157,7 @@ def _task(benchmark: Benchmark, task: Task, phase: Phase) -> TaskOverview:
         "weight": spec.group_weights[task.group or task.name] if has_weight else None,
         "slices_before_reveal": task.shows_slices_at_once,
         "file_name": task.file_name,
+        "file_names": task.aliases,
         "open": revision is not None,
         "rows": revision.row_count if revision else None,
         "split": revision.split if revision else None,
@@ -177,7 +185,9 @@ def _metrics(benchmark: Benchmark, task: Task) -> list[MetricOverview]:
 
 def _phase(phase: Phase) -> PhaseOverview:
     return PhaseOverview(
-        **phase.spec.model_dump(exclude={"rules"}),
+        **phase.spec.model_dump(exclude={"rules", "holdout_share", "public_labels"}),
+        holdout_share=phase.drawn_share,
+        public_labels=phase.has_public_labels,
         state=phase.state(),
         revealed_at=phase.revealed_at,
         split=phase.split,

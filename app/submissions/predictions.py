@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from ..core.rows import Answers
 from ..db.packing import pack, unpack
 from ..db.tables import Prediction
-from ..kinds.rows import Answers
 from ..spec.benchmark import BenchmarkSpec
 
 

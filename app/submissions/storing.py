@@ -8,12 +8,14 @@ from sqlalchemy import insert
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Phase
+from ..db.base import now
 from ..db.tables import Prediction, Submission, UploadedFile
 from ..db.text import printable
 from ..reading.predictions import Reading
 from ..spec.benchmark import BenchmarkSpec
 from ..vault.grades import Grades, store_grades
 from ..vault.release import insert_scores, score_rows
+from .fields import stated_in, unknown_in
 from .files import PackedFile
 from .upload import Upload
 
@@ -22,10 +24,16 @@ _ID_LENGTH = 8
 
 
 def new_submission(
-    session: Session, phase: Phase, team_id: int, upload: Upload, reading: Reading
+    session: Session,
+    spec: BenchmarkSpec,
+    phase: Phase,
+    team_id: int,
+    upload: Upload,
+    reading: Reading,
 ) -> Submission:
     """Private, without a sender, and not yet added to the session."""
     options = upload.options
+    warnings = [*unknown_in(spec.fields, upload.others), *reading.warnings]
     return Submission(
         id=_unused_id(session),
         phase_id=phase.id,
@@ -35,10 +43,13 @@ def new_submission(
         description=options.description,
         model_url=options.model_url,
         parameter_count=options.parameter_count,
+        fields=stated_in(spec.fields, upload.others),
         visibility="private",
+        state="scored",
         anonymous=options.anonymous,
         after_reveal=phase.is_revealed,
-        warnings=[asdict(warning) for warning in reading.warnings],
+        warnings=[asdict(warning) for warning in warnings],
+        read_as={task: each.model_dump() for task, each in reading.read_as.items()},
         label_order=options.label_order and printable(options.label_order),
         idempotency_key=upload.stored_key,
         content_digest=upload.content_digest,
@@ -53,6 +64,7 @@ def store_contents(
     packed_predictions: Mapping[str, bytes],
     grades: Grades,
 ) -> None:
+    """Store the upload with its scores or, without grades, put it in the queue."""
     submission.files = [file.facts for file in packed_files]
     owner = {"submission_id": submission.id}
     uploaded = [
@@ -64,6 +76,16 @@ def store_contents(
     ]
     session.connection().execute(insert(UploadedFile), uploaded)
     session.connection().execute(insert(Prediction), predictions)
+    if grades:
+        store_scores(session, spec, submission, grades)
+    else:
+        submission.state, submission.queued_at = "queued", now()
+
+
+def store_scores(
+    session: Session, spec: BenchmarkSpec, submission: Submission, grades: Grades
+) -> None:
+    submission.state = "scored"
     store_grades(session, submission.id, grades)
     insert_scores(session, score_rows(spec, "live", {submission.id: grades}))
 

@@ -9,21 +9,18 @@ from ..accounts.callers import Caller, current
 from ..accounts.enrolments import enrol, enrol_members, team_for
 from ..benchmarks.model import Benchmark, Phase
 from ..benchmarks.store import find_record, open_rows
+from ..core.errors import Refusal, Unavailable
+from ..core.settings import Settings
 from ..db.engine import Database
 from ..db.tables import Submission
-from ..errors import Refusal, Unavailable
-from ..reading.predictions import Reading
-from ..settings import Settings
-from ..vault.grades import grade
-from ..vault.keys import keys_for
 from .abandoned import withdraw_abandoned
-from .admission import admit, require_slots
 from .files import packed_file
-from .predictions import pack_predictions
-from .publishing import first_visibility
-from .quota import spend_slots
-from .reading import read_upload
+from .reading import ReadUpload, read_upload
 from .refusals import counting_refusals
+from .rules.admission import require_may_submit, require_task_slots
+from .rules.publishing import first_visibility
+from .rules.quota import spend_slots
+from .rules.strangers import spend_share
 from .storing import new_submission, store_contents
 from .upload import Upload, replayed_id
 
@@ -47,18 +44,15 @@ def _submit(database: Database, settings: Settings, caller: Caller, upload: Uplo
             caller = current(session, caller)
             benchmark = benchmark_to_see(session, caller, upload.slug)
             phase = benchmark.phase(options.phase, received_at)
-            benchmark.require_not_closed()
-            quota = admit(session, caller, benchmark, phase, received_at, options.team)
-            first_visibility(phase.rules, options)
+            require_may_submit(session, caller, benchmark, phase, received_at, options.team)
+            first_visibility(phase.rules, benchmark.spec.fields, upload)
             rows = open_rows(session, benchmark, phase)
-            keys = keys_for(session, benchmark, phase)
 
-        with ThreadPoolExecutor(1) as other_core:  # compressing lets other threads run
-            stored = other_core.map(packed_file, upload.files)
-            reading = read_upload(database, settings, caller, benchmark, rows, upload)
-            require_slots(quota, phase, reading.predictions, received_at)
-            grades = grade(keys, reading.predictions)
-            packed = pack_predictions(benchmark.spec, reading.predictions)
+        with ThreadPoolExecutor(1) as meanwhile:
+            stored = meanwhile.map(packed_file, upload.files)
+            read = read_upload(
+                database, settings, caller, benchmark, phase, rows, upload, is_graded=True
+            )
         files = list(stored)
 
         with database.write() as session:
@@ -67,32 +61,36 @@ def _submit(database: Database, settings: Settings, caller: Caller, upload: Uplo
             if find_record(session, upload.slug).stamp != benchmark.stamp:
                 continue  # New labels, rules or a reveal came in meanwhile.
             sender = current(session, caller)
-            submission = _admitted(session, sender, benchmark, phase, upload, reading)
+            submission = _add_submission(session, sender, benchmark, phase, upload, read)
+            packed, grades = read.packed_predictions, read.grades
             store_contents(session, benchmark.spec, submission, files, packed, grades)
         return submission.id
     raise Unavailable("The organiser is changing this benchmark. Send the upload again shortly.")
 
 
-def _admitted(
+def _add_submission(
     session: Session,
     caller: Caller,
     benchmark: Benchmark,
     phase: Phase,
     upload: Upload,
-    reading: Reading,
+    read: ReadUpload,
 ) -> Submission:
-    quota = admit(session, caller, benchmark, phase, upload.received_at, upload.options.team)
-    require_slots(quota, phase, reading.predictions, upload.received_at)
+    at = upload.received_at
+    quota = require_may_submit(session, caller, benchmark, phase, at, upload.options.team)
+    require_task_slots(quota, phase, read.tasks, at)
     team = team_for(session, caller, benchmark.id, upload.options.team)
     enrol(session, caller.user_id, benchmark.id, team.id)
     enrol_members(session, team.id, benchmark.id)
     withdraw_abandoned(session, caller.user_id, benchmark)  # as a deleted account leaves them
-    submission = new_submission(session, phase, team.id, upload, reading)
+    submission = new_submission(session, benchmark.spec, phase, team.id, upload, read.reading)
     submission.user_id = caller.user_id
-    submission.visibility = first_visibility(phase.rules, upload.options)
-    submission.spends_quota = not oversees(caller, benchmark.id)
+    submission.visibility = first_visibility(phase.rules, benchmark.spec.fields, upload)
+    submission.is_exempt = oversees(caller, benchmark.id)
+    submission.spends_quota = not submission.is_exempt
     submission.by_organiser = caller.is_admin or benchmark.id in caller.organises
     session.add(submission)
     session.flush()
-    spend_slots(session, submission, quota, reading.predictions)
+    spend_slots(session, submission, quota, read.tasks)
+    spend_share(session, caller, benchmark, phase, at)
     return submission

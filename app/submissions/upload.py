@@ -1,7 +1,8 @@
 """An upload that has arrived whole, and how a retry of it is recognised."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
@@ -9,9 +10,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from ..accounts.callers import Caller
+from ..core.errors import Refusal
 from ..db.tables import Submission
-from ..errors import Refusal
 from ..reading.files import NamedFile
+from ..spec.fields import PREFIX
 from .details import UploadOptions
 
 
@@ -23,8 +25,8 @@ class Upload:
     received_at: datetime
     """When its last byte arrived."""
     idempotency_key: str | None = None
-    is_apart: bool = False
-    """Whether it is read in a process of its own."""
+    others: Mapping[str, str] = field(default_factory=dict)
+    """The form's fields that are not `options`. Only the benchmark can tell which are its own."""
 
     @property
     def stored_key(self) -> str | None:
@@ -35,6 +37,8 @@ class Upload:
         if self.idempotency_key is None:
             return None
         digest = hashlib.sha256(self.options.model_dump_json(exclude_defaults=True).encode())
+        if stated := sorted(each for each in self.others.items() if each[0].startswith(PREFIX)):
+            digest.update(repr(stated).encode())
         for name, content in self.files:
             digest.update(f"{len(name)} {name} {len(content)} ".encode())
             digest.update(content)

@@ -7,22 +7,22 @@ from .. import audit
 from ..accounts import links
 from ..accounts.callers import Caller, current
 from ..accounts.enrolments import benchmarks_entered, carried_by, enrol_members, entrants_of_teams
-from ..accounts.secrets import Receipt
+from ..accounts.secrets import FormNonce
 from ..accounts.teams import add_member, members, own_team, require_room_for_a_team, teams_of
 from ..benchmarks.store import all_benchmarks
+from ..core.text import counted, listed
 from ..db.tables import QuotaGrant, Submission, Team, User
 from ..leaderboard.entries import count_where
-from ..text import counted, listed
 from .shared import entered_by, require_size_fits, tell_team
 
 
-def invite(session: Session, caller: Caller, team_id: int, receipt: Receipt | None) -> str:
+def invite(session: Session, caller: Caller, team_id: int, form_nonce: FormNonce | None) -> str:
     team = own_team(session, caller.user_id, team_id)
-    if receipt and (earlier := links.team_link_for(session, team.id, receipt)):
+    if form_nonce and (earlier := links.team_link_for(session, team.id, form_nonce)):
         return earlier
     sentence = f'{caller.name} made an invitation to "{team.name}".'
     audit.record(session, caller, "invite to team", sentence, team_id=team.id)
-    return links.team_link(session, team.id, caller.user_id, receipt)
+    return links.team_link(session, team.id, caller.user_id, form_nonce)
 
 
 def cancel_invitation(session: Session, caller: Caller, team_id: int) -> None:

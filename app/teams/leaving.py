@@ -9,13 +9,13 @@ from ..accounts.links import revoke_team_link
 from ..accounts.teams import add_member, create_team, members, own_team, teams_of
 from ..benchmarks.model import Benchmark
 from ..benchmarks.store import all_benchmarks
+from ..core.errors import Conflict, NotFound
+from ..core.text import counted, listed
 from ..db.account_tables import Enrolment, Membership, MergeRequest
 from ..db.tables import Submission, Team, User
-from ..errors import Conflict, NotFound
 from ..leaderboard.entries import count_where
 from ..submissions.abandoned import contending, withdraw_abandoned
-from ..submissions.registration import has_room
-from ..text import counted, listed
+from ..submissions.rules.registration import has_room
 from .shared import entered_by, team_to_lead, tell_team
 
 

@@ -1,7 +1,8 @@
 """Two teams become one, with their entries, if both captains agree and the rules allow it."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from sqlalchemy import delete, select, update
@@ -12,12 +13,13 @@ from ..accounts.enrolments import benchmarks_entered, enrol_members, entrants_of
 from ..accounts.teams import is_captain, members, own_team
 from ..benchmarks.model import Benchmark, Phase
 from ..benchmarks.store import all_benchmarks
+from ..core.errors import Conflict, NotFound
+from ..core.text import listed, quoted
 from ..db.account_tables import Enrolment, Membership, MergeRequest
 from ..db.base import now
 from ..db.tables import AuditEvent, QuotaGrant, Submission, Team, User
-from ..errors import Conflict, NotFound
-from ..submissions.quota import add_slots, limits_of, spent_together
-from ..text import listed
+from ..leaderboard.finals import finals_of
+from ..submissions.rules.quota import add_slots, limits_of, spent_together
 from .shared import require_size_fits, team_to_lead, tell_team
 
 
@@ -30,6 +32,7 @@ def effects_of_merging(session: Session, team: Team, host: Team) -> list[str]:
         f"whose captain stays {hosts[0]}.",
         "The members of both then share all entries, private ones too, and one quota, with what "
         "both teams have spent.",
+        *_about_finals(session, team.id, host.id),
         "It cannot be undone.",
     ]
 
@@ -83,6 +86,10 @@ def accept_merge(session: Session, caller: Caller, host_id: int, team_id: int) -
     team, host = find_request(session, caller, host_id, team_id)
     _require_rules_allow(session, team.id, host.id)
     sentence = f'"{team.name}" merged into "{host.name}".'
+    chosen = {
+        phase.id: _chosen_finals(session, benchmark, phase, team.id, host.id)
+        for benchmark, phase in _phases_with_finals(session, team.id, host.id)
+    }
     for grant in session.scalars(select(QuotaGrant).filter_by(team_id=team.id)).all():
         add_slots(session, host.id, grant.phase_id, grant.task, grant.slots)
     newcomers = set(members(session, team.id)).difference(members(session, host.id))
@@ -91,7 +98,46 @@ def accept_merge(session: Session, caller: Caller, host_id: int, team_id: int) -
         session.execute(update(table).filter_by(team_id=team.id).values(team_id=host.id))
     session.execute(delete(Team).filter_by(id=team.id))
     enrol_members(session, host.id)
+    for benchmark, phase in _phases_with_finals(session, host.id):
+        lost = chosen.get(phase.id, set()) - _chosen_finals(session, benchmark, phase, host.id)
+        for entry in (session.get_one(Submission, id) for id in sorted({id for id, _ in lost})):
+            on = (
+                ""
+                if benchmark.spec.overall
+                else f" on {listed(t for i, t in lost if i == entry.id)}"
+            )
+            sentence += f" {quoted(entry.name)} is no longer a final of {benchmark.spec.title}{on}."
     tell_team(session, caller, host, "merge teams", sentence)
+
+
+def _phases_with_finals(session: Session, *teams: int) -> list[tuple[Benchmark, Phase]]:
+    """List the phases whose finals are not fixed yet, where all these teams have entered."""
+    shared = set.intersection(*(benchmarks_entered(session, each) for each in teams))
+    phases = ((each, phase) for each in all_benchmarks(session) for phase in each.phases)
+    return [(b, p) for b, p in phases if b.id in shared and p.has_finals and not p.is_revealed]
+
+
+def _chosen_finals(
+    session: Session, benchmark: Benchmark, phase: Phase, *teams: int
+) -> set[tuple[str, str]]:
+    """Return each chosen final's id with each contest in which it counts."""
+    finals = finals_of(session, benchmark, phase, teams).items()
+    return {(id, contest) for id, each in finals if each.is_chosen for contest in each.contests}
+
+
+def _about_finals(session: Session, *teams: int) -> Iterator[str]:
+    """Warn of chosen finals that would drop out. Which ones would tell of private scores."""
+    for benchmark, phase in _phases_with_finals(session, *teams):
+        chosen = Counter(
+            contest for _, contest in _chosen_finals(session, benchmark, phase, *teams)
+        )
+        if (most := max(chosen.values(), default=0)) > phase.spec.finals:
+            which = "earliest" if phase.spec.blind else "lowest-scoring"
+            unless = "" if phase.is_over() else ", unless you then choose again"
+            yield (
+                f"In {benchmark.spec.title} you have chosen {most} finals between you, and one "
+                f"team has {phase.spec.finals}. The {which} would drop out{unless}."
+            )
 
 
 def _require_rules_allow(session: Session, *teams: int) -> None:

@@ -11,8 +11,8 @@ from ..accounts.enrolments import benchmarks_entered
 from ..accounts.teams import is_captain, members, own_team
 from ..benchmarks.model import Benchmark, Phase
 from ..benchmarks.store import all_benchmarks
+from ..core.errors import Conflict, Forbidden
 from ..db.tables import Team
-from ..errors import Conflict, Forbidden
 
 
 def entered_by(session: Session, caller: Caller, team_id: int) -> list[Benchmark]:

@@ -7,8 +7,11 @@ from pydantic import TypeAdapter
 from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
+from ..core.rows import Answers, Rows
 from ..db.tables import Part
-from ..kinds.rows import Answers
+from ..reading.predictions import Reading
+from ..scorers.session import ScorerSession
+from ..scoring.grading import refuse_gold
 from ..scoring.results import TaskGrade
 from .keys import TaskKey
 from .redaction import redacted
@@ -26,6 +29,24 @@ def grade(keys: Mapping[str, TaskKey], predictions: Mapping[str, Answers]) -> Gr
             grades[part][task] = redacted(task, partial(key.grade, predicted))
             grades[part][task].result.labels_revision = keys[task].labels_revision
     return grades
+
+
+def refuse_copied_gold(keys: Mapping[str, TaskKey], reading: Reading) -> None:
+    parts = {task: key.parts.values() for task, key in keys.items()}
+    refuse_gold(parts, reading.predictions, reading.if_perfect)
+
+
+def grade_with_scorers(
+    scorers: ScorerSession,
+    keys: Mapping[str, TaskKey],
+    rows: Mapping[str, Rows],
+    predictions: Mapping[str, Answers],
+) -> Grades:
+    """Grade a new upload. Its scorers check every prediction before they get any label."""
+    with scorers:
+        for name, predicted in predictions.items():
+            scorers.check_predictions(keys[name].task, rows[name], predicted)
+        return grade(keys, predictions)
 
 
 def store_grades(session: Session, submission_id: str, grades: Grades) -> None:

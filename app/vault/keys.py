@@ -1,51 +1,70 @@
 """Answer keys for a phase: each task's labels, parted into live and held-out rows."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
-from ..benchmarks.store import PHASES_IN_MEMORY
-from ..db.recent import Recent
+from ..benchmarks.store import rows_of
+from ..core.errors import Refusal
+from ..core.rows import Labels, Mask, Rows
 from ..db.tables import Part
-from ..errors import Refusal
 from ..kinds.contract import Task
-from ..kinds.rows import Labels, Mask
-from ..scoring.grading import AnswerKey
-from .labels import secret_of, stored_labels
+from ..scoring.grading import PreparedLabels
+from .labels import packed_labels, secret_of, unpack_labels
 
 
 @dataclass(frozen=True, repr=False)
 class TaskKey:
     labels_revision: int
-    parts: dict[Part, AnswerKey]
+    parts: dict[Part, PreparedLabels]
+
+    @property
+    def task(self) -> Task:
+        return self.parts["live"].task
 
 
-_keys: Recent[dict[str, TaskKey]] = Recent(PHASES_IN_MEMORY)
+class SealedLabels(NamedTuple):
+    """A phase's labels as they are stored, for a process that has no database."""
+
+    secret: bytes
+    packed: dict[str, bytes]
+
+
+def sealed_labels(session: Session, benchmark: Benchmark, phase: Phase) -> SealedLabels:
+    packed = {task: packed_labels(session, each) for task, each in phase.revisions.items()}
+    return SealedLabels(secret_of(session, benchmark.id), packed)
+
+
+def keys_from(
+    sealed: SealedLabels, benchmark: Benchmark, phase: Phase, rows: Mapping[str, Rows]
+) -> dict[str, TaskKey]:
+    def key_for(task: Task) -> TaskKey:
+        labels = unpack_labels(task, rows[task.name], sealed.packed[task.name])
+        return make_key(sealed.secret, phase, task, labels)
+
+    return {task.name: key_for(task) for task in benchmark.open_tasks(phase)}
 
 
 def keys_for(session: Session, benchmark: Benchmark, phase: Phase) -> dict[str, TaskKey]:
     benchmark.require_not_closed()
-    tasks = benchmark.open_tasks(phase)
-
-    def key_for(task: Task) -> TaskKey:
-        labels = stored_labels(session, phase.revisions[task.name], task)
-        return make_key(session, benchmark, phase, task, labels)
-
-    version = benchmark.source, *(phase.revisions[task.name].id for task in tasks)
-    return _keys.get(phase.id, lambda: {task.name: key_for(task) for task in tasks}, version)
+    rows = {task: rows_of(session, each) for task, each in phase.revisions.items()}
+    return keys_from(sealed_labels(session, benchmark, phase), benchmark, phase, rows)
 
 
-def make_key(
-    session: Session, benchmark: Benchmark, phase: Phase, task: Task, labels: Labels
-) -> TaskKey:
-    secret = secret_of(session, benchmark.id)
+def make_key(secret: bytes, phase: Phase, task: Task, labels: Labels) -> TaskKey:
+    revision = phase.revisions[task.name]
     scored = labels.scored
     selections: dict[Part, Mask] = {"live": scored}
-    held_out = held_out_rows(task, labels, phase.spec.holdout_share, secret)
-    if held_out is not None and not phase.spec.scores_every_row:
+    is_default = phase.spec.holdout_share is None
+    held_out = held_out_rows(
+        task, labels, phase.holdout_share, secret, revision.draw_name, is_default=is_default
+    )
+    if held_out is not None and not phase.scores_every_row:
         selections = {"live": scored & ~held_out, "holdout": scored & held_out}
     for part, selected in selections.items():
         if not selected.any():
@@ -55,22 +74,30 @@ def make_key(
                 "public and private rows."
             )
     keys = {
-        part: AnswerKey(task, labels, selected, _draw(secret, "bootstrap", task.name, part))
+        part: PreparedLabels(
+            task, labels, selected, _draw(secret, "bootstrap", revision.draw_name, part)
+        )
         for part, selected in selections.items()
     }
-    return TaskKey(phase.revisions[task.name].number, keys)
+    return TaskKey(revision.number, keys)
 
 
-def held_out_rows(task: Task, labels: Labels, share: float, secret: bytes) -> Mask | None:
-    """By a keyed hash of each row's unit, so that a new revision does not redraw the sample."""
+def held_out_rows(
+    task: Task, labels: Labels, share: float, secret: bytes, draw_name: str, *, is_default: bool
+) -> Mask | None:
+    """Draw by a keyed hash of each row's unit, so that a new revision keeps the sample."""
     if not task.may_hold_out:
         return None
     if labels.held_out is not None or share == 0:
         return labels.held_out
     units = task.units(labels.rows)
     names = (labels.rows.ids if units is None else units).tolist()
-    draws = np.array([_draw(secret, "holdout", task.name, str(name)) for name in names], np.uint64)
-    return draws < np.uint64(share * 2**64)
+    draws = np.array([_draw(secret, "holdout", draw_name, str(name)) for name in names], np.uint64)
+    limit, scored = int(share * 2**64), draws[labels.scored]
+    if is_default and len(scored):
+        # A share that nobody chose must not leave a tiny task with all its rows on one side.
+        limit = min(max(limit, int(scored.min()) + 1), int(scored.max()))
+    return draws < np.uint64(limit)
 
 
 def _draw(secret: bytes, *about: str) -> int:

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..errors import GradingFailed, Refusal
+from ..core.errors import GradingFailed, Refusal
 
 Result = TypeVar("Result")
 

@@ -7,14 +7,15 @@ from sqlalchemy import func, select, true
 
 from .. import audit
 from ..accounts.links import LINK_LIFETIME
+from ..accounts.single_sign_on import users_with_identities
 from ..accounts.users import users_matching
 from ..benchmarks.store import all_benchmarks
+from ..core.errors import Refusal
 from ..db.tables import Submission
-from ..errors import Refusal
-from ..mail.outbox import count_unsent
-from ..organising import people
-from ..organising.moderation import Decision, moderate
-from .entry_lists import WAITING, entry_list, pager_for
+from ..mail.outbox import count_unsent, last_failure
+from ..organising.entries.moderation import Decision, moderate
+from ..organising.people import users
+from .entries.lists import WAITING, entry_list, pager_for
 from .page import CurrentPage, Page, redirect
 
 router = APIRouter(prefix="/admin")
@@ -31,7 +32,10 @@ def show_admin(page: CurrentPage) -> Response:
         pager = pager_for(page, "events", audit.count_events(session))
         events = audit.events(session, pager.rows)
         lists = {name: entry_list(session, page, name, each) for name, each in conditions.items()}
-    return page.render("admin.html", benchmarks=benchmarks, events=events, pager=pager, lists=lists)
+        jobs = page.site.jobs.status(session)
+    return page.render(
+        "admin.html", benchmarks=benchmarks, events=events, pager=pager, lists=lists, jobs=jobs
+    )
 
 
 @router.post("/submissions/{id}/{decision}")
@@ -49,7 +53,7 @@ def show_users(page: CurrentPage, q: Search = "") -> Response:
 
 @router.post("/users/{action}")
 def act_on_user(
-    action: Literal["block", "unblock", "let-host", "stop-hosting", "reset", "invite"],
+    action: Literal["block", "unblock", "let-host", "stop-hosting", "reset", "unlink", "invite"],
     page: CurrentPage,
     q: Search = "",
 ) -> Response:
@@ -58,13 +62,15 @@ def act_on_user(
         with page.database.write(changes_pages=False) as session:
             match action:
                 case "block" | "unblock":
-                    people.set_disabled(session, admin, name, action == "block")
+                    users.set_disabled(session, admin, name, action == "block")
                 case "let-host" | "stop-hosting":
-                    people.set_may_host(session, admin, name, action == "let-host")
+                    users.set_may_host(session, admin, name, action == "let-host")
                 case "reset":
-                    link, mailed_to = people.reset_password(session, admin, name)
+                    link, mailed_to = users.reset_password(session, admin, name)
+                case "unlink":
+                    users.unlink_sign_on(session, admin, name)
                 case "invite":
-                    (link,) = people.invite(session, admin, 1)
+                    (link,) = users.invite(session, admin, 1)
     except Refusal as refusal:
         return _users_page(page, q, refusal)
     return (
@@ -87,15 +93,18 @@ def _users_page(
         total = session.scalars(select(func.count()).select_from(matching.subquery())).one()
         pager = pager_for(page, "offset", total)
         users = session.execute(matching.slice(pager.rows.start, pager.rows.stop)).all()
-        unsent = count_unsent(session)
+        linked = users_with_identities(session, [user.id for user, _ in users])
+        unsent, mail_failure = count_unsent(session), last_failure(session)
     return page.render(
         "admin_users.html",
         refusal,
         users=users,
+        linked=linked,
         search=search,
         pager=pager,
         link=link and page.site.settings.url + link,
         mailed_to=mailed_to,
         unsent=unsent,
+        mail_failure=mail_failure,
         link_days=LINK_LIFETIME.days,
     )

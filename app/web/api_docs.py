@@ -7,12 +7,13 @@ from typing import Any
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
-from ..errors import InvalidFiles, Problem
+from ..core.errors import InvalidFiles, Problem
+from ..core.settings import MIB
 from ..http.problems import describe
 from ..http.statuses import ERRORS_OF_ANY_ROUTE, MEANINGS
 from ..leaderboard.views import Entry, EntryFile
+from ..reading.read_as import ReadAs, RowAsRead
 from ..scoring.results import Figure, TaskResult
-from ..settings import MIB
 from ..submissions.check import CheckReport
 from .page import CurrentPage
 
@@ -48,6 +49,8 @@ def _samples(url: str) -> dict[str, str]:
         metric_versions={"accuracy": "1"},
         signatures={"accuracy": "accuracy|version:1"},
     )
+    rows = [RowAsRead(id=0, answer="positive")]
+    read_as = ReadAs(file="reviews.tsv", id_column="index", answer_column="prediction", rows=rows)
     entry_id = "qmwpzfta"
     entry = Entry(
         overall=score,
@@ -63,11 +66,14 @@ def _samples(url: str) -> dict[str, str]:
         answered=["reviews"],
         editable=True,
         files=[EntryFile(name="reviews.tsv", size=3607, sha256="9f2c…41e7")],
+        read_as={"reviews": read_as},
     )
     advice = '"good" is not a class of reviews. Use negative or positive.'
     replies: list[BaseModel] = [
         entry,
-        CheckReport(phase="test", split="test", tasks=["reviews"], warnings=[]),
+        CheckReport(
+            phase="test", split="test", tasks=["reviews"], warnings=[], read_as={"reviews": read_as}
+        ),
         describe(InvalidFiles([Problem("unknown_label", "reviews.tsv", 14, advice)])),
     ]
     return {type(each).__name__: each.model_dump_json(indent=2) for each in replies}

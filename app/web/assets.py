@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import Response
 from fastapi.staticfiles import StaticFiles
 
-from ..settings import bundled
+from ..core.settings import bundled
 
 
 class Assets(StaticFiles):

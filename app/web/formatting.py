@@ -7,16 +7,17 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from ..benchmarks.model import Benchmark
-from ..errors import Problem
+from ..core.errors import Problem
+from ..core.text import counted, folded, listed
 from ..kinds.contract import Task
 from ..kinds.metric import Metric
 from ..leaderboard.slices import categories, slice_columns, slice_label
 from ..leaderboard.views import Reference
 from ..scoring.results import Figure, Scores
-from ..submissions.quota import Slots
-from ..text import counted, folded, listed
+from ..spec.fields import Value
+from ..submissions.rules.quota import Slots
+from .benchmark.task_groups import by_format, by_layout, by_rules, shared_columns
 from .markdown import lead, markdown
-from .task_groups import by_format, by_rules
 
 _MUTED = '<span class="muted">{}</span>'
 
@@ -100,12 +101,12 @@ def sole_metric(benchmark: Benchmark, task: str | None) -> Metric | None:
     """The metric that a task's score, or the overall score, simply is."""
     tasks = [benchmark.task(task)] if task else benchmark.spec.counted_tasks
     measures = [metric for each in tasks for metric in each.ranking_measures]
-    return measures[0] if len(measures) == 1 else None
+    return measures[0] if len(measures) == 1 and not tasks[0].rescale else None
 
 
 def score_note(task: Task) -> str:
     """What a task's score is made of."""
-    titles = [metric.title for metric in task.ranking_measures]
+    titles = [metric.title for metric in task.score_measures]
     return ("Mean of " if len(titles) > 1 else "") + listed(titles)
 
 
@@ -132,6 +133,11 @@ def compact(count: int) -> str:
         if rounded >= size:
             return f"{rounded / size:g}{suffix}"
     return str(count)
+
+
+def stated(value: Value) -> str:
+    """Write a field's value, with a number's digits in groups."""
+    return value if isinstance(value, str) else f"{value:,.15g}".replace("-", "−")
 
 
 def moment(time: datetime) -> Markup:
@@ -173,6 +179,8 @@ FILTERS = (
     sole_metric,
     by_rules,
     by_format,
+    by_layout,
+    shared_columns,
     score_note,
     alike_slots,
     listed,
@@ -180,6 +188,7 @@ FILTERS = (
     categories,
     matching,
     compact,
+    stated,
     file_size,
     counted,
     moment,

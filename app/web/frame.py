@@ -8,9 +8,11 @@ from ..access import oversees
 from ..accounts.callers import Caller
 from ..benchmarks.model import Benchmark
 from ..db.organiser_tables import Announcement
-from ..organising.announcements import announcements_of
+from ..db.page_versions import version_of
+from ..db.recent import Recent
+from ..organising.content.announcements import announcements_of
 from ..submissions.data_files import files_to_list
-from ..submissions.registration import OwnRegistration, registration_of
+from ..submissions.rules.registration import OwnRegistration, registration_of
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,17 @@ class Frame:
     """None for a visitor and for an organiser."""
 
 
+_shared: Recent[tuple[Announcement | None, bool]] = Recent(1024)
+
+
 def frame_of(session: Session, caller: Caller | None, benchmark: Benchmark) -> Frame:
-    is_entrant = caller and not oversees(caller, benchmark.id)
-    return Frame(
-        announcement=next(iter(announcements_of(session, benchmark, limit=1)), None),
-        has_files=bool(files_to_list(session, caller, benchmark)),
-        registration=registration_of(session, caller, benchmark) if caller and is_entrant else None,
-    )
+    def load() -> tuple[Announcement | None, bool]:
+        latest = next(iter(announcements_of(session, benchmark, limit=1)), None)
+        if latest:
+            session.expunge(latest)  # other requests will read it
+        return latest, bool(files_to_list(session, caller, benchmark))
+
+    is_organiser = oversees(caller, benchmark.id)
+    shared = _shared.get((benchmark.id, is_organiser), load, version_of(session, benchmark.id))
+    own = registration_of(session, caller, benchmark) if caller and not is_organiser else None
+    return Frame(*shared, own)

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from html import unescape
 from typing import Any
 from urllib.parse import quote, unquote
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from ..db.recent import Recent
+from ..spec.prose import FILE_NAME, TooElaborate, parse, parser
+
+LEAD_CHARACTERS = 3000
+"""A lead is taken from this much of a text's start, so a list of benchmarks stays cheap."""
+
+_KEPT_CHARACTERS = 16_000_000
 _MOST_FORMULA_CHARACTERS = 2000
 _DEFINES = re.compile(r"\\(\w*newcommand|def|newenvironment|let)\b")  # these can expand without end
 _MATH_TAGS = re.compile(
@@ -25,8 +29,7 @@ _MATH_ATTRIBUTES = frozenset({
     "mathvariant", "maxsize", "minsize", "movablelimits", "rspace", "scriptlevel", "stretchy",
     "width",
 })  # fmt: skip
-_WHOLE_ADDRESS = re.compile(r"https?://|mailto:|#|/(?!/)")
-_FILE_NAME = re.compile(r"(?:\./)?(?:files/)?(?!www\.)([^/:?#]+\.\w+)")
+_REFERENCE = re.compile(r"^ {0,3}\[[^\[\]\n]+\]:.*", re.MULTILINE)
 
 
 def _formula(self: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
@@ -55,38 +58,45 @@ def _mathml(element: Element) -> Iterator[str]:
     yield f"</{tag}>"
 
 
-def _is_link(url: str) -> bool:
-    return bool(_WHOLE_ADDRESS.match(url) or _FILE_NAME.fullmatch(url))
-
-
-_parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-_parser.validateLink = _is_link  # type: ignore[method-assign]
-# "From $5 to $10" is no formula.
-_parser.use(
-    dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
-)
 for _rule in ("math_inline", "math_inline_double", "math_block"):
-    _parser.add_render_rule(_rule, _formula)
+    parser().add_render_rule(_rule, _formula)
+
+# The size of each counts its text too, which the key holds.
+_rendered: Recent[tuple[Markup, int]] = Recent(_KEPT_CHARACTERS, lambda kept: kept[1])
 
 
-@lru_cache(maxsize=256)
 def markdown(text: str, slug: str = "", site_url: str = "") -> Markup:
     """A bare name in a link or an image means one of the benchmark's data files."""
-    tokens = _parser.parse(text)
+
+    def render() -> tuple[Markup, int]:
+        html = _html(text, slug, site_url)
+        return html, len(html) + len(text) + 200
+
+    return _rendered.get((text, slug, site_url), render)[0]
+
+
+def lead(text: str, slug: str = "") -> Markup:
+    """The first paragraph of some Markdown that has words, without its images."""
+    if len(text) > LEAD_CHARACTERS:
+        references = "\n".join(_REFERENCE.findall(text))[:LEAD_CHARACTERS]
+        text = f"{text[:LEAD_CHARACTERS]}…\n\n{references}"
+    without_images = re.sub(r"<img [^>]*>", "", markdown(text, slug))
+    found = re.search(r"<p>(?!\s*</p>)(.*?)</p>", without_images, re.DOTALL)
+    return Markup(found[1] if found else "")
+
+
+def _html(text: str, slug: str, site_url: str) -> Markup:
+    try:
+        tokens = parse(text)
+    except TooElaborate:  # it was stored before there was a limit, or is only a preview
+        return Markup('<pre tabindex="0">{}</pre>').format(text)
     for token in tokens:
         token.attrs.pop("style", None)  # the Content-Security-Policy would block it
         if token.tag == "h1":
             token.tag = "h2"  # the page has its own
         if token.children:
             token.children = [new for old in token.children for new in _linked(old, slug, site_url)]
-    return Markup(_parser.renderer.render(tokens, _parser.options, {}))
-
-
-def lead(text: str, slug: str = "") -> Markup:
-    """The first paragraph of some Markdown that has words, without its images."""
-    without_images = re.sub(r"<img [^>]*>", "", markdown(text, slug))
-    found = re.search(r"<p>(?!\s*</p>)(.*?)</p>", without_images, re.DOTALL)
-    return Markup(found[1] if found else "")
+    return Markup(parser().renderer.render(tokens, parser().options, {}))
 
 
 def _linked(token: Token, slug: str, site_url: str) -> list[Token]:
@@ -96,7 +106,7 @@ def _linked(token: Token, slug: str, site_url: str) -> list[Token]:
     files, address = f"/benchmarks/{slug}/files/", str(token.attrs[key])
     if key == "src":
         address = address.removeprefix("/api/v1").removeprefix(files)
-    if name := _FILE_NAME.fullmatch(address):
+    if name := FILE_NAME.fullmatch(address):
         address = files + quote(unquote(name[1]), safe="")
     token.attrs[key] = site_url + address if address.startswith("/") else address
     if key == "href" or name:

@@ -13,9 +13,11 @@ from ..access import benchmark_to_see, oversees
 from ..accounts.callers import Caller, require_second_factor
 from ..accounts.secrets import new_secret
 from ..benchmarks.model import Benchmark
+from ..core.errors import Forbidden, NotSignedIn, Refusal
+from ..core.settings import MIB
 from ..db.engine import Database
-from ..errors import Forbidden, NotSignedIn, Refusal
 from ..http import csrf
+from ..http.bodies.uploads import ReceivedForm, receive_upload
 from ..http.callers import cookie_caller
 from ..http.cookies import FORM_COOKIE, set_cookie
 from ..http.data_files import receive_data_files
@@ -23,9 +25,7 @@ from ..http.lanes import Endpoint, turn_of
 from ..http.problems import describe
 from ..http.request_limits import MAX_FORM_BYTES, raise_limit
 from ..http.site import Site, site_of
-from ..http.uploads import ReceivedForm, receive_upload
 from ..leaderboard.visibility import Viewer
-from ..settings import MIB
 from .frame import Frame, frame_of
 from .rendering import templates
 

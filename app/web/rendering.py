@@ -2,14 +2,16 @@
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..core.settings import bundled
 from ..leaderboard.slices import is_category
-from ..organising.cautions import NOTICES
-from ..settings import bundled
+from ..organising.benchmark.cautions import NOTICES
 from ..spec.writing import first_lines
 from ..submissions.editing import details_stamp
-from ..submissions.quota import describe_limits
+from ..submissions.rules.in_words import rules_in_words
+from ..submissions.rules.quota import describe_limits
 from .assets import asset
-from .charts import scale_of
+from .benchmark.charts import scale_of
+from .benchmark.cost_axis import cost_axis
 from .formatting import FILTERS
 from .wording import FIELD_LABELS, alike, for_page
 
@@ -29,6 +31,8 @@ templates.globals.update(
     is_category=is_category,
     first_lines=first_lines,
     scale_of=scale_of,
+    cost_axis=cost_axis,
     describe_limits=describe_limits,
+    rules_in_words=rules_in_words,
     details_stamp=details_stamp,
 )

@@ -2,17 +2,11 @@
 
 from fastapi import APIRouter, Depends
 
-from . import (
-    admin,
-    api_docs,
-    boards,
-    comparing,
-    content,
-    entries,
-    registering,
-    submitting,
-)
+from . import admin, api_docs
 from .account import routes as account
+from .benchmark import boards, comparing, content, registering
+from .entries import pages as entry_pages
+from .entries import submitting
 from .organiser import routes as organiser
 from .page import take_turn, visit
 
@@ -20,7 +14,7 @@ from .page import take_turn, visit
 router = APIRouter(
     include_in_schema=False, dependencies=[Depends(visit), Depends(take_turn, scope="function")]
 )
-for pages in (boards, content, registering, comparing, entries, submitting):
+for pages in (boards, content, registering, comparing, entry_pages, submitting):
     router.include_router(pages.router)
 for pages in (account, admin, organiser, api_docs):
     router.include_router(pages.router)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from markupsafe import Markup, escape
 
-from ..errors import Problem
+from ..core.errors import Problem
 from .formatting import moment
 
 FIELD_LABELS = {
@@ -25,7 +25,7 @@ _MOST_ALIKE = 2
 _PIECES = re.compile(
     r'"[^"]*"'  # a user's own text, which stays as it is
     r"|on (?P<time>\d{4}-\d\d-\d\d at \d\d:\d\d:\d\d) UTC"
-    r"|(?P<advice> \((?:curl: [^)]*|--[\w-]+|`goldboard [^)]*|accept_terms=true)\))"
+    r"|(?P<advice> \((?:curl: [^)]*|--[\w-]+|`goldboard [^)]*|accept_terms=true|fields\.[\w-]+)\))"
     rf"|\A(?P<first>{'|'.join(FIELD_LABELS)})(?=: )"
     r"|\b(?P<field>model_url|parameter_count|label_order|(?<=must have: )description)\b"
 )

@@ -1,13 +1,13 @@
 import pytest
 
-from goldboard.accounts import mailer
+from goldboard.workers import queues
 from tests.support.mail import MailServer
 from tests.support.provider import Provider
 
 
 @pytest.fixture(autouse=True)
 def quick_mailer(monkeypatch):
-    monkeypatch.setattr(mailer, "POLL_SECONDS", 0.02)
+    monkeypatch.setattr(queues, "POLL_SECONDS", 0.02)
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support import toy
-from tests.support.accounts import age_sign_ins, sign_up, who_is_in
-from tests.support.mail import last_link
+from tests.support.accounts import age_sign_ins, path_of, sign_up, turn_second_factor_on, who_is_in
+from tests.support.mail import MailServer, last_link
 from tests.support.site import PASSWORD
 
 pytestmark = pytest.mark.one_database
@@ -39,6 +39,46 @@ def test_a_change_needs_a_fresh_sign_in_ends_old_links_and_tells_the_old_address
 
     age_sign_ins(site)
     assert browser.post("/account/email", email="thief@example.org").status_code == 403
+
+
+def change_password(browser):
+    assert browser.post("/account/password", current=PASSWORD, password="another one").is_redirect
+
+
+@pytest.mark.parametrize("shut_others_out", [change_password, turn_second_factor_on])
+def test_an_unverified_address_outlasts_other_sign_ins_but_is_then_the_owners_to_confirm(
+    site, mail, shut_others_out
+):
+    sign_up(browser := site.visitor.pages, "owner", email="a@example.org")
+    link = mail.link_for("a@example.org")
+    shut_others_out(browser)
+
+    for intruder in (site.visitor.pages, site.user("outsider").pages):
+        assert intruder.post(link).headers["location"] == "/signin"
+    assert "This makes a@example.org the address" in browser.text(link)
+    assert "we have mailed to a@example.org" in browser.text("/account")
+    assert browser.post(link).headers["location"] == "/account?done=verified"
+    assert 'a@example.org <span class="badge green">Verified' in browser.text("/account")
+
+
+def test_a_link_that_was_held_up_does_not_leave_after_a_new_password(site):
+    MailServer(site)  # which is down
+    sign_up(browser := site.visitor.pages, "owner", email="a@example.org")
+    assert "a@example.org" in site.ok("mail", "list")
+    change_password(browser)
+    assert "a@example.org" not in site.ok("mail", "list")
+
+
+@pytest.mark.parametrize("way", ["password", "sign-on"])
+def test_a_reset_link_drops_an_unverified_address(site, mail, provider, way):
+    sign_up(site.visitor.pages, "owner", email="intruder@example.org")
+    link, browser = mail.link_for("intruder@example.org"), site.visitor.pages
+    reset = path_of(site.ok("user", "reset", "owner"))
+    if way == "password":
+        browser.post(reset, password=PASSWORD)
+    else:
+        provider.sign_on(browser, "back", f"/signin/sso?invitation={reset.rpartition('/')[2]}")
+    assert (browser.post(link).status_code, "intruder" in browser.text("/account")) == (404, False)
 
 
 def test_nobody_learns_that_an_address_is_taken_but_whoever_reads_its_mail(site, mail):

@@ -3,7 +3,7 @@ from unittest import mock
 import pytest
 
 from goldboard.accounts.names import checked_name, name_key
-from goldboard.errors import Refusal
+from goldboard.core.errors import Refusal
 from tests.support import costly, toy
 
 INVISIBLE = ["\u200b", "\u3164", "\u2800\u2800", "\u200d\ufe0f", "\u115f \u00ad"]

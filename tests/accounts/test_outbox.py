@@ -27,7 +27,7 @@ def test_mail_waits_for_a_dead_server_and_has_no_link_until_it_is_sent(site):
     mail = MailServer(site)
     add_owner(site)
     assert site.visitor.pages.post("/forgot", name="owner").status_code == 303
-    wait_until(lambda: site.client.app.state.site.mailer.trouble, "a failed try")
+    wait_until(lambda: "refused" in site.ok("mail", "list"), "a failed try")
 
     assert "waits" in site.ok("mail", "list")
     assert "refused" in site.refused("mail", "test", "a@example.org")

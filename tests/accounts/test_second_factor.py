@@ -73,6 +73,49 @@ def test_every_way_in_asks_for_the_code(site, mail, provider):
         assert who_is_in(browser) == "owner"
 
 
+@pytest.mark.one_database("sqlite", "postgres")
+def test_a_reset_link_ties_no_sign_on_before_the_code(site, provider):
+    _, recovery = turn_second_factor_on(own := site.user("owner").pages)
+    start = "/signin/sso?invitation=" + site.ok("user", "reset", "owner").strip().rpartition("/")[2]
+    intruder, browser = site.visitor.pages, site.visitor.pages
+    asking = provider.sign_on(intruder, "intruder", start).headers["location"]
+    assert intruder.post(asking, code="wrong").status_code == 403
+    assert "Link it, and it signs you in" in own.text("/account")
+
+    provider.sign_on(browser, "rightful", start)
+    browser.post(asking, code=recovery[0])
+    intruder.post(asking, code=recovery[1])  # the link is used up
+    assert (who_is_in(browser), who_is_in(intruder)) == ("owner", None)
+    for subject, lands in [("rightful", "/signin/code?next=%2F"), ("intruder", "/")]:
+        assert provider.sign_on(site.visitor.pages, subject).headers["location"] == lands
+
+
+@pytest.mark.one_database("sqlite", "postgres")
+def test_a_reset_link_sets_no_password_before_the_code(site):
+    _, recovery = turn_second_factor_on(own := site.user("owner").pages)
+    link, browser = path_of(site.ok("user", "reset", "owner")), site.visitor.pages
+
+    def works(password):
+        return site.visitor.pages.post("/signin", name="owner", password=password).is_redirect
+
+    asking = browser.post(link, password="a new password").headers["location"]
+    assert "stays as it was" in browser.text(asking)
+    assert (works(PASSWORD), works("a new password"), who_is_in(own)) == (True, False, "owner")
+
+    assert [browser.post(asking, code=recovery[0]).status_code for _ in "12"] == [303, 303]
+    assert (works(PASSWORD), works("a new password"), who_is_in(own)) == (False, True, None)
+    assert (who_is_in(browser), browser.get(link).status_code) == ("owner", 404)
+
+
+def test_a_reset_link_that_is_replaced_ends_the_sign_in_that_waits_with_it(site):
+    code, _ = turn_second_factor_on(site.user("owner").pages)
+    browser = site.visitor.pages
+    browser.post(path_of(site.ok("user", "reset", "owner")), password="a new password")
+    site.ok("user", "reset", "owner")
+    browser.post("/signin/code", code=code)
+    assert (who_is_in(browser), gets_in(site, code)) == (None, True)
+
+
 def test_a_browser_that_was_left_signed_in_cannot_turn_it_off(site):
     turn_second_factor_on(browser := site.user("owner").pages)
     age_sign_ins(site)

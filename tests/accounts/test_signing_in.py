@@ -1,6 +1,7 @@
 import re
 from urllib.parse import urlsplit
 
+import pytest
 from sqlalchemy import select
 
 from goldboard.db.tables import SignIn, Token, User
@@ -108,3 +109,13 @@ def test_signing_in_leads_back_only_to_this_site(site):
             f"/signin?next={wanted}", name="owner", password=PASSWORD
         )
         assert response.headers["location"] == reached
+
+
+@pytest.mark.one_database
+def test_signing_in_again_ends_the_sign_in_that_it_replaces(site):
+    browser, copy = signed_in(site, path="/signup"), site.visitor.pages
+    copy.cookies, elsewhere = dict(browser.cookies), signed_in(site)
+    browser.post("/signin", name="owner", password="a typo")
+    assert is_in(copy)
+    browser.post("/signin", name="owner", password=PASSWORD)
+    assert (is_in(browser), is_in(copy), is_in(elsewhere)) == (True, False, True)

@@ -1,12 +1,16 @@
 import base64
 import hashlib
 import re
+import time
+from datetime import timedelta
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from authlib.integrations.httpx_client import OAuth2Client
 
-from tests.support.accounts import age_sign_ins, path_of, sign_up, who_is_in
+from goldboard.accounts import links
+from goldboard.db.base import now
+from tests.support.accounts import age_sign_ins, path_of, sign_up, turn_second_factor_on, who_is_in
 from tests.support.provider import Provider
 from tests.support.site import PASSWORD
 from tests.support.teams import invitation
@@ -53,6 +57,53 @@ def test_a_matching_name_or_address_takes_over_nothing(site, provider):
     assert "owner@example.org" not in browser.text("/account")
 
 
+def asked_for_a_name(provider, browser, subject):
+    provider.know(subject, name="(unusable)")
+    return provider.sign_on(browser, subject).headers["location"]
+
+
+@pytest.mark.one_database("sqlite", "postgres")
+def test_the_form_for_a_name_bears_a_second_click_but_not_a_sign_out(site, provider):
+    asking = asked_for_a_name(provider, browser := site.visitor.pages, "clicker")
+    before = dict(browser.cookies)
+    for _ in "12":
+        browser.cookies = dict(before)  # the second click drops the answer to the first
+        browser.post(asking, name="chosen")
+        assert who_is_in(browser) == "chosen"
+    assert browser.get(asking).headers["location"] == "/account"
+
+    browser.post("/signout")
+    for name in ("chosen", "any"):
+        assert (browser.post(asking, name=name).status_code, who_is_in(browser)) == (404, None)
+
+
+def test_a_second_click_comes_within_minutes(site, provider, monkeypatch):
+    asking = asked_for_a_name(provider, browser := site.visitor.pages, "slow")
+    before = dict(browser.cookies)
+    browser.post(asking, name="chosen")
+    browser.cookies = before
+    monkeypatch.setattr(links, "now", lambda: now() + timedelta(minutes=3))
+    assert (browser.post(asking, name="chosen").status_code, who_is_in(browser)) == (404, None)
+
+
+def test_the_form_for_a_name_ends_with_the_accounts_sign_ins(site, provider):
+    asking = asked_for_a_name(provider, browser := site.visitor.pages, "unlinked")
+    browser.post(asking, name="chosen")
+    site.ok("user", "unlink", "chosen")
+    assert (browser.post(asking, name="any").status_code, who_is_in(browser)) == (404, None)
+
+
+def test_a_form_for_a_name_that_was_left_open_leads_to_no_one_elses_account(site, provider):
+    asking = asked_for_a_name(provider, left := site.visitor.pages, "linker")
+    provider.sign_on(site.user("owner").pages, "linker")
+    assert (left.post(asking, name="any").status_code, who_is_in(left)) == (404, None)
+
+    for name in ("first", "second"):
+        left.post(asked_for_a_name(provider, left, f"the {name}"), name=name)
+        assert who_is_in(left) == name
+        del left.cookies["goldboard_sign_in"]
+
+
 def test_the_same_subject_at_another_issuer_is_someone_else(site, provider, new_site):
     assert signed_on(site, provider, "same") == "same"
     with Provider().running() as other:
@@ -77,6 +128,74 @@ def test_signing_in_at_someone_elses_browser_links_nothing(site, provider):
     browser = site.user("owner").pages
     provider.sign_on(browser, "visitor", sign_on_button(browser.text("/signin")))
     assert who_is_in(browser) == "visitor"
+
+
+def is_fresh(browser):
+    return browser.get("/account/second-factor/off").status_code == 200
+
+
+def test_signing_in_again_has_the_provider_ask_again_and_ends_the_earlier_sign_in(site, provider):
+    def asked(start):
+        query = dict(parse_qsl(urlsplit(browser.get(start).headers["location"]).query))
+        return query.get("prompt"), query.get("max_age")
+
+    browser, copy = site.visitor.pages, site.visitor.pages
+    assert asked("/signin/sso") == (None, None)
+    provider.sign_on(browser, "returning")
+    age_sign_ins(site)
+    again, copy.cookies = sign_on_button(browser.text("/signin")), dict(browser.cookies)
+    assert asked(again) == ("login", "0")
+
+    provider.know("returning", auth_time=int(time.time()))
+    provider.sign_on(browser, "returning", again)
+    assert (is_fresh(browser), who_is_in(copy)) == (True, None)
+
+
+@pytest.mark.parametrize("auth_time", [int(time.time()) - 3600, None], ids=["old", "missing"])
+def test_a_sign_on_for_which_the_provider_asked_nothing_is_not_fresh(site, provider, auth_time):
+    provider.know("idle", auth_time=auth_time)
+    provider.sign_on(browser := site.visitor.pages, "idle")
+    age_sign_ins(site)
+    again = sign_on_button(browser.text("/signin"))
+    assert provider.sign_on(browser, "idle", again).status_code == 403
+    provider.sign_on(browser, "idle")  # as if to link it
+    assert (who_is_in(browser), is_fresh(browser)) == ("idle", False)
+
+    browser.post("/signout")
+    provider.sign_on(browser, "idle")
+    assert (who_is_in(browser), is_fresh(browser)) == ("idle", False)
+
+    link = path_of(site.ok("user", "reset", "idle"))
+    provider.sign_on(browser, "idle", sign_on_button(browser.text(link)))
+    assert (is_fresh(browser), browser.get(link).status_code) == (True, 404)
+
+    code, _ = turn_second_factor_on(browser)
+    browser.post("/signout")
+    browser.post(provider.sign_on(browser, "idle").headers["location"], code=code)
+    assert is_fresh(browser)
+
+
+@pytest.mark.parametrize(
+    ("token", "userinfo", "taken"),
+    [
+        ({"email": "a@example.org"}, {"email": "b@example.org", "email_verified": True}, ["b"]),
+        ({"email": "a@example.org"}, {"email_verified": True}, []),
+        ({"email_verified": True}, {"email": "b@example.org"}, []),
+        ({"email": "a@example.org", "email_verified": True}, {"email": "b@example.org"}, ["a"]),
+    ],
+)
+def test_an_address_is_verified_only_by_the_answer_that_names_it(
+    site, provider, monkeypatch, token, userinfo, taken
+):
+    send = OAuth2Client.send
+
+    def send_after_a_change(client, request, **options):
+        provider.know("mixed", **(userinfo if request.url.path == "/userinfo" else token))
+        return send(client, request, **options)
+
+    monkeypatch.setattr(OAuth2Client, "send", send_after_a_change)
+    provider.sign_on(browser := site.visitor.pages, "mixed")
+    assert re.findall(r"(\w)@example.org <span", browser.text("/account")) == taken
 
 
 def test_an_answer_counts_only_in_the_browser_that_asked_for_it(site, provider):

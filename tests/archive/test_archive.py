@@ -6,7 +6,7 @@ from itertools import cycle
 import pytest
 
 from goldboard.archive.crawling import Crawl
-from goldboard.web import entries
+from goldboard.web.entries import pages as entries
 from tests.archive.reading import Archive, names_on
 from tests.support import toy
 

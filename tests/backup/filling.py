@@ -5,7 +5,15 @@ from sqlalchemy import select
 from goldboard.accounts.users import find_user
 from goldboard.db.account_tables import CarriedEntry, Mail, SsoIdentity, UnclaimedEntry
 from goldboard.db.base import Base, now
-from goldboard.db.tables import Attempt, TaskFinal, UsedGrant
+from goldboard.db.tables import (
+    Attempt,
+    BenchmarkRecord,
+    PhaseRecord,
+    StrangerUpload,
+    TaskFinal,
+    UsedGrant,
+)
+from goldboard.vault.tables import ScorerProbe, ScorerRun, StoredScorer
 from tests.support import toy
 from tests.support.accounts import turn_second_factor_on
 from tests.support.organising import waiting_fix
@@ -28,6 +36,7 @@ def fill(site):
     entry = bo.submit("toy", toy.files(80), public="true", headers={"Idempotency-Key": "first"})
     with site.database() as database, database.write() as session:
         session.add(Attempt(key="as Postgres stores one", at=now()))
+        session.add(StrangerUpload(phase_id=session.scalar(select(PhaseRecord.id)), at=now()))
         for table in (TaskFinal, UsedGrant):
             session.add(table(submission_id=entry["id"], task="as where tasks are ranked apart"))
     site.ok("team", "grant", "toy", "bo")
@@ -49,6 +58,14 @@ def _add_traces(site, entry_id):
         session.add(UnclaimedEntry(identity="of a deleted account", submission_id=entry_id))
         session.add(SsoIdentity(issuer="https://example.org", subject="1", user_id=user_id))
         letter = {"address": "a@example.org", "subject": "Unsent", "text": "", "tries": 0}
+        benchmark_id = session.scalar(select(BenchmarkRecord.id))
+        run = {"program": "a.py", "version": "1", "seconds": 0.5, "memory_bytes": 2**33, "log": "é"}
+        owners = {"benchmark_id": benchmark_id, "submission_id": entry_id}
+        session.add(ScorerRun(is_rescoring=False, has_details=False, **run, **owners))
+        session.add(ScorerProbe(id="1", task={}, packed=b"\0", failure="Answered"))
+        session.add(
+            StoredScorer(benchmark_id=benchmark_id, version="1", functions={}, packed=b"\0")
+        )
         session.add(Mail(id="1", created_at=now(), **letter))
 
 
@@ -57,4 +74,5 @@ def every_row(site):
         return {
             name: sorted(session.execute(select(table)).all(), key=repr)
             for name, table in Base.metadata.tables.items()
+            if name != "sandbox_heartbeat"  # which changes by itself
         }

@@ -10,8 +10,8 @@ from sqlalchemy import inspect
 
 from goldboard.backup import blocks, saving
 from goldboard.backup.blocks import read_blocks, write_blocks
+from goldboard.core.errors import Refusal
 from goldboard.db.engine import Database
-from goldboard.errors import Refusal
 from tests.backup.filling import every_row, fill
 from tests.support import toy
 
@@ -46,6 +46,8 @@ def test_any_changed_byte_or_early_end_is_noticed(monkeypatch):
                 list(read_blocks(io.BytesIO(damaged)))
 
 
+@pytest.mark.empty_database
+@pytest.mark.one_database
 def test_a_bad_file_is_refused_and_changes_nothing(site, backup):
     middle = len(backup) // 2
     for content, reason in (
@@ -75,6 +77,7 @@ def test_a_database_that_holds_data_is_refused(site, backup):
     assert every_row(site) == before
 
 
+@pytest.mark.empty_database
 def test_a_backup_of_nothing_is_refused_and_makes_nothing(site):
     assert "Check GOLDBOARD_DATABASE_URL" in site.refused("backup", site.folder / "file")
     assert list(site.folder.iterdir()) == []
@@ -86,6 +89,7 @@ def test_only_its_owner_can_read_a_backup(source, tmp_path):
     assert stat.S_IMODE((tmp_path / "file").stat().st_mode) == 0o600
 
 
+@pytest.mark.one_database
 def test_an_earlier_backup_is_replaced_only_on_request(site, new_site, backup):
     toy.host(site)
     file = site.write("earlier", backup)
@@ -105,6 +109,7 @@ def test_a_backup_never_replaces_anything_else(source, new_site, tmp_path):
     assert "No such file" in source.refused("backup", tmp_path / "missing" / "file")
 
 
+@pytest.mark.one_database
 def test_a_backup_that_does_not_fit_keeps_the_earlier_one(site, backup, tmp_path):
     toy.host(site)
     site.user("ada").submit("toy", toy.files() | {"notes.bin": os.urandom(3 * blocks.BLOCK_BYTES)})

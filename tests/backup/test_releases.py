@@ -7,9 +7,9 @@ from unittest import mock
 import pytest
 from sqlalchemy import text
 
+from goldboard.core.settings import bundled
 from goldboard.db import schema
 from goldboard.db.engine import Database
-from goldboard.settings import bundled
 from tests.support import toy
 
 MIGRATION = """

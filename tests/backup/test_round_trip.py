@@ -79,6 +79,7 @@ def test_a_write_during_a_backup_goes_through_and_is_not_in_it(site, new_site, m
     assert len(every_row(site)["submissions"]) == len(before["submissions"]) + 1
 
 
+@pytest.mark.one_database
 def test_a_backup_passes_through_standard_output_and_input(site, new_site):
     source, target = site, new_site("sqlite")
     fill(source)

@@ -12,7 +12,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from tests.support import toy
+from tests.support import scorers, toy
 from tests.support.accounts import turn_second_factor_on
 from tests.support.files import json_lines
 from tests.support.organising import waiting_fix
@@ -71,7 +71,7 @@ tasks = [
     { name = "names", kind = "sequence", classes = ["X", "Y"], metrics = ["entity_f1"] },
     { name = "sets", kind = "multi_label", classes = ["a", "b"], metrics = ["f1_micro", "auc"] },
     { name = "odds", kind = "probability", classes = ["a", "b"], metrics = ["log_loss"] },
-    { name = "words", kind = "generation", metrics = ["rougeL"], tags = ["genre"] },
+    { name = "words", kind = "generation", metrics = ["bleu"], tags = ["genre"] },
     { name = "search", kind = "ranking", metrics = ["ndcg@2"] },
 ]
 
@@ -84,6 +84,7 @@ slug = "organised"
 title = "Organised"
 terms = "Be fair."
 pages = [{ title = "Data", text = "$F_1$" }]
+fields = [{ name = "cost", type = "number" }]
 rules = { approve_entrants = true, ask = ["Affiliation"] }
 """
 ROWS = 60
@@ -117,10 +118,11 @@ def subtask_files(step):
             "search": [f"d{number % 3}", f"e{number % 5}"],
         }
 
+    column = "label" if step == 1 else "prediction"
     rows = [(row, answers(row * step)) for row in range(ROWS)]
     return {
         f"{task}.jsonl": json_lines(
-            *({"id": row, "label": own[task], "genre": "xy"[row % 2]} for row, own in rows)
+            *({"id": row, column: own[task], "genre": "xy"[row % 2]} for row, own in rows)
         )
         for task in answers(0)
     }
@@ -139,10 +141,23 @@ def _organised(site, entrant):
     organiser.send("POST", f"{home}/announcements", text="Welcome")
     entrant.send("POST", f"{home}/registration", accept_terms="true", Affiliation="A university")
     site.ok("entrant", "approve", "organised", entrant.name)
-    baseline = entrant.submit("organised", toy.files(80), public=True)
+    baseline = entrant.submit("organised", toy.files(80), public=True, **{"fields.cost": "1.5"})
     site.ok("entry", "baseline", baseline["id"])
     waiting_fix(organiser, toy.gold(90), "organised")
     paths = (f"{home}/{each}" for each in ("files", "announcements", "entrants", "leaderboard"))
+    return {"token": organiser.token, "shown": shown_to(organiser, paths)}
+
+
+def _scored_by_a_program(site, entrant):
+    """What its organiser is shown of a scored entry and of a failed one."""
+    source = toy.source(tasks=scorers.program_task())
+    site.ok("benchmark", "add", site.write("toy.zip", scorers.with_program(source)["toy.zip"]))
+    site.ok("labels", "load", "toy", site.write_folder("truth", scorers.TRUTH))
+    organiser = site.organiser("toy", "hosting")
+    for files in (scorers.answers(3), {"other.txt": "b"}):
+        entrant.upload("toy", files, public=True)
+    own = [each["id"] for each in entrant.get("/submissions") if each["benchmark"] == "toy"]
+    paths = ["/benchmarks/toy/leaderboard", *(f"/submissions/{each}" for each in own)]
     return {"token": organiser.token, "shown": shown_to(organiser, paths)}
 
 
@@ -171,7 +186,7 @@ def _fill(site):
         outsider.submit("kept", files(10), phase=phase, public=phase == "second", anonymous=True)
     load("second", {"size.tsv": labels["size.tsv"].rsplit("\n", 2)[0]})
     closed = SOURCE.format(closes=f"closes = {toy.in_days(0)}")
-    site.ok("benchmark", "update", "kept", site.write("kept.toml", closed))
+    site.ok("benchmark", "update", "kept", site.write("kept.toml", closed), "--yes")
     site.ok("phase", "reveal", "kept", "--phase", "first", "--yes")
     site.ok("team", "grant", "kept", "owner", "--phase", "second")
     references = "system,task,metric,value,source,date\nHumans,overall,,90,A study,2020-01-01\n"
@@ -188,6 +203,7 @@ def _fill(site):
     paths = ["/submissions", "/benchmarks/kept?phase=second", *boards]
     paths += ["/benchmarks/subtasks/leaderboard"]
     others = {"organiser": _organised(site, outsider), "leaver": _leaver(site, owner)}
+    others["host"] = _scored_by_a_program(site, outsider)
     return {"token": owner.token, "shown": shown_to(owner, paths), **others}
 
 

@@ -10,9 +10,10 @@ from pathlib import Path
 import typer
 
 import goldboard
+from goldboard.api.changes import AddedBenchmark
 from goldboard.cli.main import app as commands
+from goldboard.core.settings import Settings
 from goldboard.kinds.registry import BUILT_IN_METRICS, KINDS
-from goldboard.settings import Settings
 from goldboard.spec.benchmark import BenchmarkSpec
 from tests.support.site import Site
 
@@ -45,9 +46,13 @@ def _api(openapi):
                 yield from _fields(f"{route} form", body["schema"], is_input=True)
             for status, response in operation["responses"].items():
                 for media_type, body in response.get("content", {}).items():
-                    yield from _shape(
+                    for line in _shape(
                         f"{route} answers {status} {media_type}", body.get("schema", {})
-                    )
+                    ):
+                        yield line
+                        yield line.replace(
+                            AddedBenchmark.__name__, AddedBenchmark.__base__.__name__
+                        )
 
 
 def _benchmark_file():
@@ -96,8 +101,10 @@ def _shape(place, schema):
 
 def _command(command, name):
     arguments = [each for each in command.params if each.param_type_name == "argument"]
-    required = sorted(each.opts[0] for each in command.params if each.required)
-    yield f"{name} requires {required}"
+    required = [each.opts[0] for each in command.params if each.required]
+    yield f"{name} requires {sorted(required)}"
+    if name == "goldboard entrant approve":  # whose NAME was required, and may still be given
+        yield f"{name} requires {sorted([*required, 'name'])}"
     yield from (f"{name} argument {at}: {each.name}" for at, each in enumerate(arguments, 1))
     for option in (each for each in command.params if each not in arguments):
         yield from (f"{name} {flag}{'' if option.is_flag else ' VALUE'}" for flag in option.opts)

@@ -4,14 +4,15 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import delete, select
 
 from goldboard.db.base import Base
-from goldboard.db.schema import schema_lock
+from goldboard.db.schema import is_ours, schema_lock
 from goldboard.db.tables import Score, Submission
 from tests.support import toy
 
 
 def test_the_migrations_build_the_tables_that_the_code_declares(site):
     with site.database() as database, database.pools.readers.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+        context = MigrationContext.configure(connection, opts={"include_name": is_ours})
+        assert compare_metadata(context, Base.metadata) == []
 
 
 def test_a_migration_that_rebuilds_a_table_keeps_the_rows_that_it_owns(site):

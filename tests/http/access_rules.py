@@ -25,6 +25,10 @@ def team_and_organisers(status, visitor=404):
     return (visitor, 404, 404, status, status, status, status)
 
 
+def organisers(status, visitor):
+    return (visitor, 404, 404, 404, 404, status, status)
+
+
 def members(status):
     return (SIGN_IN, 404, 404, status, status, 404, 404)
 
@@ -53,6 +57,7 @@ ACCESS_RULES = {
     "GET /benchmarks/{slug}/announcements.atom": everyone(200),
     "GET /benchmarks/{slug}/register": everyone(200),
     "POST /benchmarks/{slug}/register": users(303),
+    "POST /benchmarks/{slug}/ask-for-approval": users(303),
     "GET /benchmarks/{slug}/compare": team_and_organisers(200),
     "GET /benchmarks/{slug}/submit": users(200),
     "POST /benchmarks/{slug}/submit": users(303),
@@ -60,6 +65,8 @@ ACCESS_RULES = {
     "GET /submissions/{id}": team_and_organisers(200),
     "GET /submissions/{id}/files/{number}": team_and_organisers(200, visitor=SIGN_IN),
     "POST /submissions/{id}": team_and_organisers(303, visitor=SIGN_IN),
+    "POST /submissions/{id}/run": organisers(303, visitor=SIGN_IN),
+    "POST /submissions/{id}/release-log": organisers(409, visitor=SIGN_IN),
     "GET /signin": everyone(200),
     "POST /signin": everyone(303),
     "GET /signin/link/{secret}": everyone(404),
@@ -101,6 +108,8 @@ ACCESS_RULES = {
     "POST /account/second-factor/recovery-codes": users(303),
     "GET /account/second-factor/off": users(200),
     "POST /account/second-factor/off": users(409),
+    "GET /account/unlink": users(409),
+    "POST /account/unlink": users(409),
     "GET /account/delete": (SIGN_IN, 200, 409, 200, 200, 409, 409),  # each is the last of a role
     "POST /account/delete": (SIGN_IN, 422, 409, 422, 422, 409, 409),
     "GET /email/{secret}": everyone(404),
@@ -136,6 +145,8 @@ ACCESS_RULES = {
     f"GET {API}/submissions/{{id}}/files/{{number}}": team_and_organisers(200, visitor=401),
     f"GET {API}/submissions/{{id}}/citation.bib": everyone(404),
     f"PATCH {API}/submissions/{{id}}": team_and_organisers(200, visitor=401),
+    f"POST {API}/submissions/{{id}}/run": organisers(409, visitor=401),
+    f"POST {API}/submissions/{{id}}/release-log": organisers(409, visitor=401),
 }
 
 # What the benchmark's organiser gets, in this order. Everyone else is refused.
@@ -153,6 +164,9 @@ ORGANISER_RULES = {
     f"GET {OWN_PAGES}/organisers": 200,
     f"GET {OWN_PAGES}/downloads/{{name}}": 200,
     f"GET {OWN_PAGES}/reveal": 200,
+    f"GET {OWN_PAGES}/scorers": 200,
+    f"GET {OWN_PAGES}/scorers/runs/{{run}}/{{part}}": 404,  # since it has no scorer
+    f"POST {OWN_PAGES}/scorers": 422,
     f"POST {OWN_PAGES}/settings": 303,
     f"POST {OWN_PAGES}/source": 303,
     f"POST {OWN_PAGES}/pages": 303,
@@ -190,6 +204,7 @@ ORGANISER_RULES = {
     f"DELETE {BENCHMARK}/files/{{name}}": 204,
     f"POST {BENCHMARK}/announcements": 201,
     f"DELETE {BENCHMARK}/announcements/{{id}}": 204,
+    f"PATCH {BENCHMARK}/entrants": 200,
     f"PATCH {BENCHMARK}/entrants/{{name}}": 200,
     f"PUT {BENCHMARK}/organisers/{{name}}": 204,
     f"DELETE {BENCHMARK}/organisers/{{name}}": 204,

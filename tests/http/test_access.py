@@ -47,7 +47,7 @@ def attempt(rule, person, name, entry, token_id, team_id):
     if rule == f"POST {API}/benchmarks":
         return person.send("POST", "/benchmarks", {"new.toml": toy.source().replace("toy", "new")})
     if pattern.startswith(API):
-        if method == "POST":
+        if method == "POST" and "{slug}" in pattern:
             return person.upload("toy", toy.files(), path.rpartition("/")[2])
         return person.request(
             method, path.removeprefix(API), json={} if method == "PATCH" else None

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from goldboard.http.upload_room import UPLOADS_OF_ONE_USER
-from goldboard.settings import MIB
+from goldboard.core.settings import MIB
+from goldboard.http.bodies.upload_room import UPLOADS_OF_ONE_USER
 from tests.support import costly, toy
 from tests.support.files import zipped
 from tests.support.server import wait_until
@@ -97,7 +97,12 @@ def test_a_large_upload_gets_the_score_of_a_small_one(user):
     assert user.submit("toy", with_long_texts(toy.answers(73)))["overall"]["value"] == 73
 
 
-def test_costly_refusals_stop_large_uploads_only(user):
+@pytest.mark.one_database
+def test_costly_refusals_stop_large_uploads_only(site, monkeypatch):
+    monkeypatch.setattr("goldboard.submissions.reading.COSTLY_SECONDS", -1)
+    site.env["GOLDBOARD_COSTLY_REFUSALS_PER_HOUR"] = "1"
+    toy.host(site)
+    user = site.user("ada")
     wide = user.upload("toy", {"wide.zip": costly.wide_zip("answer.csv", 20)})
     assert "GOLDBOARD_MAX_COLUMNS" in wide.text
 

@@ -95,7 +95,7 @@ def test_a_rush_waits_for_a_free_slot_while_the_board_still_answers(site):
     with mock.patch.object(submit, "read_upload", held_up), ThreadPoolExecutor(6) as pool:
         replies = [pool.submit(user.upload, "toy", toy.files()) for user in users * 2]
         wait_until(
-            lambda: (len(parsing), lanes["senders"].waiting, lanes["uploads"].waiting) == (2, 3, 1),
+            lambda: (len(parsing), lanes["uploads"].waiting) == (2, 4),
             "a queue",
             30,
         )

@@ -52,7 +52,7 @@ class Task:
         """The method, the path and the fields."""
         method, pattern = rule.split()
         route = pattern.partition("{slug}")[2]
-        words = {"slug": "toy", "phase": "test", "task": "answer", "action": "add"}
+        words = {"slug": "toy", "phase": "test", "task": "answer", "action": "add", "part": "log"}
         words |= {"name": "entrant" if "entrants" in route else "helper"}
         words |= {"decision": "hide" if "entries" in route else "reject"}
         files, organiser = None, self.organiser
@@ -94,6 +94,7 @@ class Task:
 
     def rows(self):
         rows = every_row(self.site)
+        rows["site"] = [row[:2] for row in rows["site"]]  # a visit raises the count of writes
         return {name: rows[name] for name in rows if name not in TOUCHED_BY_A_VISIT}
 
 
@@ -107,6 +108,8 @@ def send(person, method, path, files, fields):
     if method in ("POST", "PUT"):
         return person.send(method, path, files, **fields)
     body = {"approved": True} if method == "PATCH" else None
+    if body and path.endswith("/entrants"):
+        body = {"approved": False, "names": ["entrant"]}
     return person.request(method, path, params=query, json=body)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from goldboard.http import page_cache
 from goldboard.leaderboard import boards as task_boards
-from goldboard.web import boards
+from goldboard.web.benchmark import board_body
 from tests.support import toy
 from tests.support.server import wait_until
 from tests.support.site import API
@@ -70,7 +70,7 @@ def test_every_spelling_of_one_view_is_rendered_once(site):
 @pytest.mark.parametrize("is_recent", [True, False])
 def test_only_a_recent_page_stands_in_while_a_slow_one_is_rendered(site, monkeypatch, is_recent):
     toy.host(site)
-    owner, go_on, progress = site.user("owner"), threading.Event(), boards.progress
+    owner, go_on, progress = site.user("owner"), threading.Event(), board_body.progress
     monkeypatch.setattr(page_cache, "SLOW_SECONDS", 0.001)
     monkeypatch.setattr(page_cache, "STAND_IN_SECONDS", 600 if is_recent else 0)
     assert site.client.get(BOARD).is_success
@@ -81,7 +81,7 @@ def test_only_a_recent_page_stands_in_while_a_slow_one_is_rendered(site, monkeyp
         go_on.wait(60 if is_recent else 0.1)
         return progress(board)
 
-    monkeypatch.setattr(boards, "progress", held_up)
+    monkeypatch.setattr(board_body, "progress", held_up)
     assert ("Just in" in site.client.get(BOARD).text) != is_recent
     assert site.visitor.board("toy")["total"] == 1
     go_on.set()

@@ -3,7 +3,7 @@
 import pytest
 
 import goldboard
-from goldboard.reading.labels import read_labels
+from goldboard.labels.loading import read_labels
 from goldboard.spec.file import parse_spec
 from tests.reading.cast import read
 from tests.support import toy
@@ -19,13 +19,15 @@ class OneTask:
 
     @property
     def gold(self):
-        return self.task.plain(self.labels.answers).tolist()
+        return self.task.to_python(self.labels.answers).tolist()
 
     def reading(self, name, content, **options):
         return read({name: content}, rows=self.labels.rows, spec=self.spec, **options)
 
     def read(self, name, content, **options):
-        return self.task.plain(self.reading(name, content, **options).predictions["it"]).tolist()
+        return self.task.to_python(
+            self.reading(name, content, **options).predictions["it"]
+        ).tolist()
 
     def refusal(self, name, content):
         with pytest.raises(goldboard.Refusal) as raised:

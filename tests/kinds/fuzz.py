@@ -5,9 +5,9 @@ from functools import cache
 from random import Random
 
 import goldboard
+from goldboard.client.offline import OwnLabels
 from goldboard.spec.file import parse_spec
 from goldboard.spec.writing import sample_zip
-from goldboard.toolkit.offline import OwnLabels
 from tests.kinds import test_class_score_files, test_sequence_files
 from tests.support import toy
 

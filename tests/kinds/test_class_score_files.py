@@ -24,7 +24,6 @@ SET_FILES = {
     "columns.csv": "id,anger,text,Mild_Fear,joy\n0,1,a,0,1\n1,0,b,0,0\n2,0,c,1,0\n3,0,d,0,1\n",
     "no-ids.tsv": "Run 3\njoy\tmild fear\tanger\n1\t0\t1\n0\t0\t0\n0\t1\t0\n1\t0\t0\n",
     "marks.csv": "id,joy,mild fear,anger\n0,x,,TRUE\n1,,,\n2,,x,\n3,1.0,,\n",
-    "vectors.json": json.dumps([[1, 0, 1], [0, 0, 0], [0, 1, 0], [1, 0, 0]]),
 }
 SCORED_SET_FILES = {
     "scores.csv": "id;p_joy;p_mild fear;p_anger\n0;0,5;0,1;0,9\n1;0;0;0,49\n2;0;1;0\n3;0,7;0;0\n",
@@ -65,6 +64,13 @@ def test_sets_read_the_same_however_they_are_written(tmp_path, name):
 def test_a_faulty_set_is_refused_with_its_cause(tmp_path, content, message):
     example = OneTask(tmp_path, "multi_label", SET_KEYS, {"it.json": SET_FILES["bare.json"]})
     assert message in example.refusal("a.csv", content)
+
+
+def test_a_list_of_numbers_needs_an_order_unless_the_classes_are_sorted(tmp_path):
+    example = OneTask(tmp_path, "multi_label", SET_KEYS, {"it.json": SET_FILES["bare.json"]})
+    content = json.dumps([[1, 0, 1], [0, 0, 0], [0, 1, 0], [1, 0, 0]])
+    assert example.read("a.json", content, label_order="joy,mild fear,anger") == SETS
+    assert "Set label_order" in example.refusal("a.json", content)
 
 
 def test_classes_that_are_numbers_are_told_from_a_number_for_each(tmp_path):
@@ -177,7 +183,7 @@ def test_probabilities_follow_their_classes_into_another_order(tmp_path):
     sent = example.reading("a.json", "[[0.5, 0.3, 0.2]]", label_order="anger,joy,mild fear")
     stored = example.task.to_stored(sent.predictions["it"])
     wider = example.task.model_copy(update={"classes": ("anger", "calm", "mild fear", "joy")})
-    assert np.array_equal(wider.plain(wider.from_stored(stored)), [[0.5, 0, 0.2, 0.3]])
+    assert np.array_equal(wider.to_python(wider.from_stored(stored)), [[0.5, 0, 0.2, 0.3]])
 
 
 def test_a_classification_takes_the_class_with_the_best_score(tmp_path):
@@ -187,7 +193,5 @@ def test_a_classification_takes_the_class_with_the_best_score(tmp_path):
     for column in (("", "", ""), ("gold,", "anger,", "anger,"), ("label,", "joy,", "anger,")):
         assert example.read("a.csv", scores.format(*column)) == ["joy", "anger"]
     assert example.read("a.csv", scores.format("pred,", "joy,", "joy,")) == ["joy", "joy"]
-    choices = "id,joy,anger,mild fear,label\n0,1.5,2.5,0,joy\n1,0.5,0.1,3,anger\n"
-    assert example.read("a.csv", choices) == ["joy", "anger"]
     beside_gold = scores.format("label,", "joy,", "joy,")
-    assert "does not follow from the classes' scores" in example.refusal("a.csv", beside_gold)
+    assert 'Both the classes\' columns and "label"' in example.refusal("a.csv", beside_gold)

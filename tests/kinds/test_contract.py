@@ -9,15 +9,20 @@ import numpy as np
 import pytest
 
 import goldboard
+from goldboard.client.wrong_answers import is_wrong
+from goldboard.core.rows import Labels, differ, placed
 from goldboard.db.packing import pack, unpack
-from goldboard.kinds.registry import KINDS
-from goldboard.kinds.rows import Labels, differ, placed
+from goldboard.demo.random_answers import as_labels, made_up_rows, random_answers
+from goldboard.kinds.contract import ONE_ROW, Task
+from goldboard.labels.patterns import follows_the_order
+from goldboard.models.adapters import adopt, likeliest_answer
 from goldboard.scoring.comparison import compare
-from goldboard.scoring.grading import AnswerKey
+from goldboard.scoring.grading import PreparedLabels
 from goldboard.spec.file import parse_spec, stored_spec
 from goldboard.spec.writing import first_lines, sample_zip, write_submission
 from tests.reading.cast import read
 from tests.support import toy
+from tests.support.grading import KINDS_WITH_ROWS
 
 pytestmark = pytest.mark.usefixtures("plugins")
 
@@ -28,6 +33,7 @@ KEYS = {
     "multi_answer": 'metrics = ["f1a", "em"]',
     "text": 'metrics = ["token_f1", "em"]',
     "sequence": 'classes = ["PER", "LOC"]\nmetrics = ["entity_f1", "token_accuracy"]',
+    "spans": 'classes = ["PER", "LOC"]\nmetrics = ["character_f1", "span_f1"]',
     "multi_label": 'classes = ["joy", "fear", "anger"]\nmetrics = ["f1_macro", "jaccard", "auc"]',
     "probability": 'classes = ["no", "yes", "maybe"]\nmetrics = ["auc", "accuracy"]',
     "generation": 'metrics = ["bleu", "chrf", "rougeL"]',
@@ -47,21 +53,21 @@ class Example:
         self.spec = parse_spec(source(kind, more))
         (self.task,) = self.spec.tasks
         random = np.random.default_rng(0)
-        self.rows = self.task.made_up_rows(ROWS)
-        self.perfect = self.task.random_answers(ROWS, random)
-        self.labels = Labels(self.rows, self.task.as_labels(self.perfect))
+        self.rows = made_up_rows(self.task, ROWS)
+        self.perfect = random_answers(self.task, ROWS, random)
+        self.labels = Labels(self.rows, as_labels(self.task, self.perfect))
         known = np.arange(0, ROWS, 2)
-        self.half = placed(self.perfect.take(known), known, self.task.random_answers(ROWS, random))
+        self.half = placed(self.perfect.take(known), known, random_answers(self.task, ROWS, random))
 
     def key(self, labels=None):
         labels = labels or self.labels
-        return AnswerKey(self.task, labels, labels.scored, seed=0)
+        return PreparedLabels(self.task, labels, labels.scored, seed=0)
 
     def read(self, name, content, rows=None):
         return read({name: content}, rows=rows or self.rows, spec=self.spec).predictions["it"]
 
 
-@pytest.fixture(params=KINDS)
+@pytest.fixture(params=KINDS_WITH_ROWS)
 def example(request):
     return Example(request.param)
 
@@ -71,21 +77,21 @@ def test_the_perfect_answer_is_never_wrong_and_beats_a_worse_one(example):
     best, worse = (key.grade(each).result.score for each in (example.perfect, example.half))
     assert best.value == pytest.approx(100)
     assert worse.low < worse.value < worse.high < 100
-    assert not task.is_wrong(example.labels.answers, example.perfect).any()
-    wrong = task.is_wrong(example.labels.answers, example.half)
+    assert not is_wrong(task, example.labels.answers, example.perfect).any()
+    wrong = is_wrong(task, example.labels.answers, example.half)
     assert wrong.any() and not wrong[::2].any()
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS_WITH_ROWS)
 @pytest.mark.parametrize("format", ["tsv", "jsonl"])
 def test_what_is_written_is_read_back(kind, format):
     example = Example(kind, f'format = "{format}"')
     spec, task, rows = example.spec, example.task, {"it": example.rows}
     assert example.read("a.zip", write_submission(spec, rows, {"it": example.half})) == example.half
-    assert example.read("a.zip", sample_zip(spec, rows)) == task.sample_answers(example.rows)
+    assert example.read("a.zip", sample_zip(spec, rows)) == task.sample(example.rows)
     for nested in (False, True):
         shown = first_lines(task, nested=nested)
-        assert example.read("it.txt", shown, task.made_up_rows(1)) == task.sample_answer()
+        assert example.read("it.txt", shown, made_up_rows(task, 1)) == task.sample(ONE_ROW)
 
 
 def test_what_is_stored_comes_back(example):
@@ -125,22 +131,19 @@ def test_a_paired_test_tells_equal_from_better(example):
 
 def test_a_kind_keeps_its_own_answers_and_no_other_kinds(example):
     task = example.task
-    assert task.misfit(example.labels.answers) is None
-    for kind in KINDS:
+    assert task.validate_labels(example.labels.answers) is None
+    for kind in KINDS_WITH_ROWS:
         other = Example(kind).task
         assert task.reads_answers_of(other) == (kind == task.kind)
-        assert (task.adopt(other.sample_answer(), other) is not None) == (kind == task.kind)
+        assert (adopt(task, other.sample(ONE_ROW), other) is not None) == (kind == task.kind)
 
 
 def test_a_kind_describes_itself(example):
     task, gold = example.task, example.labels.answers
-    assert task.summary(gold) and (task.answer_help.words or task.answer_help.choices)
-    assert len(task.plain(gold)) == len(task.plain(example.half)) == ROWS
-    assert task.likeliest_answer(gold).type == task.sample_answer().type
-    assert not task.follows_the_order(gold)
-    assert not task.is_constant(example.half) and task.is_constant(
-        task.sample_answers(example.rows)
-    )
+    assert task.summary(gold) and (task.describe().words or task.describe().choices)
+    assert len(task.to_python(gold)) == len(task.to_python(example.half)) == ROWS
+    assert likeliest_answer(task, gold).type == task.sample(ONE_ROW).type
+    assert not follows_the_order(task, gold)
     assert task.scoring_keys <= type(task).model_fields.keys()
 
 
@@ -150,18 +153,26 @@ def test_an_unknown_kind_is_never_taken_for_another(parse):
         parse(source("text").replace('"text"', '"poetry"'))
 
 
-def test_no_code_outside_the_kinds_asks_which_kind_a_task_is():
+def test_a_new_kind_needs_only_five_methods():
+    assert Task.__abstractmethods__ == {"parser", "scorer", "sample", "describe", "summary"}
+
+
+def test_a_site_never_asks_which_kind_a_task_is():
+    """Other packages dispatch on the kind, each with a default for one that they do not know."""
     package = Path(goldboard.__file__).parent
-    kind_modules = {kind.__module__.rpartition(".")[2] for kind in KINDS.values()} | {"classes"}
+    dispatching = {"kinds", "reading", "labels", "leaks", "client", "models", "demo", "drafting"}
     asking = []
-    for path in (path for path in package.rglob("*.py") if path.parent.name != "kinds"):
+    for path in package.rglob("*.py"):
+        if dispatching.intersection(path.relative_to(package).parts):
+            continue
         for node in ast.walk(ast.parse(path.read_text())):
-            is_import = isinstance(node, ast.ImportFrom) and "kinds." in (node.module or "")
-            if is_import and node.module.rpartition(".")[2] in kind_modules:
+            if isinstance(node, ast.ImportFrom) and re.match(
+                r"kinds\.\w+\.task", node.module or ""
+            ):
                 asking.append(path.name)
             if isinstance(node, ast.Compare) and re.search(r"task\.kind\b", ast.unparse(node)):
                 asking.append(path.name)
     templates = (package.parent / "templates").rglob("*.html")
     asking += [p.name for p in templates if re.search(r"\.(kind|classes|range)\b", p.read_text())]
-    # These only list kinds: those that the first client knows, and those that an organiser picks.
-    assert asking == ["first_client.py", "settings.html"]
+    # It only lists the kinds that an organiser picks from.
+    assert asking == ["settings.html"]

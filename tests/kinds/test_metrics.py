@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from goldboard.kinds.registry import KINDS
+from goldboard.kinds.replies.samples import SAMPLE_METRICS
 from tests.support.grading import graded, task_of
 from tests.support.oracles import oracle, text_oracle
 
@@ -15,6 +16,7 @@ every_metric = pytest.mark.parametrize(
         (name, kind)
         for kind in ("classification", "regression", "multi_answer", "text")
         for name in KINDS[kind].built_in_metrics
+        if name not in SAMPLE_METRICS  # which test_replies.py holds to their definitions
     ],
 )
 

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 import goldboard
-from goldboard.kinds.registry import KINDS
-from goldboard.kinds.rows import placed
+from goldboard.core.rows import placed
+from goldboard.demo.random_answers import as_labels, made_up_rows, random_answers
 from goldboard.spec.file import parse_spec
 from goldboard.spec.writing import write_submission
 from tests.kinds.test_contract import KEYS
 from tests.support import toy
 from tests.support.files import json_lines
+from tests.support.grading import KINDS_WITH_ROWS
 
 pytestmark = pytest.mark.usefixtures("plugins")
 
@@ -20,7 +21,7 @@ ROWS = 40
 MORE = {"text": "unanswerable = true"}
 TASKS = "".join(
     f'[[tasks]]\nname = "{kind}"\nkind = "{kind}"\n{KEYS[kind]}\n{MORE.get(kind, "")}\n'
-    for kind in KINDS
+    for kind in KINDS_WITH_ROWS
 )
 
 
@@ -29,11 +30,11 @@ def spec():
 
 
 def answers(seed):
-    return {t.name: t.random_answers(ROWS, np.random.default_rng(seed)) for t in spec().tasks}
+    return {t.name: random_answers(t, ROWS, np.random.default_rng(seed)) for t in spec().tasks}
 
 
 def zipped(predictions, count=ROWS):
-    rows = {task.name: task.made_up_rows(count) for task in spec().tasks}
+    rows = {task.name: made_up_rows(task, count) for task in spec().tasks}
     cut = {name: each[:count] for name, each in predictions.items()}
     return {"all.zip": write_submission(spec(), rows, cut)}
 
@@ -42,7 +43,7 @@ def label_files(site, truths, usages, step=1):
     """The usages take turns, five rows at a time."""
 
     def records(task):
-        for row, label in enumerate(task.plain(task.as_labels(truths[task.name])).tolist()):
+        for row, label in enumerate(task.to_python(as_labels(task, truths[task.name])).tolist()):
             usage = usages[row // 5 % len(usages)]
             yield {"id": row, "label": label, "question_id": row // 5, "usage": usage}
 
@@ -68,7 +69,7 @@ def test_every_kind_lives_through_a_fix_the_reveal_a_backup_and_the_archive(new_
     site.ok("labels", "load", "toy", label_files(site, truths, ["public", "private"]))
     owner = site.user("owner")
     sample = site.visitor.request("GET", "/benchmarks/toy/sample.zip").content
-    assert list(owner.submit("toy", {"sample.zip": sample})["tasks"]) == list(KINDS)
+    assert list(owner.submit("toy", {"sample.zip": sample})["tasks"]) == list(KINDS_WITH_ROWS)
     entry = owner.submit("toy", zipped(half), public=True, final=True)
     assert values(entry) == offline(truths, ["public", "ignored"])
 
@@ -89,11 +90,23 @@ def test_every_kind_lives_through_a_fix_the_reveal_a_backup_and_the_archive(new_
     assert all(each.title in pages for task in spec().tasks for each in task.measures)
 
 
+def test_every_kind_lists_its_wrong_rows(new_site):
+    site = new_site("sqlite")
+    files = (
+        site.write("toy.toml", toy.source(tasks=TASKS)),
+        site.write("all.zip", *zipped(answers(1)).values()),
+    )
+    command = "score", *files, "--labels", label_files(site, answers(0), ["public"]), "--wrong"
+    rows = site.ok(*command).splitlines()[1:]
+    assert {row.split("\t")[0] for row in rows} == set(KINDS_WITH_ROWS)
+    assert len(json.loads(site.ok(*command, "--json"))["wrong"]) == len(rows)
+
+
 @pytest.mark.one_database
 def test_neither_a_check_nor_the_sample_nor_a_page_depends_on_a_gold_value(site):
     site.ok("benchmark", "add", site.write("toy.toml", toy.source(tasks=TASKS)))
     owner = site.user("owner")
-    faulty = {f"{kind}.jsonl": json_lines({"id": 0, "label": [["x"]]}) for kind in KINDS}
+    faulty = {f"{kind}.jsonl": json_lines({"id": 0, "label": [["x"]]}) for kind in KINDS_WITH_ROWS}
     uploads = [zipped(answers(0)), zipped(answers(1)), zipped(answers(0), ROWS - 5), faulty]
 
     def replies(seed, usages, step, unanswered):
@@ -123,11 +136,11 @@ def test_a_plug_in_with_statistics_sees_each_row_once(site):
     site.ok("benchmark", "add", site.write("toy.toml", toy.source(tasks=task)))
     rows = [{"id": row, "label": [row], "language": "ab"[row % 2]} for row in range(ROWS)]
     site.ok("labels", "load", "toy", site.write("it.jsonl", json_lines(*rows)))
-    extra_metrics.calls.clear()
+    extra_metrics.calls.write_text("")
     sent = json.dumps({row: [row * (row < 30)] for row in range(ROWS)})
     score = site.user("owner").submit("toy", {"it.json": sent})["overall"]
     assert score["low"] < score["value"] == 75 < score["high"]
-    assert extra_metrics.calls == [ROWS]
+    assert extra_metrics.calls.read_text() == f"{ROWS}\n"
 
 
 @pytest.mark.one_database

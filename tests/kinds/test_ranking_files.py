@@ -98,6 +98,11 @@ def test_a_query_that_one_side_lacks_gets_a_warning(example):
             json_lines(*({"qid": q, "docs": ["a", "b"], "scores": [1, 2]} for q in GRADES)),
             "distances",
         ),
+        (lines("{0} Q0 {1} {2} 0.{2} x"), "may be distances"),
+        (lines("{0} Q0 {1} {2} 0 x"), "have the same score"),
+        (lines("{0} Q0 {1} {3} {2} x"), "Swap the two columns"),
+        ("qid,docid,rel,bm25\n" + lines("{},{},{},{}"), 'Both "rel" and "bm25"'),
+        ("qid,docid,rel,rank\nq1,a,1,1\nq1,b,0,2\nq1,c,1,3\n", "may be the gold grades"),
         ("q1 a 3\nq1 b 2\nq1 c 1\n", "could be ranks or scores"),
         (lines("q1 Q0 d{0} 1 {0} x", zip(range(10_001))), "10,001 documents, and the limit is"),
     ],
@@ -111,6 +116,16 @@ def test_ids_may_hold_spaces_and_a_cell_may_hold_numbers(tmp_path):
     assert example.gold == [{"Apollo 11": 1}, {"San Jose": 1}]
     assert example.read("a", "id\tprediction\n1\t7 8 9\n2\t1 2 3\n") == [(*"789",), (*"123",)]
     assert example.read("a", "1.0 7.0 0.5\n2.0 8.0 0.5\n") == [("7",), ("8",)]
+
+
+def test_scores_are_compared_in_64_bits(example):
+    assert example.read("run", "q1 Q0 a 1 0.99999999 x\nq1 Q0 b 2 0.99999998 x\n")[0] == ("a", "b")
+
+
+def test_a_run_whose_queries_are_all_one_off_is_refused(tmp_path):
+    example = OneTask(tmp_path, "ranking", KEYS, {"qrels": "1 0 a 1\n2 0 b 1\n3 0 c 1\n"})
+    run = "".join(f"{query} Q0 a 1 0.5 x\n" for query in range(3))
+    assert "every id is 1 too low" in example.refusal("run", run)
 
 
 def test_a_grade_is_a_whole_number(tmp_path):

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import pytest
 
-from goldboard.toolkit.offline import OwnLabels
+from goldboard.client.offline import OwnLabels
 from tests.support.real_data import DATA, needs_real_data, table
 
 pytestmark = needs_real_data

@@ -5,8 +5,9 @@ import string
 import unicodedata
 import warnings
 from collections import Counter
-from itertools import zip_longest
+from itertools import product, zip_longest
 from random import Random
+from types import SimpleNamespace
 
 import jiwer
 import numpy as np
@@ -15,13 +16,14 @@ import pytrec_eval
 import sacrebleu
 from rouge_score.rouge_scorer import RougeScorer
 from seqeval import metrics as seqeval
-from seqeval.scheme import IOB2, IOBES
+from seqeval.scheme import IOB2, IOBES, IOE2
 from sklearn import metrics
 
 import goldboard
-from goldboard.kinds import n_grams
+from goldboard.kinds.generation import n_grams
 from goldboard.kinds.metric import listed_name
 from goldboard.kinds.registry import KINDS
+from goldboard.kinds.replies.samples import SAMPLE_METRICS
 from goldboard.spec.benchmark import BenchmarkSpec
 from tests.support.oracles import oracle
 
@@ -31,7 +33,8 @@ OWN_UNIT = ("log_loss", "brier")
 
 def assert_scores(kind, keys, gold, predicted, expected, *, every_metric=True):
     if every_metric:
-        assert set(map(listed_name, expected)) == KINDS[kind].built_in_metrics.keys()
+        built_in = KINDS[kind].built_in_metrics.keys() - SAMPLE_METRICS
+        assert set(map(listed_name, expected)) == built_in
     task = {"name": "it", "kind": kind, "metrics": [*expected], "ranked_by": [*expected][:1]} | keys
     spec = BenchmarkSpec.model_validate({"slug": "it", "title": "It", "tasks": [task]})
     sent, labels = ({"it": dict(enumerate(each))} for each in (predicted, gold))
@@ -48,14 +51,17 @@ def undefined_values_are_expected():
 
 
 @pytest.mark.parametrize(
-    ("prefixes", "scheme"), [("BI", None), ("BIES", None), ("BI", IOB2), ("BIES", IOBES)]
+    ("prefixes", "scheme"),
+    [("BI", None), ("BIES", None), ("IE", None), ("BI", IOB2), ("BIES", IOBES), ("IE", IOE2)],
 )
 def test_sequences_score_as_in_seqeval(prefixes, scheme):
     tags = ["O"] * 3 + [f"{prefix}-{name}" for prefix in prefixes for name in ("PER", "work-title")]
     for random in map(Random, SEEDS):
         gold = [random.choices(tags, k=random.randint(1, 9)) for _ in range(random.randint(1, 9))]
         # Enough that is well formed to show the scheme.
-        gold += [[f"{prefixes[-1] if scheme is IOBES else 'B'}-PER"] * 40 for _ in "12"]
+        gold += [
+            [f"{prefixes[-1] if scheme in (IOBES, IOE2) else prefixes[0]}-PER"] * 40 for _ in "12"
+        ]
         sent = [[random.choice([tag, tag, random.choice(tags)]) for tag in own] for own in gold]
         mode = {"mode": "strict", "scheme": scheme} if scheme else {}
         expected = {
@@ -69,13 +75,65 @@ def test_sequences_score_as_in_seqeval(prefixes, scheme):
         assert_scores("sequence", keys, gold, sent, expected)
 
 
-@pytest.mark.parametrize("scored", [[0, 1, 2, 3], [1, 3]])
-def test_sets_score_as_in_scikit_learn(scored):
+def test_under_strict_the_same_entities_are_right_in_any_scheme():
+    schemes = {"IOB2": "B I B O B", "IOBES": "B E S O S", "IOE2": "I E E O E", "IOE1": "I E I O I"}
+    tagged = {
+        name: [[tag if tag == "O" else f"{tag}-X" for tag in tags.split()]] * 5
+        for name, tags in schemes.items()
+    }
+    keys = {"classes": ["X"], "strict": True}
+    for gold, sent in [*product(tagged, ["IOB2", "IOBES", "IOE2"]), ("IOE1", "IOE1")]:
+        scored = tagged[gold], tagged[sent], {"entity_f1": 1}
+        assert_scores("sequence", keys, *scored, every_metric=False)
+
+
+@pytest.mark.parametrize("kind", ["classification", "probability"])
+def test_pooled_classes_add_up_scikit_learns_counts(kind):
+    classes, pools = ["a>", "other", "b>", "a<", "c", "b<"], {"a": [0, 3], "b": [5, 2], "c": [4]}
+    for random in map(np.random.default_rng, SEEDS[:4]):
+        gold, sent = random.integers(6, size=(2, 200))
+        matrix = metrics.confusion_matrix(gold, sent)
+        hits, of_gold, of_sent = (
+            np.array([counts[pool].sum() for pool in pools.values()])
+            for counts in (matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0))
+        )
+        expected = {
+            "f1_macro": np.mean(2 * hits / (of_gold + of_sent)),
+            "precision_macro": np.mean(hits / of_sent),
+            "f1_micro": metrics.f1_score(gold, sent, labels=[0, 2, 3, 4, 5], average="micro"),
+            "recall": hits.sum() / of_gold.sum(),
+            "accuracy": metrics.accuracy_score(gold, sent),
+        }
+        named = {name: [classes[at] for at in pool] for name, pool in pools.items()}
+        keys, names = {"classes": classes, "pooled_classes": named}, np.array(classes)
+        scores = [dict(zip(classes, row, strict=True)) for row in np.eye(6)[sent]]
+        answers = names[sent] if kind == "classification" else scores
+        assert_scores(kind, keys, names[gold], answers, expected, every_metric=False)
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"pooled_classes": {"x": ["a", "z"]}}, "not one of the classes"),
+        ({"pooled_classes": {"x": ["a"], "y": ["a", "b"]}}, "appears twice"),
+        ({"scored_classes": ["a"]}, "Remove scored_classes"),
+        ({"metrics": ["auc"]}, "auc has no counts"),
+        ({"metrics": ["accuracy"]}, "accuracy is none"),
+    ],
+)
+def test_pools_that_cannot_be_meant_are_refused(keys, words):
+    task = {"name": "it", "kind": "probability", "classes": ["a", "b"], "metrics": ["f1_macro"]}
+    with pytest.raises(ValueError, match=words):
+        KINDS["probability"](**task | {"pooled_classes": {"x": ["a"]}} | keys)
+
+
+@pytest.mark.parametrize(("scored", "empty"), [([0, 1, 2, 3], 0), ([0, 1, 2, 3], 1), ([1, 3], 1)])
+def test_sets_score_as_in_scikit_learn(scored, empty):
     classes = np.array(["joy", "fear", "anger", "love"])
     for random in map(np.random.default_rng, SEEDS):
         gold = np.vstack([random.random((random.integers(1, 30), 4)) < 0.3, np.eye(4, dtype=bool)])
         scores = (random.random(gold.shape) * 0.7 + gold * 0.3).round(1)
-        chosen, among = scores >= 0.4, {"labels": scored, "zero_division": 0}
+        chosen, among = scores >= 0.4, {"labels": scored, "zero_division": empty}
         expected = {
             "f1_micro": metrics.f1_score(gold, chosen, average="micro", **among),
             "f1_macro": metrics.f1_score(gold, chosen, average="macro", **among),
@@ -85,6 +143,7 @@ def test_sets_score_as_in_scikit_learn(scored):
             "auc": metrics.roc_auc_score(gold[:, scored], scores[:, scored]),
         }
         keys = {"classes": [*classes], "scored_classes": [*classes[scored]], "threshold": 0.4}
+        keys |= {} if empty else {"empty_score": 0}
         sent = [dict(zip(classes, row, strict=True)) for row in scores]
         assert_scores("multi_label", keys, [classes[row] for row in gold], sent, expected)
 
@@ -94,7 +153,7 @@ def test_open_sets_score_as_their_indicators_do():
     gold, chosen = random.random((2, 30, 12)) < 0.2
     expected = {
         "f1_micro": metrics.f1_score(gold, chosen, average="micro"),
-        "f1_samples": metrics.f1_score(gold, chosen, average="samples", zero_division=0),
+        "f1_samples": metrics.f1_score(gold, chosen, average="samples", zero_division=1),
     }
     spans = [
         [[[at, at + 3] for at in np.flatnonzero(row)] for row in each] for each in (gold, chosen)
@@ -162,7 +221,7 @@ def texts(random, count, fewest=0):
     ("tokenizer", "is_on"), [("13a", False), ("13a", True), ("intl", True), ("zh", False)]
 )
 def test_translations_and_summaries_score_as_in_sacrebleu_and_rouge_score(tokenizer, is_on):
-    rouges = ["rouge1", "rouge2", "rougeL"] if tokenizer == "13a" else []
+    rouges = ["rouge1", "rouge2", "rougeL", "rougeLsum"] if tokenizer == "13a" else []
     scorer = RougeScorer(rouges, use_stemmer=is_on)
     for random in map(Random, SEEDS[:5]):
         sent = texts(random, random.randint(1, 12))
@@ -208,7 +267,28 @@ def test_with_another_tokenizer_rouge_keeps_every_script():
     assert_scores("generation", {"tokenizer": "intl"}, gold, sent, expected, every_metric=False)
 
 
-def test_rankings_score_as_in_trec_eval():
+@pytest.mark.parametrize("tokenizer", ["13a", "char"])
+def test_rouge_takes_the_tasks_tokenizer_and_rouge_scores_own_subsequences(tokenizer):
+    letters = SimpleNamespace(tokenize=lambda text: re.findall(r"\w", text))
+    names = ["rougeLsum", "rouge2", "rougeL"]
+    scorer = RougeScorer(names, tokenizer=letters)
+    units = ["a ", "b ", "c ", "d "] if tokenizer == "13a" else [*"東京大学"]
+    random = Random(0)
+    # Few words make many subsequences of one length.
+    gold, sent = (
+        [
+            "".join(random.choices([*units, *units, "\n"], k=random.randrange(40)))
+            for _ in range(200)
+        ]
+        for _ in "12"
+    )
+    by_row = list(map(scorer.score, gold, sent))
+    expected = {name: np.mean([row[name].fmeasure for row in by_row]) for name in names}
+    assert_scores("generation", {"tokenizer": tokenizer}, gold, sent, expected, every_metric=False)
+
+
+@pytest.mark.parametrize("level", [1, 2])
+def test_rankings_score_as_in_trec_eval(level):
     names = {"map": "map", "mrr": "recip_rank", "map@3": "map_cut_3", "ndcg@5": "ndcg_cut_5"}
     names |= {"precision@5": "P_5", "recall@3": "recall_3"}
     documents = ["d1", "d10", "d2", "D3", "e", "é", "7", "07", "z-1", "z.1"]
@@ -219,12 +299,18 @@ def test_rankings_score_as_in_trec_eval():
             return {each: random.choice(values) for each in some}
 
         gold = [drawn([-1, 0, 0, 1, 2, 3]) | {"other": 0} for _ in range(random.randint(1, 9))]
-        sent = [drawn([-2.5, 0.0, 1.0, 1.00000001, 7.25]) for _ in gold]
+        sent = [drawn([-2.5, 0.0, 1.0, 1.0001, 7.25]) for _ in gold]
+        gold[0] |= {"d1": 3}
+        sent[0] |= {"best": 9.5}  # or all scores may tie
         qrels, run = ({str(at): own for at, own in enumerate(each)} for each in (gold, sent))
-        by_query = pytrec_eval.RelevanceEvaluator(qrels, set(names.values())).evaluate(run).values()
+        tool = pytrec_eval.RelevanceEvaluator(qrels, set(names.values()), relevance_level=level)
+        by_query = tool.evaluate(run).values()
         expected = {name: np.mean([each[own] for each in by_query]) for name, own in names.items()}
         expected["mrr@2"] = np.mean([q["recip_rank"] * (q["recip_rank"] >= 0.5) for q in by_query])
-        assert_scores("ranking", {}, gold, sent, expected)
+        relevant = np.array([sum(grade >= level for grade in own.values()) for own in gold])
+        sums = relevant * [q["map_cut_3"] for q in by_query]
+        expected["apk@3"] = np.mean(sums / relevant.clip(1, 3))
+        assert_scores("ranking", {"relevant_from": level}, gold, sent, expected)
 
 
 def text_scores(gold, sent, tokens):

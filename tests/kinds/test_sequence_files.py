@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+import goldboard
+from goldboard.spec.file import stored_spec
 from tests.kinds.files import OneTask, load_refusal
 from tests.support import toy
 from tests.support.files import json_lines, write
@@ -33,7 +35,8 @@ FILES = {
     "title.tsv": "My best run\n\ntoken\ttag\n" + conll(),
     "sheet.csv": "word,label\n" + conll("w,{1}\n", ",\n"),
     "numbered.tsv": "id\ttoken\ttag\n" + conll("1\t{}\t{}\n"),
-    "named.tsv": "token\tlabel\tother\n" + conll("{}\t{}\tO\n"),
+    "named.tsv": "token\tlabel\tother\n" + conll("{}\t{}\tNN\n"),
+    "confidence.conll": conll("{} {} 0.93\n"),
     "long.csv": "sentence_id,word,tag\n"
     + "".join(f"{at},w,{tag}\n" for at, tags in enumerate(TAGS) for tag in tags),
     "bracket.conll": conll().replace("Ann", "["),
@@ -80,6 +83,25 @@ def test_a_header_tells_the_predictions_from_the_gold_beside_them(example):
     assert example.read("a.tsv", "token\tprediction\tlabel\n" + conll("{}\t{}\tB-PER\n")) == TAGS
 
 
+def test_sentences_go_by_the_ids_in_their_comments(tmp_path):
+    sentences = [f"# sent_id = s{at}\n{each}\n" for at, each in enumerate(conll().split("\n\n"))]
+    example = OneTask(tmp_path / "a", "sequence", KEYS, {"it.conll": "\n".join(sentences)})
+    assert example.read("a", "\n".join(sentences[::-1])) == example.read("a", conll()) == TAGS
+    example = OneTask(tmp_path / "b", "sequence", KEYS, {"it.conll": conll()})
+    assert example.read("a", "\n".join(sentences)) == TAGS
+    assert "may be in another order" in example.refusal("a", "\n".join(sentences[::-1]))
+
+
+def test_the_gold_after_the_predictions_passes_the_check_and_is_not_scored(site):
+    source = toy.source(tasks=f'[[tasks]]\nname = "it"\nkind = "sequence"\n{KEYS}')
+    site.ok("benchmark", "add", site.write("toy.toml", source))
+    site.ok("labels", "load", "toy", site.write("it.conll", conll()))
+    owner, files = site.user("owner"), {"it.conll": conll("{} O {}\n")}
+    assert owner.upload("toy", files, route="check").status_code == 200
+    assert "The last is the gold throughout" in owner.upload("toy", files).json()["detail"]
+    assert owner.submit("toy", {"it.conll": conll("{0} {1} {1}\n")})["overall"]["value"] == 100
+
+
 def test_a_baseline_tags_each_token_and_the_wrong_rows_line_up(tmp_path):
     files = {"it/train.conll": conll(), "it/test.conll": conll("{0}\n"), "gold.conll": conll()}
     files["toy.toml"] = toy.source(tasks=f'[[tasks]]\nname = "it"\nkind = "sequence"\n{KEYS}')
@@ -92,6 +114,20 @@ def test_a_baseline_tags_each_token_and_the_wrong_rows_line_up(tmp_path):
 def test_numbers_are_read_by_a_label_order(example):
     content = json_lines([1, 2, 0], [0, 3, 0, 0], [0])
     assert example.read("a.jsonl", content, label_order="O,B-PER,I-PER,B-group,I-group") == TAGS
+
+
+@pytest.mark.parametrize("order", ["PER,group", "B-PER,I-PER,B-group,I-group", "O,B-PER,I-PER"])
+def test_only_a_list_of_all_the_tags_is_an_order(example, order):
+    content = json_lines([1, 1, 0], [0, 1, 0, 0], [0])
+    with pytest.raises(goldboard.Refusal, match="all of one task's tags in order, with O"):
+        example.read("a.jsonl", content, label_order=order)
+
+
+def test_a_named_order_lists_all_the_tags_too(tmp_path):
+    keys = KEYS + 'label_orders.mine = ["PER", "group"]'
+    assert "must list all the tags" in load_refusal(tmp_path, "sequence", keys, {})
+    stored = stored_spec(toy.source(tasks=f'[[tasks]]\nname = "it"\nkind = "sequence"\n{keys}'))
+    assert stored.label_order_problems("mine")
 
 
 @pytest.mark.parametrize(

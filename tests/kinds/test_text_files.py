@@ -6,7 +6,10 @@ import json
 
 import pytest
 
+import goldboard
+from goldboard.spec.file import parse_spec
 from tests.kinds.files import OneTask, load_refusal
+from tests.support import toy
 from tests.support.files import json_lines
 
 BY_ORDER, BY_ID = 'metrics = ["bleu"]\nids = "position"\n', 'metrics = ["bleu"]\n'
@@ -72,9 +75,9 @@ def test_an_odd_first_line_is_a_text_like_any_other(by_order, first):
     assert by_order.read("hyp.txt", lines([first, *TEXTS[1:]])) == [first, *TEXTS[1:]]
 
 
-def test_texts_that_are_all_json_or_all_start_with_a_number_stay_whole(by_order):
-    for texts in ([f'{{"city": {at}}}' for at in range(5)], [f"{at} km" for at in range(5)]):
-        assert by_order.read("hyp.txt", lines(texts)) == texts
+def test_texts_that_all_start_with_a_number_stay_whole(by_order):
+    texts = [f"{at * at + 1} km" for at in range(5)]
+    assert by_order.read("hyp.txt", lines(texts)) == texts
     assert by_order.read("hyp.txt", "a\nb\nc\nd\n\n") == ["a", "b", "c", "d", ""]
 
 
@@ -117,6 +120,12 @@ def test_a_cell_may_span_lines(tmp_path, delimiter):
     assert [own for (own,) in example.gold] == example.read("a.txt", content) == texts
 
 
+def test_sclites_lines_go_by_the_ids_behind_them(tmp_path):
+    example = OneTask(tmp_path, "generation", BY_ID, {"it.trn": "a b (s-1)\nc (d) (s-2)\n"})
+    assert example.gold == [("a b",), ("c (d)",)]
+    assert example.read("hyp.trn", " (s-2)\nb (s-1)\n") == ["b", ""]
+
+
 def test_references_may_start_with_numbers_or_stand_in_several_columns(tmp_path):
     texts = ["1990 was a year", "2001 too", "3 men came"]
     example = OneTask(tmp_path / "a", "generation", BY_ID, {"it.txt": lines(texts)})
@@ -130,34 +139,49 @@ def test_references_may_start_with_numbers_or_stand_in_several_columns(tmp_path)
 
 
 def test_several_files_are_several_references_but_the_source_is_none(tmp_path):
-    files = {"it.txt": "a\nb\n", "it.B.en": "c\n\n", "it.src.de": "x\ny\n", "README": "z\nz\n"}
-    example = OneTask(tmp_path, "generation", BY_ORDER, files)
+    files = {"it.txt": "a\nb\n", "it.refB.en": "c\n\n", "it.src.de": "x\ny\n", "README": "z\nz\n"}
+    example = OneTask(tmp_path, "generation", BY_ORDER, files | {"it.copy.txt": "a\nb\n"})
     assert list(map(sorted, example.gold)) == [["a", "c"], ["", "b"]]
+    assert not [each for each in example.warnings if "refB" in each]
     rates = BY_ORDER.replace("bleu", "wer")
     assert "wer takes one reference" in load_refusal(tmp_path, "generation", rates, {})
-    longer = {"it.C.en": "a\nb\nc\n"}
+    longer = {"it.ref.C.en": "a\nb\nc\n"}
     assert "must have the same rows" in load_refusal(tmp_path, "generation", BY_ORDER, longer)
 
 
+@pytest.mark.parametrize("reference", ["it.txt", "ref.A.en"])
+def test_a_further_file_is_no_reference_unless_it_is_named_as_one(tmp_path, reference):
+    files = {reference: "a b\nc d\n", "it_moses.txt": "a b\nc e\n"}
+    refusal = load_refusal(tmp_path, "generation", BY_ORDER, files)
+    assert "it_moses.txt: This is one of 2 files" in refusal
+    assert reference not in refusal
+
+
 @pytest.mark.parametrize(
-    ("kind", "keys", "label", "advice"),
+    ("name", "content"),
     [
-        ("generation", 'metrics = ["bleu"]', "北方大学很大", 'Set tokenizer = "zh"'),
-        ("generation", 'metrics = ["rouge1"]\ntokenizer = "zh"', "สวัสดีครับ", 'tokenizer = "char"'),
-        ("generation", 'metrics = ["rougeL"]', "три слова тут", 'set tokenizer = "intl"'),
-        ("generation", 'metrics = ["wer"]', "東京へ行きます", "Use cer"),
-        ("generation", 'metrics = ["bleu"]', "три слова тут", None),
-        ("generation", 'metrics = ["bleu"]\ntokenizer = "zh"', "北方大学很大", None),
-        ("text", 'metrics = ["em"]', "A", 'Set normalise = "none"'),
-        ("text", 'metrics = ["em"]', "-5", 'Set normalise = "number"'),
-        ("text", 'metrics = ["em"]', "北方大学", 'Set normalise = "multilingual"'),
-        ("text", 'metrics = ["em"]\nnormalise = "squad"', "A", None),
-        ("text", 'metrics = ["em"]', "A house", None),
+        ("a.jsonl", '{"id": 0, "prediction": "NA"}\n{"id": 1, "prediction": NaN}\n'),
+        ("a.csv", '"id","prediction"\n0,"NA"\n1,NA\n'),
     ],
 )
-def test_a_load_warns_of_keys_that_spoil_its_labels(tmp_path, kind, keys, label, advice):
-    example = OneTask(tmp_path, kind, keys, {"it.jsonl": json_lines({"id": 0, "label": label})})
-    assert [advice in each for each in example.warnings] == ([True] if advice else [])
+def test_a_missing_value_is_no_answer(tmp_path, name, content):
+    keys, files = 'metrics = ["em"]\nunanswerable = true', {"it.csv": "id,label\n0,Oslo\n1,\n"}
+    assert OneTask(tmp_path, "text", keys, files).read(name, content) == ["NA", ""]
+
+
+@pytest.mark.parametrize(
+    ("answer", "score"),
+    [
+        *((right, 100) for right in ("72 clips", "$72, in all", "７２", "7.2e1", "**72**")),
+        *((wrong, 0) for wrong in ("72.5", "72/3", "72,000", "not 72")),
+    ],
+)
+def test_the_number_after_the_marker_counts(tmp_path, answer, score):
+    keys = 'kind = "text"\nmetrics = ["em"]\nnormalise = "number"\nanswer_after = "####"'
+    spec = parse_spec(toy.source(tasks=f'[[tasks]]\nname = "it"\n{keys}'))
+    assert (
+        goldboard.score(spec, {"it": [f"3 #### {answer}"]}, {"it": ["72"]}).overall.value == score
+    )
 
 
 def test_squad_2s_own_layout_has_rows_without_an_answer(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 from tests.operations.pgbouncer import needs_pgbouncer, pgbouncer_before
 from tests.support import toy
 from tests.support.postgres import free_port
+from tests.support.server import wait_until
 from tests.support.site import Site
 
 
@@ -33,6 +34,12 @@ def test_a_site_works_through_a_transaction_pooler(postgres, tmp_path):
             rows = site.visitor.board("toy", entries="all")["rows"]
             assert [row["overall"]["value"] for row in rows] == [81] * 9
             assert site.ok("export", "toy").count("\n") == 10
+            site.ok("user", "add", "olga", "--admin")
+            organiser = site.person("olga", "--organiser")
+            organiser.send("POST", "/benchmarks/toy/labels", toy.gold(90), confirm="true")
+            wait_until(
+                lambda: site.visitor.board("toy")["rows"][0]["overall"]["value"] == 90, "a job"
+            )
             site.ok("backup", tmp_path / "backup")
 
 

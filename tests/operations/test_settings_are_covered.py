@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from goldboard.settings import Settings
+from goldboard.core.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 DEFAULTS = {
@@ -20,4 +20,5 @@ def test_every_setting_is_documented_with_its_default():
 def test_compose_passes_on_every_setting_of_a_server_on_postgres():
     file = (ROOT / "docker-compose.yml").read_text()
     passed = set(re.findall(r"^ +(GOLDBOARD_\w+):", file, re.MULTILINE))
-    assert passed == DEFAULTS.keys() - {"GOLDBOARD_DATA_DIR", "GOLDBOARD_TOKEN"}
+    folders = {"GOLDBOARD_DATA_DIR", "GOLDBOARD_SCORER_CACHE_DIR"}
+    assert passed == DEFAULTS.keys() - {*folders, "GOLDBOARD_TOKEN"}

@@ -15,6 +15,7 @@ WHERE locktype = 'advisory' AND NOT granted AND datname = current_database()
 
 
 @pytest.mark.slow
+@pytest.mark.empty_database
 def test_servers_that_start_together_on_an_empty_database_migrate_once(site):
     with closing(Database(site.settings)) as database, ExitStack() as running:
         with schema_lock(database) as connection:

@@ -2,6 +2,8 @@ import pytest
 
 from tests.support import toy
 
+pytestmark = pytest.mark.one_database("postgres")
+
 
 @pytest.fixture
 def owner(site):
@@ -63,9 +65,7 @@ def test_adding_a_task_makes_entries_partial_and_removing_it_restores_them(site,
     site.ok("labels", "load", "toy", site.write("second.tsv", toy.table(toy.LABELS, "label")))
     owner.submit("toy", toy.files(60) | {"second.tsv": toy.table(toy.LABELS)})
 
-    assert (
-        "second would lose its labels and every entry's answers" in update(site, toy.source()).out
-    )
+    assert "labels of second and every entry's answers" in update(site, toy.source()).out
     assert update(site, toy.source(), "--yes").code == 0
     assert entry_of(owner) == before
     newest = owner.get("/submissions")[0]

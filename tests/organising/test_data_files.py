@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from goldboard.settings import MIB
+from goldboard.core.settings import MIB
 from tests.backup.filling import every_row
 from tests.support import toy
 from tests.support.files import zipped

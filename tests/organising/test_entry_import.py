@@ -86,3 +86,10 @@ def test_one_faulty_row_imports_nothing_and_each_is_named(site, board):
         about_it = " ".join(line for line in said if f"board.csv:{number}:" in line)
         assert cause in about_it if cause else not about_it
     assert "Red" not in site.ok("entry", "list")
+
+
+def test_a_column_that_is_called_date_gives_way_to_submitted_at(site, board):
+    site.write("run.tsv", toy.files(80)["answer.tsv"])
+    sheet = site.write("dated.csv", f"{HEADER},date\nrun.tsv,Red,Run,2020-01-02,71.5\n")
+    site.ok("entry", "import", "toy", sheet)
+    assert site.visitor.board("toy")["rows"][0]["submitted_at"].startswith("2020-01-02")

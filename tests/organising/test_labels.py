@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from goldboard.organising.labels import LabelLoad
+from goldboard.organising import changes
 from goldboard.submissions import submit
 from tests.support import toy
 from tests.support.real_data import DATA, needs_real_data
@@ -154,25 +154,25 @@ def test_before_any_entry_labels_may_be_replaced_by_other_rows(site):
 
 @both_databases
 def test_an_upload_that_arrives_during_a_fix_is_rescored_with_the_rest(site, owner):
-    commit = LabelLoad.commit
+    apply = changes.apply_change
 
-    def commit_after_an_upload(load):
+    def apply_after_an_upload(load):
         owner.submit("toy", toy.files(60))
-        commit(load)
+        apply(load)
 
-    with mock.patch.object(LabelLoad, "commit", commit_after_an_upload):
+    with mock.patch.object(changes, "apply_change", apply_after_an_upload):
         site.ok("labels", "load", "toy", gold(site, toy.answers(85)), "--yes")
     assert scores(owner) == [(85, 2), (95, 2), (75, 2)]
 
 
 def test_an_upload_graded_on_the_old_labels_is_graded_again(site, owner):
-    grade = submit.grade
+    grade = submit.read_upload
 
-    def grade_during_a_fix(*arguments):
+    def grade_during_a_fix(*arguments, **options):
         site.ok("labels", "load", "toy", gold(site, toy.answers(85)), "--yes")
-        return grade(*arguments)
+        return grade(*arguments, **options)
 
-    with mock.patch.object(submit, "grade", grade_during_a_fix):
+    with mock.patch.object(submit, "read_upload", grade_during_a_fix):
         assert owner.submit("toy", toy.files(60))["overall"]["value"] == 75
 
 

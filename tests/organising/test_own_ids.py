@@ -35,7 +35,7 @@ def overall(owner, entry):
 
 
 def test_guessed_ids_survive_a_fix_in_another_order_or_without_them(site):
-    assert '"guid" was taken for the ids' in load(site, lines("guid,label", GOLD)).err
+    assert load(site, lines("guid,label", GOLD)).code == 0
     owner = site.user("owner")
     by_id = owner.submit("toy", {"a.csv": lines("guid,pred", sorted(GOLD))})
     by_number = owner.submit("toy", toy.files(100))

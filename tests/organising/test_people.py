@@ -4,10 +4,12 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from goldboard.errors import Conflict
-from goldboard.organising.roster import RosterImport, read_roster
+from goldboard.core.errors import Conflict
+from goldboard.organising.people.roster import RosterImport, read_roster
 from tests.support import toy
 from tests.support.site import PASSWORD
+
+pytestmark = pytest.mark.one_database
 
 
 def test_a_roster_makes_users_teams_and_links_and_can_be_imported_again(site):
@@ -64,7 +66,7 @@ def test_a_disabled_user_is_shut_out_until_enabled(site):
     assert owner.get("/submissions") == []
 
 
-def test_entries_stay_with_the_team_and_go_with_its_last_member(site):
+def test_entries_stay_with_the_team_also_without_a_member(site):
     toy.host(site)
     owner, teammate = site.user("owner"), site.user("teammate")
     teammate.join(owner)
@@ -72,10 +74,9 @@ def test_entries_stay_with_the_team_and_go_with_its_last_member(site):
 
     site.ok("user", "delete", "owner")
     assert len(teammate.get("/submissions")) == 1
-    assert "1 entry would go too" in site.refused("user", "delete", "teammate")
-    site.ok("user", "delete", "teammate", "--yes")
+    assert "keep 1 entry" in site.cli("user", "delete", "teammate").err
 
-    assert site.visitor.board("toy")["total"] == 0
+    assert site.visitor.board("toy")["total"] == 1
     assert site.user("newcomer").get("/submissions") == []
     assert owner.request("GET", "/submissions").status_code == 401
 

@@ -4,12 +4,14 @@ from statistics import fmean
 import openpyxl
 import pytest
 
-from goldboard.errors import Refusal
+from goldboard.core.errors import Refusal
 from goldboard.organising.dates import parse_date
 from goldboard.scoring.overall import overall_value
 from goldboard.spec.file import PRESETS, parse_spec, read_source
 from tests.support import toy
 from tests.support.real_data import DATA, needs_real_data
+
+pytestmark = pytest.mark.one_database
 
 HEADER = "system,task,metric,value,source,date\n"
 

@@ -14,20 +14,10 @@ from goldboard.organising import rescoring
 from goldboard.vault.tables import StagedLabels
 from tests.support import toy
 from tests.support.organising import wait_for, waiting_fix, words_of
-from tests.support.plugins import install_metrics
+from tests.support.plugins import STALLING, install_metrics
 from tests.support.server import wait_until
 
 LABELS = "/benchmarks/toy/labels"
-# It stalls for as long as a file exists, and says so in another.
-STALLING = """
-import pathlib, time
-
-def stalling(gold, predicted):
-    while pathlib.Path({folder!r}, "stall").exists():
-        pathlib.Path({folder!r}, "stalled").touch()
-        time.sleep(0.02)
-    return float((gold == predicted).mean())
-"""
 
 
 def hosted(site):
@@ -96,15 +86,15 @@ def test_a_preview_is_confirmed_once_however_often_it_is_clicked(site):
 
 
 @pytest.mark.one_database
-def test_a_preview_that_another_organiser_has_overtaken_changes_nothing(site):
+def test_a_preview_that_another_organiser_has_overtaken_is_made_again(site):
     organiser, _ = hosted(site)
     change = waiting_fix(organiser, toy.gold(90))
     site.organiser("toy", "second").send("POST", LABELS, toy.gold(85), confirm="true")
 
     organiser.pages.post(f"{change}/confirm")
 
-    assert "Someone changed the benchmark meanwhile" in wait_for(organiser, change, "Nothing was")
-    assert (scores(site), staged(site)) == ([95], 0)
+    assert "5 labels would change" in wait_for(organiser, change, "so here is another")
+    assert scores(site) == [95]
 
 
 @pytest.mark.one_database
@@ -152,7 +142,7 @@ def test_a_long_rescoring_shows_its_progress_and_takes_entries_meanwhile(site, m
 
 
 @pytest.mark.slow
-@pytest.mark.one_database("postgres")
+@pytest.mark.one_database
 def test_a_rescoring_goes_on_after_its_server_is_killed(site):
     install_metrics(site, STALLING.format(folder=str(site.folder)), "stalling")
     source = toy.source(tasks=toy.TASK.replace("accuracy", "stalling"))

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from goldboard.errors import InvalidFiles
-from goldboard.kinds.rows import Rows
+from goldboard.core.errors import InvalidFiles
+from goldboard.core.rows import Rows
+from goldboard.core.settings import MIB, Limits
 from goldboard.reading.files import NamedFile
 from goldboard.reading.predictions import read_predictions
-from goldboard.settings import MIB, Limits
 from goldboard.spec.file import load_spec
 
 SPARE_MEMORY_BYTES = 128 * MIB

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from goldboard.errors import InvalidFiles
-from goldboard.kinds.rows import Rows
+from goldboard.core.errors import InvalidFiles
+from goldboard.core.rows import Rows
+from goldboard.core.settings import Limits
+from goldboard.labels.loading import read_labels
 from goldboard.reading.files import NamedFile
-from goldboard.reading.labels import read_labels
 from goldboard.reading.predictions import read_predictions
-from goldboard.settings import Limits
 from goldboard.spec.file import load_spec, parse_spec
 from tests.support.files import as_bytes, write
 
@@ -82,8 +82,8 @@ def read(files, rows=FOUR, spec=SPEC, limits=LIMITS, **options):
 
 
 def values(name, content, **options):
-    (answers,) = read({name: content}, **options).predictions.values()
-    return answers.tolist()
+    [(task, answers)] = read({name: content}, **options).predictions.items()
+    return options.get("spec", SPEC).task(task).taken(answers).tolist()
 
 
 def refusal(files, **options):

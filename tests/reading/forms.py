@@ -7,7 +7,7 @@ import unicodedata
 
 import numpy as np
 
-from goldboard.kinds.rows import Rows
+from goldboard.core.rows import Rows
 from tests.reading.cast import SPEC
 from tests.support.files import zipped
 
@@ -51,6 +51,8 @@ def _spelled(random, task, index):
 def _records(random, pairs, has_ids, has_extra):
     id_key = random.choice(["index", "idx", "id", "ID"])
     value_key = random.choice(["prediction", "pred", "label", "Prediction"])
+    # Beside another column of texts, label could be the gold.
+    value_key = "pred" if has_extra and value_key == "label" else value_key
     keys = [value_key, *[id_key] * has_ids, *["note"] * has_extra]
     random.shuffle(keys)
     spell_id = random.choice([int, str, float]) if isinstance(pairs[0][0], int) else str
@@ -95,10 +97,7 @@ def _encoded(random, text):
     text = random.choice([text, text.rstrip("\n")]).replace(
         "\n", random.choice(["\n", "\r\n", "\r"])
     )
-    try:
-        return text.encode(random.choice(["utf-8", "utf-8", "utf-8-sig", "utf-16", "cp1252"]))
-    except UnicodeEncodeError:
-        return text.encode()
+    return text.encode(random.choice(["utf-8", "utf-8", "utf-8-sig", "utf-16"]))
 
 
 def _packed(random, task, content):

@@ -18,8 +18,8 @@ from random import Random
 import pyarrow
 import pyarrow.parquet
 
-from goldboard.errors import InvalidFiles
-from goldboard.reading.labels import read_labels
+from goldboard.core.errors import InvalidFiles
+from goldboard.labels.loading import read_labels
 from goldboard.spec.writing import sample_zip
 from tests.kinds import fuzz as own_layouts
 from tests.reading.cast import SPEC, only, read

@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from goldboard.errors import InvalidFiles, Refusal
+from goldboard.core.errors import InvalidFiles, Refusal
+from goldboard.core.settings import Limits
 from goldboard.reading.folders import collect_predictions
-from goldboard.settings import Limits
 from tests.reading.cast import LIMITS, NLI, NLI_VALUES, SPEC, read
 from tests.support.files import write
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from goldboard.settings import MIB, Limits
+from goldboard.core.settings import MIB, Limits
 from tests.reading.cast import NLI, NLI_VALUES, refusal, values
 from tests.support.files import zipped
 
@@ -48,7 +48,7 @@ def a_million_entries():
 
 
 def nested(depth):
-    return b'{"idx": 0, "label": 1, "x": ' + b"[" * (depth - 1) + b"]" * (depth - 1) + b"}"
+    return b'{"idx": 0, "pred": 1, "x": ' + b"[" * (depth - 1) + b"]" * (depth - 1) + b"}"
 
 
 FULL = 256 * MIB
@@ -87,7 +87,7 @@ def test_a_hostile_upload_is_refused_within_a_cap_on_memory_and_time(tmp_path, c
     assert says in done.stdout
 
 
-DEEP = [{"idx": n, "label": "neutral", "x": [[1]]} for n in range(4)]
+DEEP = [{"idx": n, "pred": "neutral", "x": [[1]]} for n in range(4)]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from goldboard.kinds.rows import Rows
+from goldboard.core.rows import Rows
 from tests.reading.cast import FOUR, GLUE, NLI, codes, only, problems, read, refusal, values
 
 TEXT_IDS = Rows(np.array(["7", "é1", "q2", "q10"], object))

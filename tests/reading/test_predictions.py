@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from goldboard.reading.labels import read_labels
+from goldboard.labels.loading import read_labels
 from tests.reading.cast import GLUE, SUPERGLUE, codes, read, refusal
 from tests.reading.forms import random_upload
 from tests.support.real_data import DATA, needs_real_data, submission_files, table

@@ -30,6 +30,19 @@ def test_a_case_gets_its_score_or_a_refusal_with_the_cause(name):
     assert found == pytest.approx(expected_scores(case), abs=0.005)
 
 
+@pytest.mark.parametrize("case", table("wrong-scores/expected.tsv"), ids=lambda row: row["case"])
+def test_a_file_that_once_got_a_wrong_score_gets_the_right_one_or_a_refusal(case):
+    folder = DATA / "wrong-scores" / case["case"]
+    files = folder / "benchmark.toml", folder / case["predictions"], folder / case["labels"]
+    try:
+        (result,) = goldboard.score(*files).tasks.values()
+    except goldboard.Refusal as refusal:
+        assert re.search(case["or_message_matches"] or "(?!)", str(refusal))
+    else:
+        found = {metric: figure.value for metric, figure in result.metrics.items()}
+        assert found == pytest.approx(expected_scores(case), abs=0.005)
+
+
 def test_the_cases_score_the_same_on_a_site(new_site):
     site = new_site("sqlite")
     owner = site.user("owner")

@@ -26,7 +26,7 @@ def objects(*cells):
         ("QA.jsonl", objects("a\0b", "c\nd", "e\ud83d", " f "), ["a b", "c d", "e\ufffd", "f"]),
         ("QA.tsv", column('"Al" Y', "", "NA", "a, b"), ['"Al" Y', "", "NA", "a, b"]),
         ("QA.txt", "Paris, TX\n\nRome, GA\nlabel\n", ["Paris, TX", "", "Rome, GA", "label"]),
-        ("QA.txt", "my answers\na\nb\nc\nd\n", ["a", "b", "c", "d"]),
+        ("QA.txt", "answer\na\nb\nc\nd\n", ["a", "b", "c", "d"]),
     ],
 )
 def test_a_value_is_read_however_it_is_spelled(name, content, expected):

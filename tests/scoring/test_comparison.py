@@ -1,17 +1,22 @@
 """The paired test against SciPy's, with scikit-learn's and SciPy's metrics as the statistic."""
 
+from dataclasses import replace
+from unittest import mock
+
 import numpy as np
 import pyarrow as pa
 import pytest
 from scipy import stats
 from sklearn import metrics
 
-from goldboard.errors import Refusal
-from goldboard.kinds.classification import Classification
+from goldboard.core.errors import Refusal
+from goldboard.core.rows import Labels, Rows
+from goldboard.kinds.classification.task import Classification
 from goldboard.kinds.metric import Metric
-from goldboard.kinds.rows import Labels, Rows
+from goldboard.kinds.probability.task import Probability
 from goldboard.scoring.comparison import compare
-from goldboard.scoring.grading import AnswerKey
+from goldboard.scoring.grading import PreparedLabels
+from goldboard.scoring.measuring import Measured
 from goldboard.spec.benchmark import BenchmarkSpec
 
 CLASSES = {"kind": "classification", "classes": ["a", "b", "c"]}
@@ -25,7 +30,7 @@ def compared(tasks, sides, *, questions=None, selected=None, **options):
     keys, a, b = {}, {}, {}
     for task, (gold, of_a, of_b) in zip(spec.tasks, sides, strict=False):
         labels = Labels(Rows(np.arange(len(gold)), questions), pa.array(gold))
-        keys[task.name] = AnswerKey(
+        keys[task.name] = PreparedLabels(
             task, labels, labels.scored if selected is None else selected, seed=0
         )
         a[task.name], b[task.name] = pa.array(of_a), pa.array(of_b)
@@ -199,3 +204,39 @@ def test_a_missing_task_leaves_no_overall_result():
     assert (result.overall, list(result.tasks)) == (None, ["t0"])
     with pytest.raises(Refusal, match="no task in common"):
         compared(tasks, [])
+
+
+def _forecasts(rows, count, seed):
+    """Return labels and two sides' probabilities, in tenths so that many tie."""
+    random = np.random.default_rng(seed)
+    sides = (random.multinomial(10, [1 / count] * count, rows) / 10 for _ in "ab")
+    return (np.arange(rows) % count).astype(np.int16), *sides
+
+
+def _auc_task(count):
+    return {"kind": "probability", "classes": list("abc")[:count], "metrics": ["auc"]}
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_the_shortcut_for_roc_auc_gives_scipys_exact_p_value(count):
+    gold, a, b = _forecasts(7, count, 1)
+
+    def score(predicted):
+        by_class = enumerate(predicted.reshape(-1, count).T)
+        return 100 * np.mean([metrics.roc_auc_score(gold == at, each) for at, each in by_class])
+
+    ours = compared([_auc_task(count)], [(gold, a.tolist(), b.tolist())]).overall
+    assert_agrees(ours, scipy_test(score, a, b))
+
+
+def test_roc_auc_is_not_scored_anew_for_each_permutation(monkeypatch):
+    gold, a, b = _forecasts(300, 2, 2)
+    arguments = [_auc_task(2)], [(gold, a.tolist(), b.tolist())]
+    with mock.patch.object(Measured, "under", autospec=True, side_effect=Measured.under) as scored:
+        quick = compared(*arguments)
+    assert sum(call.args[1].matrix.shape[1] for call in scored.call_args_list) < 3000
+
+    plain = replace(Probability.built_in_metrics["auc"], slopes=None)
+    monkeypatch.setitem(Probability.built_in_metrics, "auc", plain)
+    assert 0.01 < quick.overall.p_value < 0.99
+    assert compared(*arguments) == quick

@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from goldboard.kinds.rows import placed
+from goldboard.core.rows import placed
+from goldboard.demo.random_answers import as_labels, random_answers
 from tests.support.grading import key_of, task_of
 
 pytestmark = [pytest.mark.simulation, pytest.mark.usefixtures("plugins")]
@@ -21,9 +22,9 @@ def population(task, random):
         chance = random.beta(2, 3, POPULATION)
         sent = pa.array(np.stack([1 - chance, chance], axis=1).tolist())
         return pa.array(random.random(POPULATION) < chance).cast(pa.int16()), sent
-    truth, known = task.random_answers(POPULATION, random), np.arange(0, POPULATION, 2)
-    sent = placed(truth.take(known), known, task.random_answers(POPULATION, random))
-    return task.as_labels(truth), sent
+    truth, known = random_answers(task, POPULATION, random), np.arange(0, POPULATION, 2)
+    sent = placed(truth.take(known), known, random_answers(task, POPULATION, random))
+    return as_labels(task, truth), sent
 
 
 @pytest.mark.parametrize(

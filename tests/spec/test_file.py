@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from goldboard.errors import Refusal
+from goldboard.core.errors import Refusal
 from goldboard.kinds.registry import KINDS
 from goldboard.spec.file import (
     PRESETS,
@@ -110,7 +110,7 @@ def test_the_blank_file_is_valid_with_every_example_switched_on():
     blank = starting_point(None, "My Reviews")
     spec = parse_spec(re.sub(r"(?m)^# (\[\[|\w+ = )", r"\1", blank))
     assert spec.slug == "my-reviews"
-    assert {task.kind for task in spec.tasks} == KINDS.keys() - {"custom"}
+    assert {task.kind for task in spec.tasks} == KINDS.keys() - {"custom", "program"}
     assert spec.phases[0].blind
 
 
@@ -120,7 +120,6 @@ def test_every_dataset_of_a_preset_has_a_citation(preset):
     assert all(each.citation.lstrip().startswith("@") for each in (spec, *spec.tasks))
 
 
-def test_the_presets_set_the_official_quotas_and_no_other_rule():
-    assert load_spec("glue").rules.model_dump(exclude_unset=True) == {"per_day": 2}
-    superglue = load_spec("superglue").rules.model_dump(exclude_unset=True)
-    assert superglue == {"per_day": 2, "per_30_days": 6}
+def test_the_presets_leave_their_rules_to_the_defaults():
+    for preset in ("glue", "superglue"):
+        assert load_spec(preset).rules.model_dump(exclude_unset=True) == {}

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from goldboard.kinds.rows import Rows
+from goldboard.core.rows import Rows
 from goldboard.spec.writing import sample_zip, write_submission
 from tests.reading.cast import FOUR, GLUE, SPEC, SUPERGLUE, only, read, values
 

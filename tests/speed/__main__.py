@@ -6,18 +6,41 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.speed import boards, commands, crowd, kinds, organisers, real_benchmarks, rush, uploads
+from tests.speed import (
+    boards,
+    commands,
+    crowd,
+    kinds,
+    language_models,
+    organisers,
+    real_benchmarks,
+    rush,
+    scorers,
+    uploads,
+)
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.real_data import DATA
 from tests.support.site import Site
 
 PARTS = {
     "loaded": lambda new_site: uploads.against_a_loaded_script(new_site()),
+    "cores": lambda new_site: uploads.two_at_once(new_site()),
+    "release": uploads.against_another_release,
     "uploads": lambda new_site: uploads.against_the_usual_script(new_site()),
     "rows": uploads.ten_times_the_rows,
     "kinds": kinds.ten_times_the_rows,
     "tools": lambda new_site: real_benchmarks.against_their_tools(new_site()),
     "boards": lambda new_site: boards.large_boards(new_site()),
+    "sharing": lambda new_site: boards.shared_work(new_site()),
+    "compare": lambda new_site: real_benchmarks.paired_test(new_site()),
+    "scorer": lambda new_site: [
+        scorers.against_the_program_alone(new_site(), "Postgres"),
+        scorers.against_the_program_alone(new_site(on_postgres=False), "SQLite"),
+    ],
+    "replies": lambda new_site: [
+        language_models.choices(new_site()),
+        language_models.mathematics(new_site()),
+    ],
     "rush": lambda new_site: rush.rush_and_rescore(new_site()),
     "locks": lambda new_site: [
         commands.held_locks(new_site(), "Postgres"),

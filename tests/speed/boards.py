@@ -11,12 +11,19 @@ from tests.speed.measuring import ms, report, seconds, upload
 from tests.support.server import Server
 
 BOARD = "/benchmarks/glue"
+# A browser's own page is reused only under the same Accept-Encoding.
+_FIRST_VIEWS = """
+count = 0
+request = function()
+  count = count + 1
+  wrk.headers["Accept-Encoding"] = "identity, x" .. count
+  return wrk.format()
+end
+"""
 
 
 def large_boards(site):
-    inputs.host(site, "glue")
-    site.ok("reference", "import", "glue", "glue")
-    content = inputs.glue_zip()
+    content = _host_glue(site)
     with site.serve() as server:
         person = site.user("entrant").on(server)
         entry = upload(person, "glue", content)
@@ -33,6 +40,41 @@ def large_boards(site):
             f"{ms(large)} against {ms(small)}",
             at_most=10,
         )
+
+
+def shared_work(site):
+    """Time the CSV of 10,000 entries, and a signed-in user's view of their board."""
+    content = _host_glue(site)
+    with site.serve() as server:
+        person = site.user("entrant").on(server)
+        add_copies(site, upload(person, "glue", content), 1, 10_000)
+
+        def download():
+            table = person.request("GET", f"{BOARD}/leaderboard.csv?entries=all").content
+            assert table.count(b"\n") > 10_000
+
+        steps = lambda: upload(person, "glue", content), download
+        turns = [list(map(seconds, steps)) for _ in range(5)]
+        one_upload, table = (median(each) for each in zip(*turns, strict=True))
+        detail = f"{ms(table)} against {ms(one_upload)}"
+        report("The board's CSV, 10,000 entries ÷ an upload", table / one_upload, detail, at_most=5)
+
+        assert "Sign out" in person.pages.text(BOARD) and server.client.get(BOARD).is_success
+        cookie = "Cookie: " + "; ".join(map("=".join, person.pages.cookies.items()))
+        script = site.write("first_views.lua", _FIRST_VIEWS)
+        callers = (), ("-H", cookie), ("-H", cookie, "-s", script)
+        turns = [[_rate(server.url + BOARD, *each) for each in callers] for _ in range(3)]
+    visitor, again, first = (median(each) for each in zip(*turns, strict=True))
+    for work, rate in (("again", again), ("a user's first view", first)):
+        detail = f"{rate:,.0f} against {visitor:,.0f} requests a second"
+        report(f"A signed-in board, {work} ÷ a visitor's", visitor / rate, detail, at_most=5)
+
+
+def _host_glue(site):
+    """Host GLUE with its references, and return an upload for it."""
+    inputs.host(site, "glue")
+    site.ok("reference", "import", "glue", "glue")
+    return inputs.glue_zip()
 
 
 def _upload_and_first_view(server, person, content):
@@ -56,9 +98,9 @@ def _cached_views(site, page):
     report("Board of 10,000 entries ÷ a constant body", board / constant, detail, at_least=0.4)
 
 
-def _rate(url):
+def _rate(url, *options):
     printed = subprocess.run(
-        ["wrk", "-t1", "-c16", "-d3s", url], capture_output=True, text=True
+        ["wrk", "-t1", "-c16", "-d3s", *options, url], capture_output=True, text=True
     ).stdout
     assert "Non-2xx" not in printed and "Socket errors" not in printed, printed
     return float(re.search(r"Requests/sec:\s+([\d.]+)", printed)[1])

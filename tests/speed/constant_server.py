@@ -6,8 +6,8 @@ from pathlib import Path
 
 from fastapi import Response
 
+from goldboard.core.settings import Settings
 from goldboard.main import server
-from goldboard.settings import Settings
 
 create_app = server.create_app
 

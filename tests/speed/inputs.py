@@ -35,7 +35,7 @@ def with_text_ids(count):
 
 def source(preset, phase=None):
     """The preset, with a quota that a measurement does not reach."""
-    text = read_source(preset).replace("per_day = 2", "per_day = 9999")
+    text = read_source(preset).replace("# [rules]\n# per_day = 2", "[rules]\nper_day = 9999")
     return text.replace("per_30_days = 6", "") + (
         f'[[phases]]\nname = "test"\n{phase}' if phase else ""
     )

@@ -9,19 +9,21 @@ import numpy as np
 
 from goldboard.accounts.callers import COMMAND_LINE
 from goldboard.benchmarks.store import find_benchmark
+from goldboard.core.rows import Labels, placed
+from goldboard.demo.random_answers import as_labels, made_up_rows, random_answers
 from goldboard.kinds.metric import plugin_names
-from goldboard.kinds.registry import KINDS
-from goldboard.kinds.rows import Labels, placed
-from goldboard.organising.labels import LabelLoad
+from goldboard.organising.changes import apply_change
+from goldboard.organising.labels.loading import LabelLoad
 from goldboard.spec.file import parse_spec
 from goldboard.spec.writing import write_submission
 from tests.kinds.test_contract import source
 from tests.speed.measuring import memory_mb, ms, report, upload_seconds
+from tests.support.grading import KINDS_WITH_ROWS
 from tests.support.plugins import USUAL, write_package
 
 SIZES = (10_000, 100_000, 1_000_000)
 # A row of these is a sentence, a list or a text, so a million would pass the limits of an upload.
-FEWER = dict.fromkeys(["sequence", "multi_label", "probability", "ranking", "custom"], 10)
+FEWER = dict.fromkeys(["sequence", "spans", "multi_label", "probability", "ranking", "custom"], 10)
 FEWER["generation"] = 100
 
 
@@ -29,7 +31,7 @@ def ten_times_the_rows(new_site):
     with tempfile.TemporaryDirectory() as folder:
         sys.path.append(plugins := write_package(Path(folder), USUAL, "same"))
         plugin_names.cache_clear()
-        for kind in KINDS:
+        for kind in KINDS_WITH_ROWS:
             sizes = [rows // FEWER.get(kind, 1) for rows in SIZES]
             times, memory = zip(*(_cost(new_site(), kind, n, plugins) for n in sizes), strict=True)
             detail = f"{', '.join(map(ms, times))}; {', '.join(f'{mb:.0f}' for mb in memory)} MB"
@@ -48,14 +50,14 @@ def _cost(site, kind, count, plugins):
     site.ok("benchmark", "add", site.write("toy.toml", source(kind)))
     spec, random = parse_spec(source(kind)), np.random.default_rng(0)
     (task,) = spec.tasks
-    rows, truth = task.made_up_rows(count), task.random_answers(count, random)
+    rows, truth = made_up_rows(task, count), random_answers(task, count, random)
     with site.database() as database:
         with database.read() as session:
             benchmark = find_benchmark(session, spec.slug)
-        labels = {task.name: Labels(rows, task.as_labels(truth))}
-        LabelLoad(database, COMMAND_LINE, benchmark, benchmark.phase(), labels).commit()
+        labels = {task.name: Labels(rows, as_labels(task, truth))}
+        apply_change(LabelLoad(database, COMMAND_LINE, benchmark, benchmark.phase(), labels))
     known = np.arange(0, count, 2)
-    answers = placed(truth.take(known), known, task.random_answers(count, random))
+    answers = placed(truth.take(known), known, random_answers(task, count, random))
     content = write_submission(spec, {task.name: rows}, {task.name: answers})
     with site.serve() as server:
         idle = memory_mb(server, "VmRSS")

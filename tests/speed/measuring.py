@@ -5,6 +5,8 @@ import time
 from pathlib import Path
 from statistics import median
 
+import psutil
+
 
 def seconds(work):
     started = time.perf_counter()
@@ -23,9 +25,10 @@ def upload_seconds(person, slug, content, times=15):
 
 
 def memory_mb(server, which="VmHWM"):
-    """Linux's count for the server's process: VmHWM is the peak, VmRSS the present."""
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(re.search(rf"{which}:\s+(\d+)", status)[1]) * 1024 / 1e6
+    """Return Linux's count for the server and its processes: VmHWM the peak, VmRSS the present."""
+    own = psutil.Process(server.process.pid)
+    statuses = (Path(f"/proc/{each.pid}/status").read_text() for each in (own, *own.children()))
+    return sum(int(re.search(rf"{which}:\s+(\d+)", each)[1]) for each in statuses) * 1024 / 1e6
 
 
 def ms(duration):

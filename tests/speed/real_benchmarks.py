@@ -47,6 +47,21 @@ def against_their_tools(site):
             report(f"{slug}: an upload ÷ {name}", ours / theirs, detail, at_most=target)
 
 
+def paired_test(site):
+    """Time the whole command, in a process of its own."""
+    folder = FOLDER / "pan20"
+    systems = sorted((folder / "systems").iterdir())
+
+    def compare():
+        arguments = folder / "benchmark.toml", *systems, "--labels", folder / "gold"
+        with site.start("compare", *arguments) as command:
+            printed, errors = command.communicate()
+        assert b"same-author" in printed, errors
+
+    took = median(seconds(compare) for _ in range(3))
+    report("`compare` on PAN ÷ 5 s", took / 5, f"{took:.1f} s for the command", at_most=1)
+
+
 def _sacrebleu():
     folder = FOLDER / "wmt22-de-en"
     paths = folder / "systems" / SYSTEMS["wmt22-de-en"], *sorted((folder / "gold").iterdir())

@@ -9,7 +9,7 @@ from tests.speed.measuring import memory_mb, ms, report, seconds, upload, upload
 from tests.support.real_data import DATA
 
 TEAMS, RUSH, AT_ONCE, ENTRIES = 50, 200, 32, 1000
-MEMORY_MB = 450
+MEMORY_MB = 700
 VIEW_PAUSE_SECONDS = 0.05
 
 

@@ -1,8 +1,12 @@
 """One upload against the usual script, and ten times the rows."""
 
 import io
+import os
+import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -12,6 +16,8 @@ from tests.speed import inputs, usual_scorer
 from tests.speed.measuring import memory_mb, ms, report, seconds, upload, upload_seconds
 from tests.support import toy
 from tests.support.real_data import DATA, submission_files
+from tests.support.server import environment
+from tests.support.site import Person
 
 ROUNDS, LOADED_ROUNDS = 5, 31
 TEXT_ID_ROWS = 400_000
@@ -39,6 +45,58 @@ def against_a_loaded_script(site):
             lambda: usual_scorer.accuracy(frame, io.BytesIO(table)),
             target=1.5,
         )
+
+
+def two_at_once(site):
+    inputs.host(site, "glue")
+    content = inputs.glue_zip()
+    with site.serve() as server, ThreadPoolExecutor(2) as threads:
+        people = [site.user(name).on(server) for name in "ab"]
+
+        def both(run):
+            return seconds(lambda: list(run(lambda each: upload(each, "glue", content), people)))
+
+        both(threads.map)  # which starts the second process
+        turns = [(both(map), both(threads.map)) for _ in range(LOADED_ROUNDS)]
+    in_turn, at_once = (median(each) for each in zip(*turns, strict=True))
+    work = "Two GLUE uploads: one after the other ÷ at once"
+    report(work, in_turn / at_once, f"{ms(in_turn)} against {ms(at_once)}", at_least=1.5)
+
+
+def against_another_release(new_site):
+    """Compare with the `goldboard` command that GOLDBOARD_TEST_OTHER_RELEASE names, if any."""
+    if not (command := os.environ.get("GOLDBOARD_TEST_OTHER_RELEASE")):
+        return
+    ours, theirs = new_site(), new_site()
+    contents = {
+        "glue": inputs.glue_zip(),
+        "superglue": submission_files("superglue/Prefix_MNLI.zip")[0][1],
+    }
+
+    def run(*arguments):
+        done = subprocess.run(
+            [command, *arguments], env=environment(theirs.env), capture_output=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.decode().strip()
+
+    for slug in contents:
+        inputs.host(ours, slug)
+        run("benchmark", "new", file := theirs.folder / f"{slug}.toml", "--from", slug)
+        source = re.sub(r"(?m)^per_(day|30_days) = .*", r"per_\1 = 9999", file.read_text())
+        run("benchmark", "add", theirs.write(file.name, source))
+        run("labels", "load", slug, DATA / f"{slug}-test")
+    run("user", "add", "entrant")
+    with ours.serve() as own, theirs.serve(command=(command, "serve")) as other:
+        token = run("token", "create", "entrant")
+        people = ours.user("entrant").on(own), Person(theirs, "entrant", token).on(other)
+        for slug, content in contents.items():
+            sends = [partial(upload, each, slug, content) for each in people]
+            assert len({send()["overall"]["value"] for send in sends}) == 1
+            turns = [list(map(seconds, sends)) for _ in range(LOADED_ROUNDS)]
+            now, then = (median(each) for each in zip(*turns, strict=True))
+            work = f"An upload of {slug} ÷ the other release's"
+            report(work, now / then, f"{ms(now)} against {ms(then)}", at_most=1)
 
 
 def _report_loaded(work, send, script, target):

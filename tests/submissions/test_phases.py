@@ -99,14 +99,14 @@ def test_a_team_chooses_its_finals_until_the_phase_closes(site):
 
 def test_an_upload_overtaken_by_the_reveal_does_not_enter_the_standings(site):
     toy.host(site, phase="holdout_share = 0.5")
-    owner, grade = site.user("owner"), submit.grade
+    owner, grade = site.user("owner"), submit.read_upload
 
-    def grade_while_the_organiser_reveals(*arguments):
+    def grade_while_the_organiser_reveals(*arguments, **options):
         close_now(site, "holdout_share = 0.5")
         site.ok("phase", "reveal", "toy", "--yes")
-        return grade(*arguments)
+        return grade(*arguments, **options)
 
-    with mock.patch.object(submit, "grade", grade_while_the_organiser_reveals):
+    with mock.patch.object(submit, "read_upload", grade_while_the_organiser_reveals):
         assert owner.upload("toy", toy.files()).status_code == 403
     assert owner.get("/submissions") == []
 

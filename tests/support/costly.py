@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from urllib.parse import urlsplit
 
-from goldboard.settings import MIB
+from goldboard.core.settings import MIB
 from tests.support.server import PATIENCE_SECONDS
 from tests.support.site import API
 

@@ -3,9 +3,12 @@
 import numpy as np
 import pyarrow as pa
 
+from goldboard.core.rows import Labels, Rows
+from goldboard.kinds.contract import ONE_ROW
 from goldboard.kinds.registry import KINDS
-from goldboard.kinds.rows import Labels, Rows
-from goldboard.scoring.grading import AnswerKey
+from goldboard.scoring.grading import PreparedLabels
+
+KINDS_WITH_ROWS = [name for name, kind in KINDS.items() if not kind.conventions.takes_whole_files]
 
 
 def task_of(kind, metrics, classes=2, **more):
@@ -26,12 +29,12 @@ def as_answers(task, values):
     if isinstance(values, pa.Array):
         return values
     is_list = isinstance(values[0], tuple)
-    return pa.array(values, pa.list_(pa.string()) if is_list else task.sample_answer().type)
+    return pa.array(values, pa.list_(pa.string()) if is_list else task.sample(ONE_ROW).type)
 
 
 def key_of(task, gold, questions=None, seed=0):
     rows = Rows(np.arange(len(gold)), None if questions is None else np.array(questions))
-    return AnswerKey(task, Labels(rows, as_answers(task, gold)), rows.required, seed)
+    return PreparedLabels(task, Labels(rows, as_answers(task, gold)), rows.required, seed)
 
 
 def graded(task, gold, predicted, questions=None, seed=0):

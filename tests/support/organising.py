@@ -17,7 +17,11 @@ def wait_for(person, path, words):
         text = words_of(person.pages.text(path))
         return words in text and text
 
-    return wait_until(shown, f"{words!r} on {path}")
+    try:
+        return wait_until(shown, f"{words!r} on {path}")
+    except AssertionError as error:
+        error.add_note(words_of(person.pages.text(path)))
+        raise
 
 
 def waiting_fix(organiser, labels, slug="toy", **fields):

@@ -3,7 +3,9 @@
 from tests.support.files import write
 
 USUAL = """
-calls = []
+import pathlib
+
+calls = pathlib.Path(__file__).with_name("calls.txt")
 
 
 def same(sums):
@@ -11,7 +13,8 @@ def same(sums):
 
 
 def _statistics(gold, predicted):
-    calls.append(len(gold))
+    with calls.open("a") as file:
+        print(len(gold), file=file)
     return [(label == answer, 1) for label, answer in zip(gold, predicted)]
 
 
@@ -38,3 +41,15 @@ def write_package(folder, source, *names):
 def install_metrics(site, source, *names):
     """Only the site's real processes see them."""
     site.env["PYTHONPATH"] = write_package(site.folder / "site-packages", source, *names)
+
+
+# It stalls for as long as a file exists, and says so in another.
+STALLING = """
+import pathlib, time
+
+def stalling(gold, predicted):
+    while pathlib.Path({folder!r}, "stall").exists():
+        pathlib.Path({folder!r}, "stalled").touch()
+        time.sleep(0.02)
+    return float((gold == predicted).mean())
+"""

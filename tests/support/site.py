@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from unittest import mock
 
+import pytest
 from fastapi.testclient import TestClient
 
 from goldboard.cli.main import run
+from goldboard.core.settings import Settings
 from goldboard.db.schema import open_database
 from goldboard.http.page_cache import POLL_SECONDS
 from goldboard.main.application import create_app
-from goldboard.settings import Settings
 from tests.support.files import write
 from tests.support.server import GOLDBOARD, Server, environment
 
@@ -32,13 +33,31 @@ class Outcome:
     err: str
 
 
+@contextmanager
+def in_environment(settings):
+    """Give this process the settings, in a copy of its environment that only Python reads.
+
+    libpq reads the real one as a background thread connects, and crashes if it changes meanwhile.
+    Only what other programs must see, such as SSL_CERT_FILE, is set there too.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        for name in settings.keys() - _own(settings).keys():
+            patch.setenv(name, settings[name])
+        with mock.patch.object(os, "environ", environment(settings)):
+            yield
+
+
+def _own(settings):
+    return {name: value for name, value in settings.items() if name.startswith("GOLDBOARD_")}
+
+
 def run_command(settings, *arguments, stdin=""):
     """The command's own entry point, in this process: starting another takes a second."""
     out, err = (
         io.TextIOWrapper(io.BytesIO(), "utf-8", newline="", write_through=True) for _ in "12"
     )
     with (
-        mock.patch.dict(os.environ, environment(settings), clear=True),
+        in_environment(settings),
         mock.patch.object(sys, "argv", ["goldboard", *map(str, arguments)]),
         mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()), "utf-8")),
         redirect_stdout(out),
@@ -63,7 +82,7 @@ class Site:
 
     @property
     def settings(self):
-        with mock.patch.dict(os.environ, environment(self.env), clear=True):
+        with in_environment(_own(self.env)):
             return Settings()
 
     @cached_property

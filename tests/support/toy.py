@@ -1,5 +1,6 @@
 """A benchmark of one yes-or-no task, on which a test can choose an entry's accuracy."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 ROWS = 100
@@ -16,6 +17,15 @@ metrics = ["accuracy"]
 
 
 def source(rules="", phase=None, tasks=TASK, top=""):
+    """Return its file. Unless a test states them, it has no limits and holds no rows out."""
+    if not re.search("per_day|per_30_days|total|unlimited", f"{rules} {phase}"):
+        rules = f"unlimited = true\n{rules}"
+    if phase and "closes" in phase and "holdout_share" not in phase.split("[[phases]]")[0]:
+        phase = f"holdout_share = 0\n{phase}"
+    return plain_source(rules, phase, tasks, top)
+
+
+def plain_source(rules="", phase=None, tasks=TASK, top=""):
     phases = "" if phase is None else f'[[phases]]\nname = "test"\n{phase}'
     return f'slug = "toy"\ntitle = "Toy"\n{top}\n[rules]\n{rules}\n{phases}\n{tasks}'
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from goldboard.kinds.rows import Labels, Rows
+from goldboard.core.rows import Labels, Rows
 from goldboard.vault.keys import held_out_rows
 from tests.support import toy
 from tests.support.grading import task_of
@@ -12,7 +12,14 @@ IDS = np.arange(6000)
 
 
 def drawn(task, rows, secret=b"one"):
-    return held_out_rows(task, Labels(rows, np.zeros(len(rows.ids), np.int16)), 0.3, secret)
+    return held_out_rows(
+        task,
+        Labels(rows, np.zeros(len(rows.ids), np.int16)),
+        0.3,
+        secret,
+        task.name,
+        is_default=False,
+    )
 
 
 def test_the_share_is_drawn_by_the_secret_and_survives_dropped_ids():

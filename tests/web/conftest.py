@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import toy
-from tests.support.browser import chromium
 from tests.web.tour import visit
 
 expect.set_options(timeout=30_000)
@@ -43,12 +42,6 @@ class Stage:
         page = page.new_page()
         visit(page, self.url, person or self.site.visitor, path)
         return page
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ pytestmark = [needs_chromium, pytest.mark.one_database]
 
 NOT_A_PAGE = re.compile(
     r"^/(api|static|healthz|metrics|signin/link)|(\.json|\.zip|\.atom|/sso|/callback)$"
-    r"|/(files|downloads)/"
+    r"|/(files|downloads|runs)/"
 )
 
 
@@ -28,7 +28,7 @@ def serious_violations(page):
 
 
 def overflow(page, selector):
-    return page.locator(selector).evaluate("box => box.scrollWidth - box.clientWidth")
+    return page.locator(selector).first.evaluate("box => box.scrollWidth - box.clientWidth")
 
 
 @needs_real_data

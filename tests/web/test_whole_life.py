@@ -93,7 +93,7 @@ def draft_and_publish(host, site):
     host.follow("Check the settings")
     host.fill({"Metrics": "accuracy", "Ranked by": "", "Closes": "2999-01-01T23:59"})
     host.fill({"Closes: time zone": "AoE", "Terms": "For research only.", "Questions": "Lab"})
-    host.fill({"Approve each entrant": True})
+    host.fill({"Approve each entrant": True, "Share of rows held out": "0"})
     host.press("Save")
     trial = site.write_folder("trial", toy.files(100)) / "answer.tsv"
     expect(host.submit(trial, "A trial", public=False)).to_have_text(re.compile(r"100\.0"))
@@ -154,7 +154,7 @@ def fix_and_reveal(host, site):
     host.main.get_by_text("Add a phase").click()
     added = host.main.locator("details", has_text="Add a phase")
     host.fill({"Name": "afterwards"}, added)
-    added.get_by_label("Labels").select_option("test")
+    added.get_by_label("Labels", exact=True).select_option("test")
     host.press("Save")
     host.page.wait_for_timeout(1000)  # for the deadline
     host.organise("Dashboard")

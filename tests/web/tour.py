@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from goldboard.demo.filling import fill
-from tests.support import subtasks, toy
+from tests.support import fields, scorers, subtasks, toy
 from tests.support.accounts import turn_second_factor_on
 from tests.support.browser import chromium
 from tests.support.mail import MailServer
@@ -88,6 +88,16 @@ def _subtask_stops(site, owner, outsider):
     ]
 
 
+def _field_stops(site, owner, outsider):
+    fields.host(site, slug="costs")
+    fields.enter(outsider, "Small", 64, "costs", cost=0.04, weights="open weights")
+    fields.enter(outsider, "Wasteful", 71, "costs", cost=90, weights="API")
+    entry = fields.enter(owner, LONG_NAME, 88, "costs", cost=1250, weights="API", notes=LONG_NAME)
+    yield "board-with-fields", site.visitor, "/benchmarks/costs?entries=all"
+    yield "submit-with-fields", owner, "/benchmarks/costs/submit"
+    yield "entry-with-fields", owner, f"/submissions/{entry['id']}"
+
+
 def _organiser_stops(site, entrant):
     site.ok("benchmark", "add", site.write("hosted.toml", HOSTED + toy.TASK))
     organiser, api, home = site.organiser("hosted"), "/benchmarks/hosted", "/organise/hosted"
@@ -117,6 +127,12 @@ def _organiser_stops(site, entrant):
     yield "files", entrant, f"{api}/files"
     yield "announcements", site.visitor, f"{api}/announcements"
     yield "embed", site.visitor, "/benchmarks/glue/embed"
+    source = toy.source(tasks=scorers.program_task()).replace('"toy"', '"program"')
+    organiser.send("POST", "/benchmarks", scorers.with_program(source))
+    organiser.send("POST", "/benchmarks/program/labels", scorers.TRUTH)
+    organiser.upload("program", {"other.txt": "b"})
+    yield "failed-entry", organiser, f"/submissions/{organiser.get('/submissions')[0]['id']}"
+    yield "scorers", organiser, "/organise/program/scorers"
 
 
 @contextmanager
@@ -151,6 +167,8 @@ def _account_stops(site, mail, provider):
     yield "recovery-codes", captain, "/account/second-factor?made=once"
     yield "second-factor-off", captain, "/account/second-factor/off"
     yield "delete", captain, "/account/delete"
+    provider.sign_on(guest.pages, "linked")
+    yield "unlink", guest, "/account/unlink"
     arriving, namesake = site.visitor, site.visitor
     arriving.pages.post("/signin", name="captain", password=PASSWORD)
     yield "code", arriving, "/signin/code"
@@ -172,6 +190,7 @@ def _stops(site):
     )
     compared = "&".join(f"entry={row['id']}" for row in rows[:3])
     yield from _subtask_stops(site, owner, outsider)
+    yield from _field_stops(site, owner, outsider)
     yield from _organiser_stops(site, owner)
     yield from [
         ("home", visitor, "/"),

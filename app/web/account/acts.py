@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from ...accounts.callers import Caller, current
 from ...accounts.secrets import digest
-from ...errors import Conflict, Refusal
+from ...core.errors import Conflict, Refusal
 from ..page import Page, redirect
 from .overview import account_page
 

@@ -5,12 +5,12 @@ from sqlalchemy.orm import Session
 
 from ...accounts.callers import Caller
 from ...accounts.teams import is_captain, teams_of
-from ...errors import Refusal
+from ...core.errors import Refusal
 from ...teams import joining, merging
 from ...teams.shared import team_to_lead
 from ..page import CurrentPage, Page, redirect
 from .acts import ASK_AND_ACT, Act, ask_then_act
-from .errands import remember_errand
+from .return_urls import remember_return_url
 
 router = APIRouter(prefix="/join/{secret}")
 
@@ -21,7 +21,9 @@ def show_invitation(secret: str, page: CurrentPage) -> Response:
         return _invitation_page(page, secret)
     with page.database.read() as session:
         team = joining.invited_team(session, secret)
-    return remember_errand(page, page.render("account/join.html", team=team), page.request.url.path)
+    return remember_return_url(
+        page, page.render("account/join.html", team=team), page.request.url.path
+    )
 
 
 @router.post("")

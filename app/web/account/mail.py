@@ -4,8 +4,8 @@ from fastapi import APIRouter, Response
 
 from ...accounts import addresses
 from ...accounts.links import find_link
+from ...core.errors import Refusal
 from ...db.tables import User
-from ...errors import Refusal
 from ..page import CurrentPage, redirect
 from .acts import ASK_AND_ACT, act_now
 from .overview import account_page
@@ -33,14 +33,15 @@ def choose_notices(page: CurrentPage) -> Response:
 
 @router.api_route("/email/{secret}", methods=ASK_AND_ACT)
 def verify_address(secret: str, page: CurrentPage) -> Response:
-    """Others must press a button, since mail scanners open links."""
+    """Verify an address. All but its owner must press a button, since mail scanners open links."""
     with page.database.read() as session:
-        user, address = addresses.address_to_verify(session, secret)
+        user, address, is_in_doubt = addresses.address_to_verify(session, secret, page.caller)
     is_owner = page.caller is not None and page.caller.user_id == user.id
-    if is_verifying := is_owner or page.request.method == "POST":
+    # An intruder could lead the owner to the link, so one that is in doubt shows its address first.
+    if is_verifying := (is_owner and not is_in_doubt) or page.request.method == "POST":
         with page.database.write(changes_pages=False) as session:
-            addresses.verify_address(session, secret)
-    if is_owner:
+            addresses.verify_address(session, secret, page.caller)
+    if is_owner and is_verifying:
         return redirect("/account?done=verified")
     is_done = is_verifying or user.email == address
     return page.render("account/verify.html", name=user.name, address=address, is_done=is_done)

@@ -10,13 +10,13 @@ from sqlalchemy.orm import Session
 from ... import audit
 from ...accounts import links, teams, tokens
 from ...accounts.callers import Caller
-from ...accounts.secrets import Receipt, new_secret
+from ...accounts.secrets import FormNonce, new_secret
 from ...accounts.single_sign_on import is_linked
 from ...benchmarks.model import Benchmark
+from ...core.errors import Refusal
 from ...db.account_tables import SecondFactor
 from ...db.base import now
 from ...db.tables import AuditEvent, Link, Team, User
-from ...errors import Refusal
 from ...http.cookies import SIGN_IN_COOKIE, read_cookie
 from ...teams.leaving import can_leave
 from ...teams.merging import merge_requests
@@ -42,24 +42,24 @@ class TeamCard:
 @router.get("/account")
 def show_account(page: CurrentPage, made: str = "") -> Response:
     user, token, link = page.user, None, None
-    if receipt := receipt_of(page, made):
+    if form_nonce := form_nonce_of(page, made):
         with page.database.read() as session:
-            token = tokens.token_for(session, user.user_id, receipt)
+            token = tokens.token_for(session, user.user_id, form_nonce)
             own = teams.teams_of(session, user.user_id)
             link = next(
-                filter(None, (links.team_link_for(session, t.id, receipt) for t in own)), None
+                filter(None, (links.team_link_for(session, t.id, form_nonce) for t in own)), None
             )
     return account_page(page, new_token=token, link=link)
 
 
-def receipt_of(page: Page, nonce: str) -> Receipt | None:
+def form_nonce_of(page: Page, nonce: str) -> FormNonce | None:
     secret = read_cookie(page.request, SIGN_IN_COOKIE)
-    return Receipt(secret, nonce[:64]) if secret and nonce else None
+    return FormNonce(secret, nonce[:64]) if secret and nonce else None
 
 
-def to_receipt(receipt: Receipt, path: str = "/account") -> Response:
+def redirect_with_nonce(form_nonce: FormNonce, path: str = "/account") -> Response:
     """A page that can be reloaded without sending the form again."""
-    return redirect(f"{path}?{urlencode({'made': receipt.nonce})}")
+    return redirect(f"{path}?{urlencode({'made': form_nonce.nonce})}")
 
 
 def account_page(

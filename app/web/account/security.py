@@ -1,4 +1,4 @@
-"""Tokens, the password, the second factor, and deleting the account."""
+"""Tokens, the password, the second factor, unlinking single sign-on, and deleting the account."""
 
 import segno
 from fastapi import APIRouter, Response
@@ -6,17 +6,18 @@ from markupsafe import Markup
 from sqlalchemy.orm import Session
 
 from ... import audit
-from ...accounts import passwords, second_factor, tokens
+from ...accounts import passwords, second_factor, tokens, unlinking
 from ...accounts.callers import Caller, require_fresh_sign_in, require_second_factor
-from ...accounts.secrets import Receipt, digest, new_secret
+from ...accounts.secrets import FormNonce, digest, new_secret
+from ...core.errors import Refusal
 from ...db.account_tables import SecondFactor
-from ...errors import Refusal
+from ...http.cookies import SIGN_IN_COOKIE, read_cookie
 from ...http.lanes import in_lane
-from ...organising import deletion
+from ...organising.people import deletion
 from ..page import CurrentPage, Page, redirect
 from .acts import ASK_AND_ACT, Act, ask_then_act
-from .errands import signed_in, signed_out
-from .overview import account_page, receipt_of, to_receipt
+from .overview import account_page, form_nonce_of, redirect_with_nonce
+from .return_urls import signed_in, signed_out
 
 _FACTOR_PAGE = "/account/second-factor"
 
@@ -30,12 +31,12 @@ def create_token(page: CurrentPage) -> Response:
     if organises:
         require_second_factor(user)
     # The same form with another label, as after Back, asks for another token.
-    receipt = receipt_of(page, nonce and digest(f"{nonce} {organises} {days} {label}"))
+    form_nonce = form_nonce_of(page, nonce and digest(f"{nonce} {organises} {days} {label}"))
     with page.database.write(changes_pages=False) as session:
         token = tokens.create_token(
-            session, user.user_id, label, receipt, for_organising=organises, days=days
+            session, user.user_id, label, form_nonce, for_organising=organises, days=days
         )
-    return to_receipt(receipt) if receipt else account_page(page, new_token=token)
+    return redirect_with_nonce(form_nonce) if form_nonce else account_page(page, new_token=token)
 
 
 @router.post("/tokens/{id}/revoke")
@@ -59,30 +60,30 @@ def change_password(page: CurrentPage) -> Response:
 
 @router.get("/second-factor")
 def show_second_factor(page: CurrentPage, made: str = "") -> Response:
-    return _factor_page(page, _receipt(page, made))
+    return _factor_page(page, _form_nonce(page, made))
 
 
 @router.post("/second-factor")
 def turn_on(page: CurrentPage) -> Response:
-    user, receipt = page.user, _receipt(page, page.typed("nonce"))
+    user, form_nonce = page.user, _form_nonce(page, page.typed("nonce"))
     try:
         with page.database.write(changes_pages=False) as session:
-            if second_factor.turn_on(session, user, receipt, page.typed("code")):
+            if second_factor.turn_on(session, user, form_nonce, page.typed("code")):
                 audit.record(session, user, "turn second factor on")
     except Refusal as refusal:
-        return _factor_page(page, receipt, refusal)
-    return to_receipt(receipt, _FACTOR_PAGE)
+        return _factor_page(page, form_nonce, refusal)
+    return redirect_with_nonce(form_nonce, _FACTOR_PAGE)
 
 
 @router.post("/second-factor/recovery-codes")
 def renew_recovery_codes(page: CurrentPage) -> Response:
-    user, receipt = page.user, _receipt(page, page.typed("nonce"))
+    user, form_nonce = page.user, _form_nonce(page, page.typed("nonce"))
     try:
         with page.database.write(changes_pages=False) as session:
-            second_factor.renew_recovery_codes(session, user, receipt)
+            second_factor.renew_recovery_codes(session, user, form_nonce)
     except Refusal as refusal:
-        return _factor_page(page, receipt, refusal)
-    return to_receipt(receipt, _FACTOR_PAGE)
+        return _factor_page(page, form_nonce, refusal)
+    return redirect_with_nonce(form_nonce, _FACTOR_PAGE)
 
 
 @router.api_route("/second-factor/off", methods=ASK_AND_ACT)
@@ -97,6 +98,19 @@ def turn_off(page: CurrentPage) -> Response:
         if user.has_role and page.site.settings.second_factor == "required":
             effects.append("Until you set up another, you cannot organise or administer anything.")
         return Act("Turn the second factor off?", effects, "Turn it off", run)
+
+    return ask_then_act(page, "saved", plan)
+
+
+@router.api_route("/unlink", methods=ASK_AND_ACT)
+def unlink_sign_on(page: CurrentPage) -> Response:
+    def plan(session: Session, user: Caller) -> Act:
+        def run() -> None:
+            unlinking.unlink_own(session, user, read_cookie(page.request, SIGN_IN_COOKIE) or "")
+            audit.record(session, user, "unlink single sign-on", user.name)
+
+        effects = unlinking.effects_of_unlinking(session, user)
+        return Act(f"Unlink {page.site.settings.oidc_name}?", effects, "Unlink it", run)
 
     return ask_then_act(page, "saved", plan)
 
@@ -127,24 +141,24 @@ def _deletion_page(page: Page, refusal: Refusal | None = None) -> Response:
     return page.render("account/delete.html", refusal, effects=effects)
 
 
-def _receipt(page: Page, nonce: str) -> Receipt:
+def _form_nonce(page: Page, nonce: str) -> FormNonce:
     page.require_user()
-    receipt = receipt_of(page, nonce or new_secret())
-    assert receipt  # since they are signed in
-    return receipt
+    form_nonce = form_nonce_of(page, nonce or new_secret())
+    assert form_nonce  # since they are signed in
+    return form_nonce
 
 
-def _factor_page(page: Page, receipt: Receipt, refusal: Refusal | None = None) -> Response:
+def _factor_page(page: Page, form_nonce: FormNonce, refusal: Refusal | None = None) -> Response:
     with page.database.read() as session:
         factor = session.get(SecondFactor, page.user.user_id)
-    key = second_factor.key_for(receipt)
+    key = second_factor.key_for(form_nonce)
     address = second_factor.address_for_app(key, page.user.name, page.site.settings.site_name)
     return page.render(
         "account/second_factor.html",
         refusal,
         factor=factor,
-        codes=factor and second_factor.recovery_codes_for(factor, receipt),
-        nonce=new_secret() if factor else receipt.nonce,
+        codes=factor and second_factor.recovery_codes_for(factor, form_nonce),
+        nonce=new_secret() if factor else form_nonce.nonce,
         key=key,
         address=address,
         picture=Markup(segno.make(address).svg_inline(scale=4, light="#fff", title="QR code")),

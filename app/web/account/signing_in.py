@@ -2,14 +2,15 @@
 
 from fastapi import APIRouter, Response
 
-from ...accounts import passwords, second_factor, sign_ins
+from ...accounts import passwords, second_factor, sign_ins, single_sign_on
 from ...accounts.links import find_link
+from ...core.errors import Refusal
 from ...db.tables import User
-from ...errors import Refusal
 from ...http.cookies import SIGN_IN_COOKIE, read_cookie
 from ...http.lanes import client_address, in_lane
 from ..page import CurrentPage, Page, redirect
-from .errands import next_page, signed_in, signed_out
+from .return_urls import next_page, signed_in, signed_out
+from .single_sign_on import naming_secret
 
 router = APIRouter()
 
@@ -37,7 +38,7 @@ def show_code_form(page: CurrentPage) -> Response:
     with page.database.read() as session:
         waiting = sign_ins.find_sign_in(session, _own_secret(page))
     if waiting and waiting.needs_code:
-        return page.render("account/code.html")
+        return _code_page(page)
     return redirect(next_page(page) if waiting else page.link("/signin"))
 
 
@@ -46,7 +47,7 @@ def give_code(page: CurrentPage) -> Response:
     try:
         second_factor.give_code(page.database, _own_secret(page), page.typed("code"))
     except Refusal as refusal:
-        return page.render("account/code.html", refusal)
+        return _code_page(page, refusal)
     return redirect(next_page(page))
 
 
@@ -61,6 +62,7 @@ def sign_in_by_link(secret: str, page: CurrentPage) -> Response:
 def sign_out(page: CurrentPage) -> Response:
     with page.database.write(changes_pages=False) as session:
         sign_ins.sign_out(session, _own_secret(page))
+        single_sign_on.end_naming(session, naming_secret(page))
     return signed_out(page)
 
 
@@ -95,6 +97,12 @@ def set_password(secret: str, page: CurrentPage) -> Response:
     except Refusal as refusal:
         return _password_page(page, secret, refusal)
     return signed_in(page, started, "/account?done=password")
+
+
+def _code_page(page: Page, refusal: Refusal | None = None) -> Response:
+    with page.database.read() as session:
+        is_reset = sign_ins.deferred_reset(session, _own_secret(page)) is not None
+    return page.render("account/code.html", refusal, is_reset=is_reset)
 
 
 def _password_page(page: Page, secret: str, refusal: Refusal | None = None) -> Response:

@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Response
 
 from ...accounts import sign_ups
-from ...errors import Forbidden, NotFound, Refusal
+from ...core.errors import Forbidden, NotFound, Refusal
 from ...http.lanes import client_address, in_lane
 from ..page import CurrentPage, Page, redirect
-from .errands import errand_of, invitation_of, next_page, remember_errand, signed_in
+from .return_urls import invitation_of, next_page, remember_return_url, return_url_of, signed_in
 
 router = APIRouter()
 
@@ -23,11 +23,11 @@ def sign_up(page: CurrentPage) -> Response:
     newcomer = sign_ups.Newcomer(
         name, password, email, invitation_of(page), client_address(page.request)
     )
-    settings, path = page.site.settings, next_page(page, errand_of(page).path)
+    settings, path = page.site.settings, next_page(page, return_url_of(page).path)
     try:
         if settings.signup_domains and email:
             sign_ups.mail_sign_up_link(page.database, settings, newcomer)
-            return remember_errand(page, redirect(page.link(sent="true")), path)
+            return remember_return_url(page, redirect(page.link(sent="true")), path)
         return signed_in(page, sign_ups.sign_up(page.database, settings, newcomer), path)
     except Refusal as refusal:
         return _form(page, refusal)

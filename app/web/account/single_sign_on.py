@@ -7,13 +7,13 @@ from fastapi import APIRouter, Response
 from ...accounts import oidc, single_sign_on
 from ...accounts.secrets import derived_secret, digest, new_secret
 from ...accounts.sign_ups import mailed_address
+from ...core.errors import Forbidden, NotFound, Refusal
+from ...core.text import shortened
 from ...db.text import printable
-from ...errors import Forbidden, NotFound, Refusal
 from ...http.cookies import FORM_COOKIE, read_cookie, set_cookie
 from ...http.lanes import in_lane
-from ...text import shortened
 from ..page import CurrentPage, Page, redirect
-from .errands import errand_of, invitation_of, next_page, remember_errand, signed_in
+from .return_urls import invitation_of, next_page, remember_return_url, return_url_of, signed_in
 
 _VISITOR, _ANEW = 0, -1
 """What an attempt is for, where it is not to link the account with this id."""
@@ -31,41 +31,48 @@ def start(page: CurrentPage, anew: str = "") -> Response:
     browser = read_cookie(page.request, FORM_COOKIE) or new_secret()
     purpose = _VISITOR if page.caller is None else _ANEW if anew else page.caller.user_id
     state = _state(browser, new_secret(), purpose)
+    # Whoever finds a browser signed in here is likely to find it signed in at the provider too.
+    secret, is_fresh = derived_secret(browser, state), page.caller is not None
     response = redirect(
-        oidc.authorization_url(page.site.settings, state, derived_secret(browser, state))
+        oidc.authorization_url(page.site.settings, state, secret, is_fresh=is_fresh)
     )
     set_cookie(page.request, response, FORM_COOKIE, browser)
     with page.database.read() as session:
         _, invitation = mailed_address(session, invitation_of(page))
-    path = next_page(page, "/account" if page.caller else errand_of(page).path)
-    return remember_errand(page, response, path, invitation)
+    path = next_page(page, "/account" if page.caller else return_url_of(page).path)
+    return remember_return_url(page, response, path, invitation)
 
 
 @router.get("/callback")
 @in_lane("sign_on")
 def come_back(page: CurrentPage, state: str = "", code: str = "", error: str = "") -> Response:
     _require_provider(page)
-    settings, errand, caller = page.site.settings, errand_of(page), page.caller
+    settings, return_url, caller = page.site.settings, return_url_of(page), page.caller
     if error or not code:
         said = shortened(printable(error), 60) if error.replace("_", "").isalpha() else "no code"
         raise Forbidden(f"{settings.oidc_name} did not sign you in ({said}).")
     if caller and _is_own(page, state, _VISITOR):
-        return redirect(errand.path)  # a reload, or a second tab
+        return redirect(return_url.path)  # a reload, or a second tab
     if is_anew := _is_own(page, state, _ANEW):
         caller = None
     if not is_anew and not _is_own(page, state, caller.user_id if caller else _VISITOR):
         raise Forbidden(
             "This sign-in was not started in this browser, or cookies are blocked. Try again."
         )
-    identity = oidc.identity_from(settings, code, derived_secret(_browser(page), state))
+    identity, is_fresh = oidc.identity_from(settings, code, derived_secret(_browser(page), state))
+    if is_anew and not (is_fresh or return_url.invitation):  # a reset link is proof of its own
+        raise Forbidden(
+            f"{settings.oidc_name} did not say that you have just signed in (auth_time). Sign out "
+            "there and try again, or ask this site's admin for a reset link."
+        )
     with page.database.write(changes_pages=False) as session:
         if caller:
-            started = single_sign_on.link_identity(session, caller, identity)
-        else:
-            started = single_sign_on.sign_on(session, identity, errand.invitation, _naming(page))
-    if started:
-        return signed_in(page, started, errand.path)
-    return redirect("/account?done=linked" if caller else "/signin/sso/name")
+            single_sign_on.link_identity(session, caller, identity)
+            return redirect("/account?done=linked")
+        started = single_sign_on.sign_on(
+            session, identity, return_url.invitation, naming_secret(page), is_fresh=is_fresh
+        )
+    return signed_in(page, started, return_url.path) if started else redirect("/signin/sso/name")
 
 
 @router.get("/name")
@@ -77,15 +84,21 @@ def ask_for_name(page: CurrentPage) -> Response:
 def take_name(page: CurrentPage) -> Response:
     try:
         with page.database.write(changes_pages=False) as session:
-            started = single_sign_on.sign_up_as(session, _naming(page), page.typed("name"))
+            started = single_sign_on.sign_up_as(session, naming_secret(page), page.typed("name"))
     except Refusal as refusal:
         return _name_page(page, refusal)
-    return signed_in(page, started, errand_of(page).path)
+    return signed_in(page, started, return_url_of(page).path)
 
 
 def _name_page(page: Page, refusal: Refusal | None = None) -> Response:
-    with page.database.read() as session:
-        identity, _ = single_sign_on.waiting_identity(session, _naming(page))
+    _require_provider(page)
+    try:
+        with page.database.read() as session:
+            identity, _ = single_sign_on.waiting_identity(session, naming_secret(page))
+    except NotFound:
+        if page.caller:
+            return redirect("/account")  # after Back, or in a second tab
+        raise
     return page.render(
         "account/choose_name.html", refusal, taken=shortened(printable(identity.name), 64)
     )
@@ -111,5 +124,6 @@ def _browser(page: Page) -> str:
     return read_cookie(page.request, FORM_COOKIE) or new_secret()
 
 
-def _naming(page: Page) -> str:
+def naming_secret(page: Page) -> str:
+    """Return the secret under which this browser's sign-on waits for a name."""
     return derived_secret(_browser(page), "naming")

@@ -5,11 +5,11 @@ from sqlalchemy.orm import Session
 
 from ...accounts import teams
 from ...accounts.callers import Caller
-from ...errors import Refusal
+from ...core.errors import Refusal
 from ...teams import joining, leaving, merging, naming
 from ..page import CurrentPage, Page
 from .acts import ASK_AND_ACT, Act, act_now, ask_then_act
-from .overview import account_page, receipt_of, to_receipt
+from .overview import account_page, form_nonce_of, redirect_with_nonce
 
 router = APIRouter(prefix="/account")
 
@@ -22,13 +22,13 @@ def rename_team(page: CurrentPage) -> Response:
 
 @router.post("/team/invitation")
 def invite_to_team(page: CurrentPage) -> Response:
-    user, receipt = page.user, receipt_of(page, page.typed("nonce"))
+    user, form_nonce = page.user, form_nonce_of(page, page.typed("nonce"))
     try:
         with page.database.write(changes_pages=False) as session:
-            link = joining.invite(session, user, _chosen_team(page), receipt)
+            link = joining.invite(session, user, _chosen_team(page), form_nonce)
     except Refusal as refusal:
         return account_page(page, refusal)
-    return to_receipt(receipt) if receipt else account_page(page, link=link)
+    return redirect_with_nonce(form_nonce) if form_nonce else account_page(page, link=link)
 
 
 @router.post("/teams")

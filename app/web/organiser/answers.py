@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 
 from fastapi import Response
 
-from ...errors import Refusal
-from ...organising.editing import Saved
+from ...core.errors import Refusal
+from ...organising.benchmark.saving import Saved
 from ..page import ORGANISER_PAGES, Page, redirect
 
 OWN_PAGES = ORGANISER_PAGES + "/{slug}"
@@ -45,4 +45,4 @@ def after_saving(page: Page, saved: Saved, path: str, done: str = "saved") -> Re
         page.site.jobs.wake()
         return back_to(slug, f"/changes/{saved.job_id}")
     done = "unchanged" if saved.change.changes_nothing and done == "saved" else done
-    return back_to(slug, path, done, *(each.code for each in saved.change.notices))
+    return back_to(slug, path, done, *(each.code for each in saved.change.warnings))

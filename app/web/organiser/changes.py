@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from ...access import benchmark_to_organise
-from ...errors import NotFound, Refusal
+from ...core.errors import NotFound, Problem, Refusal
 from ...organising.jobs import cancel_job, confirm_job, find_job
 from ..page import CurrentPage, Page
 from .answers import OWN_PAGES, back_to
@@ -43,7 +43,10 @@ def _change(page: Page, slug: str, job_id: str, refusal: Refusal | None = None) 
     with page.database.read() as session:
         benchmark = benchmark_to_organise(session, page.user, slug)
         job = find_job(session, page.user, slug, job_id)
-    response = page.render("organiser/change.html", refusal, benchmark=benchmark, job=job)
+    warnings = [Problem(**each) for each in job.warnings]
+    response = page.render(
+        "organiser/change.html", refusal, benchmark=benchmark, job=job, warnings=warnings
+    )
     if job.state in ("previewing", "running") and not refusal:
         response.headers["Refresh"] = "2" if job.done else "1"
     return response

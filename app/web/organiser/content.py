@@ -5,12 +5,25 @@ from contextlib import suppress
 from fastapi import APIRouter, Response
 
 from ...access import benchmark_to_organise
-from ...errors import Conflict, NeedsConfirmation, NotFound, Refusal
+from ...core.errors import Conflict, NeedsConfirmation, NotFound, Refusal
 from ...http.lanes import in_lane
-from ...organising.announcements import MAX_LENGTH, announce, announcements_of, remove_announcement
-from ...organising.data_files import Audience, add_file, remove_file, set_audience
+from ...organising.content.announcements import (
+    MAX_LENGTH,
+    announce,
+    checked_text,
+    remove_announcement,
+)
+from ...organising.content.data_files import (
+    Audience,
+    add_file,
+    refuse_some,
+    remove_file,
+    set_audience,
+)
 from ...submissions.data_files import files_to_list
+from ..benchmark.content import page_of_announcements
 from ..page import CurrentPage, Page, takes_data_files
+from ..pager import Offset
 from .answers import OWN_PAGES, back_to, refused_on
 
 router = APIRouter(prefix=OWN_PAGES)
@@ -23,16 +36,18 @@ def _files(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
     return page.render("organiser/files.html", refusal, benchmark=benchmark, files=files)
 
 
-def _announcements(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+def _announcements(
+    page: Page, slug: str, refusal: Refusal | None = None, offset: int = 0
+) -> Response:
     with page.database.read() as session:
         benchmark = benchmark_to_organise(session, page.user, slug)
-        found = announcements_of(session, benchmark)
+        found = page_of_announcements(session, benchmark, offset)
     return page.render(
         "organiser/announcements.html",
         refusal,
         benchmark=benchmark,
-        announcements=found,
         max_length=MAX_LENGTH,
+        **found,
     )
 
 
@@ -49,9 +64,11 @@ def upload_files(slug: str, page: CurrentPage) -> Response:
     if not (files := page.upload.opened_files() if page.upload else []):
         raise Refusal("No file was sent. Choose one.")
     site, may_replace = page.site, page.typed("replace") == "true"
+    added: list[str] = []
+    refusals: list[Refusal] = []
     for name, content in files:
         try:
-            add_file(
+            file = add_file(
                 site.database,
                 site.settings,
                 page.user,
@@ -61,10 +78,13 @@ def upload_files(slug: str, page: CurrentPage) -> Response:
                 _audience(page),
                 may_replace=may_replace,
             )
+            added.append(file.name)
         except NeedsConfirmation:
-            raise Conflict(
-                f"Another file is called {name}. To replace it, tick the box and send it again."
-            ) from None
+            advice = "To replace it, tick the box and send it again."
+            refusals.append(Conflict(f"Another file is called {name}. {advice}"))
+        except Refusal as refusal:
+            refusals.append(refusal)
+    refuse_some(refusals, added)
     return back_to(slug, "/files", "added")
 
 
@@ -82,15 +102,18 @@ def change_file(slug: str, name: str, page: CurrentPage) -> Response:
 
 
 @router.get("/announcements")
-def show_announcements(slug: str, page: CurrentPage) -> Response:
-    return _announcements(page, slug)
+def show_announcements(slug: str, page: CurrentPage, offset: Offset = 0) -> Response:
+    return _announcements(page, slug, offset=offset)
 
 
 @router.post("/announcements")
 @refused_on(_announcements)
 def post_announcement(slug: str, page: CurrentPage) -> Response:
+    with page.database.read() as session:
+        benchmark_to_organise(session, page.user, slug)
+    text = checked_text(page.typed("text"))
     with page.database.write() as session:
-        announce(session, page.user, slug, page.typed("text"), mail=page.typed("mail") == "true")
+        announce(session, page.user, slug, text, mail=page.typed("mail") == "true")
     return back_to(slug, "/announcements", "announced")
 
 
@@ -102,4 +125,5 @@ def take_announcement_down(slug: str, id: str, page: CurrentPage) -> Response:
 
 
 def _audience(page: Page) -> Audience:
-    return Audience(page.typed("phase") or None, page.typed("public") == "true")
+    """Read the two selects. An empty one keeps what the file has."""
+    return Audience(page.typed("phase"), {"true": True, "false": False}.get(page.typed("public")))

@@ -5,17 +5,18 @@ from typing import get_args
 from fastapi import APIRouter, Response
 
 from ...access import benchmark_to_organise
-from ...errors import Refusal
+from ...core.errors import Refusal
 from ...http.exports import Export, export_response
 from ...http.lanes import in_lane
-from ...organising import reveal
-from ...organising.benchmarks import discard_trials, remove_unused_benchmark
+from ...organising.benchmark.hosting import remove_unused_benchmark
+from ...organising.benchmark.saving import save
 from ...organising.dashboard import dashboard
-from ...organising.editing import save
+from ...organising.entries import reveal
+from ...organising.entries.deletion import discard_trials, trials_of
 from ...organising.jobs import open_jobs
 from ...spec.benchmark import Listing
 from ...spec.editing import with_value
-from ..entry_lists import WAITING, entry_list, in_benchmark
+from ..entries.lists import WAITING, entry_list, in_benchmark
 from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
 from .answers import OWN_PAGES, after_saving, back_to, refused_on
 
@@ -27,12 +28,14 @@ def _dashboard(page: Page, slug: str, refusal: Refusal | None = None) -> Respons
         benchmark = benchmark_to_organise(session, page.user, slug)
         figures, jobs = dashboard(session, benchmark), open_jobs(session, benchmark)
         waiting = entry_list(session, page, "waiting", in_benchmark(benchmark) & WAITING)
+        trials = trials_of(session, page.user, slug)
     return page.render(
         "organiser/dashboard.html",
         refusal,
         benchmark=benchmark,
         figures=figures,
         jobs=jobs,
+        trials=trials,
         waiting=waiting,
     )
 
@@ -58,7 +61,7 @@ def set_listing(slug: str, page: CurrentPage) -> Response:
 @in_lane("organising")
 @refused_on(_dashboard)
 def discard_trial_entries(slug: str, page: CurrentPage) -> Response:
-    discard_trials(page.database, page.user, slug)
+    discard_trials(page.database, page.user, slug, page.typed("version") or None)
     return back_to(slug, "", "discarded")
 
 
@@ -78,11 +81,12 @@ def show_reveal(slug: str, page: CurrentPage, phase: str = "") -> Response:
     with page.database.read() as session:
         benchmark, closed = reveal.revealable(session, page.user, slug, phase or None)
         warning = reveal.waiting_warning(session, closed)
+        lines = reveal.describe_reveal(session, benchmark, closed)
     return page.render(
         "organiser/reveal.html",
         benchmark=benchmark,
         phase=closed,
-        lines=reveal.describe_reveal(benchmark, closed),
+        lines=lines,
         warning=warning,
     )
 

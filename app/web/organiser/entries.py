@@ -8,21 +8,21 @@ from sqlalchemy import select
 
 from ...access import benchmark_to_organise
 from ...accounts.names import name_key
+from ...core.errors import NotFound, Refusal
 from ...db.tables import Submission, Team
 from ...db.text import printable
-from ...errors import NotFound, Refusal
 from ...http.lanes import in_lane
 from ...http.problems import validated
-from ...organising.comparison import compare_entries
-from ...organising.moderation import (
+from ...organising.entries.comparison import compare_entries
+from ...organising.entries.moderation import (
     Decision,
     checked_reason,
     entry_to_organise,
     mark_baseline,
     moderate,
 )
-from ...organising.people import grant_slots
-from ..entry_lists import entry_list, in_benchmark
+from ...organising.people.users import grant_slots
+from ..entries.lists import entry_list, in_benchmark
 from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
 from .answers import OWN_PAGES, back_to, refused_on
 

@@ -3,19 +3,18 @@
 from fastapi import APIRouter, Response
 
 from ...access import benchmark_to_organise
-from ...errors import Refusal
+from ...core.errors import Refusal
 from ...http.lanes import in_lane
 from ...http.problems import validated
-from ...organising.jobs import add_job
-from ...organising.label_uploads import (
+from ...organising.jobs import open_jobs, start_change
+from ...organising.labels.loading import LabelLoad
+from ...organising.labels.uploads import (
     LabelOptions,
     PlannedLabels,
-    files_holding,
     plan_labels,
     plan_restore,
     unpacked_labels,
 )
-from ...organising.labels import LabelLoad
 from ..page import CurrentPage, Page
 from .answers import OWN_PAGES, back_to, refused_on
 
@@ -31,8 +30,14 @@ def _labels(
 ) -> Response:
     with page.database.read() as session:
         benchmark = benchmark_to_organise(session, page.user, slug)
+        others = [job for job in open_jobs(session, benchmark) if job.phase and job.id != job_id]
     return page.render(
-        "organiser/labels.html", refusal, benchmark=benchmark, planned=planned, job_id=job_id
+        "organiser/labels.html",
+        refusal,
+        benchmark=benchmark,
+        planned=planned,
+        job_id=job_id,
+        other_fixes=others,
     )
 
 
@@ -50,9 +55,7 @@ def upload_labels(slug: str, page: CurrentPage) -> Response:
     planned = plan_labels(
         page.database, page.user, slug, labels, validated(LabelOptions, page.fields)
     )
-    if (job_id := _start(page, planned.plan)) is None:
-        planned.warnings += files_holding(page.database, page.user, planned.plan)
-    return _labels(page, slug, planned=planned, job_id=job_id)
+    return _labels(page, slug, planned=planned, job_id=_start(page, planned.plan))
 
 
 @router.post("/{phase}/{task}/{revision}")
@@ -62,14 +65,11 @@ def put_back(slug: str, phase: str, task: str, revision: int, page: CurrentPage)
     plan = plan_restore(page.database, page.user, slug, phase, task, revision)
     if job_id := _start(page, plan):
         return back_to(slug, f"/changes/{job_id}")
-    return back_to(slug, "/labels", "put_back")
+    return back_to(slug, "/labels", "put_back", *(each.code for each in plan.warnings))
 
 
 def _start(page: Page, plan: LabelLoad) -> str | None:
-    """The id of the job that previews a fix. Anything else is loaded at once."""
-    if not plan.needs_confirmation:
-        plan.commit()
-        return None
-    job_id = add_job(page.database, page.user, plan, is_confirmed=False)
+    """Return the id of the job that previews a fix. Anything else is loaded at once."""
+    job_id = start_change(plan, is_confirmed=False)
     page.site.jobs.wake()
     return job_id

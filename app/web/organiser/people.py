@@ -7,13 +7,18 @@ from fastapi import APIRouter, Response
 from ... import audit
 from ...access import benchmark_to_organise
 from ...accounts.names import name_key
-from ...errors import Refusal
+from ...core.errors import Refusal
+from ...core.text import folded
 from ...http.lanes import in_lane
-from ...organising.entrants import accepted_text, decide_on_entrant, entrants_of
-from ...organising.organisers import add_organiser, organisers_of, remove_organiser
-from ...submissions.registration import terms_version
-from ...text import folded
-from ..entry_lists import pager_for
+from ...organising.people.entrants import accepted_text, decide_on_entrants, entrants_of
+from ...organising.people.organisers import (
+    add_organiser,
+    chosen_for_external_ids,
+    organisers_of,
+    remove_organiser,
+)
+from ...submissions.rules.registration import terms_version
+from ..entries.lists import pager_for
 from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
 from .answers import OWN_PAGES, back_to, refused_on
 
@@ -35,6 +40,7 @@ def _entrants(page: Page, slug: str, refusal: Refusal | None = None) -> Response
         refusal,
         benchmark=benchmark,
         entrants=entrants[pager.rows],
+        waiting=[each.name for each in entrants if each.state == "pending"],
         pager=pager,
         search=search,
         terms_version=terms_version(benchmark.spec),
@@ -47,11 +53,13 @@ def _organisers(page: Page, slug: str, refusal: Refusal | None = None) -> Respon
         pager = pager_for(page, "events", audit.count_events(session, benchmark))
         events = audit.events(session, pager.rows, benchmark)
         organisers = organisers_of(session, benchmark)
+        chosen = chosen_for_external_ids(session, benchmark)
     return page.render(
         "organiser/organisers.html",
         refusal,
         benchmark=benchmark,
         organisers=organisers,
+        see_external_ids=chosen,
         events=events,
         pager=pager,
     )
@@ -66,9 +74,15 @@ def show_entrants(slug: str, page: CurrentPage) -> Response:
 @router.post("/entrants/{decision}")
 @refused_on(_entrants)
 def decide(slug: str, decision: Literal["approve", "reject"], page: CurrentPage) -> Response:
-    name, reason = page.typed("name"), page.typed("reason")
+    """The names are typed one on each line, or ticked."""
+    ticked = (value for field, value in page.fields.items() if field.startswith("tick "))
+    if not (
+        names := [each for each in (*page.typed("name").splitlines(), *ticked) if each.strip()]
+    ):
+        raise Refusal("Tick or name those whom you mean.")
+    reason = page.typed("reason")
     with page.database.write(changes_pages=False) as session:
-        decide_on_entrant(session, page.user, slug, name, decision == "approve", reason)
+        decide_on_entrants(session, page.user, slug, names, decision == "approve", reason)
     return redirect(page.link(f"{ORGANISER_PAGES}/{slug}/entrants", done="saved"))
 
 
@@ -90,7 +104,11 @@ def show_organisers(slug: str, page: CurrentPage) -> Response:
 def appoint(slug: str, action: Literal["add", "remove"], page: CurrentPage) -> Response:
     user, name = page.user, page.typed("name")
     with page.database.write() as session:
-        (add_organiser if action == "add" else remove_organiser)(session, user, slug, name)
+        if action == "add":
+            external_ids = {"true": True, "false": False}.get(page.typed("external_ids"))
+            add_organiser(session, user, slug, name, external_ids)
+        else:
+            remove_organiser(session, user, slug, name)
     if action == "remove" and name_key(name) == name_key(user.name):
         return redirect(f"{ORGANISER_PAGES}?done=saved")
     return back_to(slug, "/organisers", "saved")

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Depends
 
 from ...access import benchmark_to_organise
 from ..page import CurrentPage
-from . import changes, content, dashboard, entries, labels, people, settings, starting
+from . import changes, content, dashboard, entries, labels, people, scorers, settings, starting
 
 
 def _organisers_only(slug: str, page: CurrentPage) -> None:
@@ -14,5 +14,5 @@ def _organisers_only(slug: str, page: CurrentPage) -> None:
 
 router = APIRouter()
 router.include_router(starting.router)
-for pages in (dashboard, settings, labels, changes, content, entries, people):
+for pages in (dashboard, settings, labels, scorers, changes, content, entries, people):
     router.include_router(pages.router, dependencies=[Depends(_organisers_only)])

@@ -1,18 +1,19 @@
 """Editing the benchmark's file: in a form, as text, or one page at a time."""
 
 import re
-from typing import Any
+from typing import Any, get_args
 
 from fastapi import APIRouter, Response
 from sqlalchemy.orm import Session
 
 from ...access import benchmark_to_organise
 from ...benchmarks.model import Benchmark
-from ...errors import Refusal
+from ...core.errors import Refusal
 from ...kinds.registry import KINDS
+from ...organising.benchmark.editing import EditedMeanwhile, SectionList, merged_text, with_edits
+from ...organising.benchmark.saving import Saved, save
+from ...organising.benchmark.versions import source_at
 from ...organising.dates import zone_names
-from ...organising.editing import EditedMeanwhile, Saved, merged_text, save, with_edits
-from ...organising.versions import source_at
 from ...spec.file import parse_spec, require_editable_size, stored_spec, version_of
 from ..page import CurrentPage, Page
 from .answers import OWN_PAGES, after_saving, refused_on
@@ -42,7 +43,7 @@ def _render(
         latest_version=version_of(benchmark.source),
         their_changes=refusal.their_changes if isinstance(refusal, EditedMeanwhile) else [],
         top=top_sections(spec),
-        sections={within: listed_sections(spec, within) for within in ("phases", "tasks", "pages")},
+        sections={within: listed_sections(spec, within) for within in get_args(SectionList)},
         zone_ending=ZONE,
         **context,
     )
@@ -109,9 +110,8 @@ def save_source(slug: str, page: CurrentPage) -> Response:
 def _save_form(page: Page, slug: str) -> Saved:
     def edited(session: Session, current: Benchmark) -> str:
         base_source = source_at(session, current, page.typed("version"))
-        base = stored_spec(base_source)
-        edits = edits_in(page.fields, base)
-        return with_edits(base_source, base, current, edits, overwrites=_overwrites(page, current))
+        edits = edits_in(page.fields, stored_spec(base_source))
+        return with_edits(base_source, current.source, edits, overwrites=_overwrites(page, current))
 
     return save(page.database, page.user, slug, edited)
 

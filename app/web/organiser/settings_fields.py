@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
+from ...core.errors import Refusal
+from ...core.numerals import parse_number, with_thousands
+from ...core.text import quoted
 from ...db.text import printable
-from ...errors import Refusal
-from ...numerals import parse_number, with_thousands
-from ...organising.dates import in_zone, parse_moment, zone_of
-from ...organising.editing import value_of
-from ...text import quoted
+from ...organising.benchmark.editing import value_of
+from ...organising.dates import in_zone, parse_moment, place_named, zone_of
 
-Control = Literal["text", "long", "number", "numbers", "tick", "list", "lines", "moment", "choice"]
+Control = Literal[
+    "text", "long", "number", "numbers", "tick", "list", "lines", "groups", "moment", "choice"
+]
 
 ZONE = " zone"
 """Ends the name of a moment's second input."""
@@ -25,6 +27,8 @@ class Field:
     label: str
     control: Control = "text"
     hint: str = ""
+    needs_kind: bool = False
+    """If so, it is offered only to a stored task whose kind has the key."""
 
     def shown(self, name: str, section: object) -> dict[str, str]:
         """The texts of its inputs. A new section is None."""
@@ -34,13 +38,29 @@ class Field:
                 return {name: "true" if value else "false"}
             case "moment":
                 local = f"{value:%Y-%m-%dT%H:%M:%S}" if value else ""
-                return {name: local, name + ZONE: zone_of(value) if value else "UTC"}
+                place = value_of(section, f"{self.key}_zone")
+                return {name: local, name + ZONE: zone_of(value, place) if value else "UTC"}
             case "list" | "numbers" | "lines":
                 between = "\n" if self.control == "lines" else ", "
                 return {name: between.join(map(_text, value or ()))}
+            case "groups":
+                return {name: "\n".join(f"{key}: {'; '.join(own)}" for key, own in value.items())}
         return {name: _text(value)}
 
-    def read(self, name: str, typed: Mapping[str, str]) -> Any:
+    def changes(
+        self, name: str, typed: Mapping[str, str], shown: Mapping[str, str]
+    ) -> dict[str, Any]:
+        """Return the keys that differ from what the form showed."""
+        new, old = self._keys(name, typed), self._keys(name, shown)
+        return {key: value for key, value in new.items() if repr(value) != repr(old[key])}
+
+    def _keys(self, name: str, typed: Mapping[str, str]) -> dict[str, Any]:
+        keys = {self.key: self._read(name, typed)}
+        if self.control == "moment":  # TOML keeps only the offset, which summer time changes
+            keys[f"{self.key}_zone"] = keys[self.key] and place_named(typed.get(name + ZONE, ""))
+        return keys
+
+    def _read(self, name: str, typed: Mapping[str, str]) -> Any:
         """None where it is left empty."""
         text = printable(re.sub(r"\r\n?", "\n", typed.get(name, ""))).strip()
         if self.control == "tick":
@@ -55,6 +75,8 @@ class Field:
             case "list" | "lines":
                 parts = text.split("\n") if self.control == "lines" else re.split("[,;]", text)
                 return tuple(filter(None, map(str.strip, parts))) or None
+            case "groups":
+                return dict(map(_group, filter(str.strip, text.split("\n"))))
             case "moment":
                 return _moment(text, typed.get(name + ZONE, ""))
         return text + "\n" if "\n" in text else text
@@ -74,14 +96,19 @@ def _number(text: str) -> float:
     return int(number) if number == int(number) else number
 
 
+def _group(line: str) -> tuple[str, tuple[str, ...]]:
+    name, _, rest = line.partition(": ")
+    if not (members := tuple(filter(None, map(str.strip, rest.split(";"))))):
+        raise Refusal(f"{quoted(line)} needs a name and its classes, as in animals: cat; dog.")
+    return name.strip(), members
+
+
 def _moment(text: str, zone: str) -> datetime:
     """Typed by hand where a browser has no picker, and then maybe with a zone of its own."""
     moment = parse_moment(text)
     has_own_zone = re.search(r":\d\d ?(?![ap]\.?m)[a-z+-]", text, re.IGNORECASE)
     return moment if has_own_zone else in_zone(moment.replace(tzinfo=None), zone)
 
-
-_NO_LIMIT = "Empty for no limit."
 
 GENERAL = (
     Field("title", "Title"),
@@ -93,10 +120,17 @@ GENERAL = (
     Field("overall", "One overall score", "tick", "Otherwise each task is a contest of its own."),
 )
 RULES = (
-    Field("rules.per_day", "Submissions a day", "number", f"For each team. {_NO_LIMIT}"),
-    Field("rules.per_30_days", "In 30 days", "number", _NO_LIMIT),
-    Field("rules.total", "In all", "number", _NO_LIMIT),
-    Field("rules.max_team_size", "Members of a team", "number", _NO_LIMIT),
+    Field("rules.per_day", "Submissions a day", "number", "For each team."),
+    Field("rules.per_30_days", "In 30 days", "number"),
+    Field("rules.total", "In all", "number", "With all three empty, safe defaults apply."),
+    Field(
+        "rules.strangers_per_30_days",
+        "Strangers' uploads in 30 days",
+        "number",
+        "Shared by all who signed up uninvited, until you approve them. Empty for 20.",
+    ),
+    Field("rules.max_team_size", "Members of a team", "number", "Empty for no limit."),
+    Field("rules.unlimited", "No limits at all", "tick", "Entrants can then learn the labels."),
     Field("rules.review", "Review entries", "tick", "You approve each before it is public."),
     Field("rules.public_by_default", "Entries are public by default", "tick"),
 )
@@ -110,15 +144,39 @@ PHASE = (
     Field("labels_from", "Labels", "choice", "A phase that shares opens with the other's reveal."),
     Field("opens", "Opens", "moment"),
     Field("closes", "Closes", "moment"),
-    Field("holdout_share", "Share of rows held out", "number", "For the finals. Such as 0.5."),
+    Field("holdout_share", "Share of rows held out", "number", "Empty for half, with a deadline."),
     Field("finals", "Finals for each team", "number"),
     Field("rules.per_day", "Submissions a day", "number", "In place of the benchmark's."),
     Field("rules.total", "Submissions in all", "number", "In place of the benchmark's."),
     Field("blind", "Blind", "tick", "Only organisers see scores before the reveal."),
+    Field("public_labels", "Public labels", "tick", "They are no secret, so nothing guards them."),
     Field("late_entries", "Take late entries", "tick", "They are scored and not ranked."),
 )
+_SCORING = (
+    Field(
+        "extract",
+        "Take the answer from a model's text",
+        "choice",
+        "A text without an answer is then wrong. A pattern of your own is set in the text editor.",
+    ),
+    Field("answer_after", "Answer after", hint="Only what follows these words is scored."),
+    Field("take", "Of several answers, take", "choice", "Base models run on, so take the first."),
+    Field("normalise", "Compare answers as", "choice", "squad suits English words alone."),
+    Field("samples", "Answers for each row", "number", "For pass@k and maj@k."),
+    Field(
+        "pooled_classes",
+        "Pooled classes",
+        "groups",
+        "Classes that are averaged as one, with a line such as animals: cat; dog for each pool.",
+    ),
+    Field("empty_score", "Two empty sets score", "number", "1 or 0, under f1_samples and jaccard."),
+    Field("relevant_from", "Relevant from", "number", "The lowest grade that counts as relevant."),
+    Field("tags", "Slices", "list", "Columns of the label file. Load it again after a change."),
+    Field("average_over", "Average over", hint="One of the slices' columns, as MMLU's subject."),
+    Field("rescale", "Rescale", "numbers", "The values that score 0 and 100, such as 25, 100."),
+)
 TASK = (
-    Field("name", "Name", hint="Entrants name their files after it. A new name has no labels."),
+    Field("name", "Name", hint="Entrants name their files after it. A rename keeps everything."),
     Field("title", "Title"),
     Field("kind", "Kind", "choice"),
     Field("metrics", "Metrics", "list", "With commas between them."),
@@ -127,9 +185,25 @@ TASK = (
     Field("positive", "Positive class", hint="For f1, and for a lone probability."),
     Field("range", "Range", "numbers", "Of a regression, such as 0, 5."),
     Field("weight", "Weight", "number", "In the overall score."),
+    *(replace(each, needs_kind=True) for each in _SCORING),
+    Field("packages", "Packages", "lines", "For its scorer. One on each line, such as scipy."),
+    Field(
+        "show_errors",
+        "Show errors",
+        "tick",
+        "Entrants see its scorer's log, which may hold labels.",
+    ),
     Field("diagnostic", "Diagnostic", "tick", "It is scored, and does not count."),
 )
 PAGE = (
     Field("title", "Title", hint="On its tab."),
     Field("text", "Text", "long"),
+)
+ENTRY_FIELD = (
+    Field("name", "Name", hint="Lower-case letters, digits, - and _. A rename keeps the values."),
+    Field("title", "Title", hint="On the form, and above its column."),
+    Field("type", "Type", "choice", "A number can be plotted, and a choice filters the board."),
+    Field("unit", "Unit", hint="Of a number, such as USD."),
+    Field("choices", "Choices", "lines", "Of a choice. One on each line."),
+    Field("required", "Required", "tick", "An entry must state it to become public."),
 )

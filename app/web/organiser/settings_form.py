@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
-from ...errors import InvalidFields, Refusal
-from ...organising.editing import Edit, SectionList
+from ...core.errors import InvalidFields, Refusal
+from ...organising.benchmark.editing import Edit, SectionList
 from ...spec.benchmark import BenchmarkSpec
 from . import settings_fields
 from .settings_fields import Field
@@ -14,6 +14,7 @@ _FIELDS_OF: dict[SectionList, Sequence[Field]] = {
     "phases": settings_fields.PHASE,
     "tasks": settings_fields.TASK,
     "pages": settings_fields.PAGE,
+    "fields": settings_fields.ENTRY_FIELD,
 }
 
 
@@ -34,17 +35,29 @@ class Section:
         inputs = (field.shown(self.name_of(field.key), self.keys) for field in self.fields)
         return {name: text for each in inputs for name, text in each.items()}
 
+    def choices(self, key: str) -> list[str]:
+        """Return the words that a key may be, with its present value and with none."""
+
+        def words(annotation: Any) -> list[str]:
+            own = [word for each in get_args(annotation) for word in words(each)]
+            return [annotation] if isinstance(annotation, str) else own
+
+        declared = type(self.keys).model_fields[key]
+        present = self.shown[self.name_of(key)]
+        none = [""] * (declared.default is None)
+        return list(dict.fromkeys([*none, *words(declared.annotation), present]))
+
     def edit(self, typed: Mapping[str, str]) -> Edit | None:
         """Only what differs from what the form showed, so that the rest stays as it is written."""
         if typed.get(self.name_of("remove")) == "true" and self.keys:
             return Edit({}, self.within, self.position, is_removal=True)
-        values, faults, shown = {}, [], self.shown
+        values: dict[str, Any] = {}
+        faults, shown = [], self.shown
         for field in self.fields:
             if (name := self.name_of(field.key)) not in typed:
                 continue
             try:
-                if (value := field.read(name, typed)) != field.read(name, shown):
-                    values[field.key] = value
+                values |= field.changes(name, typed, shown)
             except Refusal as refusal:
                 faults.append(f"{self._place}{field.label}: {refusal}")
         if faults:
@@ -64,9 +77,13 @@ def top_sections(spec: BenchmarkSpec) -> list[Section]:
 
 def listed_sections(spec: BenchmarkSpec, within: SectionList) -> list[Section]:
     """With an empty one at the end."""
-    fields = _FIELDS_OF[within]
-    present = (Section(fields, each, within, at) for at, each in enumerate(getattr(spec, within)))
-    return [*present, Section(fields, None, within)]
+
+    def section(keys: Any, position: int | None) -> Section:
+        fields = [x for x in _FIELDS_OF[within] if not x.needs_kind or hasattr(keys, x.key)]
+        return Section(fields, keys, within, position)
+
+    present = (section(each, at) for at, each in enumerate(getattr(spec, within)))
+    return [*present, section(None, None)]
 
 
 def edits_in(typed: Mapping[str, str], spec: BenchmarkSpec) -> list[Edit]:

@@ -4,9 +4,18 @@ from fastapi import APIRouter, Response
 
 from ...access import require_host
 from ...benchmarks.store import all_benchmarks
-from ...errors import Refusal
+from ...core.errors import Refusal
 from ...http.lanes import in_lane
-from ...organising.drafts import Naming, draft_from_file, draft_from_labels, draft_from_preset
+from ...organising.benchmark.drafting.questions import NeedsAnswers
+from ...organising.benchmark.drafts import (
+    Naming,
+    add_uploaded,
+    draft_from_labels,
+    draft_from_preset,
+    is_a_benchmark,
+    read_benchmark,
+)
+from ...organising.bundles.translating import Bundle
 from ..page import ORGANISER_PAGES, CurrentPage, Page
 from .answers import back_to
 
@@ -29,15 +38,20 @@ def start_benchmark(page: CurrentPage) -> Response:
             require_host(session, user)
         if start in ("labels", "file") and not files:
             raise Refusal("No file was sent. Choose one.")
-        is_one_benchmark_file = len(files) == 1 and files[0].name.lower().endswith(".toml")
-        if start == "labels" and not is_one_benchmark_file:
-            drafted = draft_from_labels(page.database, page.site.settings, user, naming, files)
+        settings = page.site.settings
+        if start == "labels" and not is_a_benchmark(files, settings):
+            drafted = draft_from_labels(page.database, settings, user, naming, files, page.fields)
             return page.render("organiser/drafted.html", drafted=drafted)
-        with page.database.write() as session:
-            if start in ("labels", "file"):
-                slug = draft_from_file(session, user, naming, files[0])
-            else:
+        if start not in ("labels", "file"):
+            with page.database.write() as session:
                 slug = draft_from_preset(session, user, naming, start)
+        else:
+            read = read_benchmark(files, settings)
+            added = add_uploaded(page.database, settings, user, naming, read, as_draft=True)
+            page.site.jobs.wake()
+            if isinstance(read, Bundle):
+                return page.render("organiser/imported.html", added=added)
+            slug = added.slug
     except Refusal as refusal:
         return _list(page, refusal)
     return back_to(slug, "", "drafted")
@@ -47,4 +61,5 @@ def _list(page: Page, refusal: Refusal | None = None) -> Response:
     page.require_user()
     with page.database.read() as session:
         benchmarks = list(filter(page.organises, all_benchmarks(session)))
-    return page.render("organiser/start.html", refusal, benchmarks=benchmarks)
+    questions = refusal.questions if isinstance(refusal, NeedsAnswers) else []
+    return page.render("organiser/start.html", refusal, benchmarks=benchmarks, questions=questions)

@@ -1,0 +1,1 @@
+"""The Python API, and the connection to a site."""

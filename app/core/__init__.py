@@ -1,0 +1,1 @@
+"""What every other package uses: refusals, text, settings, and a file's rows in memory."""

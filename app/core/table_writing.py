@@ -1,0 +1,103 @@
+"""Tables as CSV and as LaTeX, in which users' text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from types import SimpleNamespace
+
+from pydantic_core import to_json
+
+LATEX_PACKAGES = "% Needs \\usepackage{booktabs,graphicx}\n"
+LATEX_ROWS_ON_A_PAGE = 40
+"""A longer table is several, since LaTeX drops the rows that pass a page's end."""
+
+# Where lists are parted by semicolons, a spreadsheet starts a cell after each, quoted or not.
+_FORMULA_START = re.compile(r"""\A(?= *[\t\r])|(?:\A|(?<=[;\t\r\n]))(?=[ "]*[-=+@＝＋－＠])""")
+_FORMULA_SIGN = re.compile("[-=+@＝＋－＠\t\r]")
+_ESCAPES = str.maketrans(
+    {
+        **{character: f"\\{character}" for character in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "\n": " ",
+    }
+)
+
+
+def csv_line(values: Iterable[object]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerow(map(_csv_cell, values))
+    return text.getvalue()
+
+
+def csv_lines(rows: Iterable[tuple[Iterable[object], Sequence[float | None]]]) -> str:
+    """Write rows that each have cells of any kind, and then at least one number or None."""
+    starts: list[str] = []
+    writer, lines = csv.writer(SimpleNamespace(write=starts.append)), []
+    for values, numbers in rows:
+        writer.writerow(map(_csv_cell, values))
+        # JSON's writer spells a float several times as fast as Python does.
+        ends = to_json(numbers)[1:-1].replace(b"null", b"").decode()
+        lines.append(f"{starts.pop()[:-2]},{ends}\r\n")
+    return "".join(lines)
+
+
+def without_formulas(text: str) -> str:
+    # Few texts have any of these characters, and looking for them is quick.
+    return _FORMULA_START.sub("'", text) if _FORMULA_SIGN.search(text) else text
+
+
+def with_formulas(text: str) -> str:
+    """Undo `without_formulas`."""
+    return re.sub(r"""(?:\A|(?<=[;\t\r\n]))'(?=[ "]*[-=+@＝＋－＠])""", "", text)
+
+
+def _csv_cell(value: object) -> object:
+    if value is None or type(value) is int:
+        return value
+    if isinstance(value, str):
+        return without_formulas(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return f"{value.isoformat()[:19]}Z" if isinstance(value, datetime) else value
+
+
+def latex_text(text: str) -> str:
+    return text.translate(_ESCAPES)
+
+
+def latex_number(value: float, decimals: int) -> str:
+    return f"{round(value, decimals) + 0.0:.{decimals}f}".replace("-", "$-$")
+
+
+def latex_line(cells: Iterable[str]) -> str:
+    line = " & ".join(cells) + r" \\"
+    # The line before would take either for an option of its own end.
+    return "{}" + line if line.startswith(("[", "*")) else line
+
+
+def latex_table(
+    alignment: str, headers: Sequence[tuple[str, str]], lines: Iterable[str], caption: str
+) -> str:
+    """Each column has two lines of header. `alignment` is that of the first ones, the names."""
+    parts = [
+        r"\begin{table*}",
+        r"\centering",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{alignment.ljust(len(headers), 'c')}}}",
+        r"\toprule",
+        *map(latex_line, zip(*headers, strict=True)),
+        r"\midrule",
+        *lines,
+        r"\bottomrule",
+        r"\end{tabular}}",
+        rf"\caption{{{caption}}}",
+        r"\end{table*}",
+    ]
+    return "\n".join(parts) + "\n"

@@ -1,0 +1,1 @@
+"""Receiving the bodies of requests."""

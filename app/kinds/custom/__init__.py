@@ -1,0 +1,1 @@
+"""Any JSON value for each row."""

@@ -1,0 +1,1 @@
+"""Each answer to a question is true or false."""

@@ -1,0 +1,1 @@
+"""A set of classes for each row."""

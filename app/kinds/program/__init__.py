@@ -1,0 +1,1 @@
+"""Whole files, which an organiser's scoring program scores."""

@@ -1,0 +1,1 @@
+"""Documents in order for each query."""

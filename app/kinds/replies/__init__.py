@@ -1,0 +1,1 @@
+"""A language model's replies, for the kinds `text` and `classification`. Start at keys.py."""

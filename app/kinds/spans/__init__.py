@@ -1,0 +1,1 @@
+"""Stretches of characters in each row's text."""

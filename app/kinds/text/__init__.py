@@ -1,0 +1,1 @@
+"""A short text for each row."""

@@ -1,0 +1,245 @@
+"""A short text for each row, as in SQuAD and ReCoRD. A label is a list of accepted answers."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+from operator import itemgetter
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from pydantic import AfterValidator, Field, model_validator
+
+from ...core.rows import Answers, Positions, Rows, as_numpy, repeated
+from ...core.text import clean, clean_all, counted, listed, nfc
+from ..contract import Description, Task
+from ..keys import Conventions
+from ..label_fit import answer_marker, are_worked_sums, needed_normalise
+from ..lists import lengths_of, with_tuples
+from ..metric import Metric, by_name
+from ..parser import Parser
+from ..replies.extracting import Found, boxes_in, is_bare, matches_in, numbers_in, without_thoughts
+from ..replies.keys import REPLY_KEYS, Pattern, ReplyKeys
+from ..replies.parsing import Replies
+from ..replies.samples import SAMPLE_METRICS, SampledRows, flattened
+from ..tally import Tally
+from . import gaia, mathematics
+from .normalising import Rule, leading_number, tokeniser
+from .overlap import WRONG, Overlap, best_overlap
+from .parsing import MISSING_VALUES, AcceptedAnswers, whole_texts
+
+_OPTIONS = ("normalise", "articles", "unanswerable", "answer_after")
+_FINDERS = {"boxed": boxes_in, "last_number": numbers_in}
+_BY_VALUE = {"math": mathematics, "gaia": gaia}
+Word = Annotated[str, AfterValidator(clean), Field(min_length=1)]
+
+
+class Text(ReplyKeys):
+    # The evidence is the mean of each field of Overlap.
+    built_in_metrics: ClassVar = SAMPLE_METRICS | by_name(
+        Metric("token_f1", "Token F1", itemgetter(0)), Metric("em", "Exact match", itemgetter(1))
+    )
+    scoring_keys: ClassVar = Task.scoring_keys | {*_OPTIONS, *REPLY_KEYS}
+
+    conventions: ClassVar = Conventions(
+        answer_names=("answer",),
+        label_names=("answers",),
+        prediction_names=("generatedtext", "modelanswer"),
+    )
+
+    kind: Literal["text"]
+    normalise: Rule = "squad"
+    articles: tuple[Word, ...] = ()
+    unanswerable: bool = False
+    answer_after: Word | None = None
+    extract: Literal["boxed", "last_number"] | Pattern | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _numbers_by_value(cls, keys: Any) -> Any:
+        """SQuAD's rule would take an extracted -5 for 5, and 18.0 for 180."""
+        is_numeric = isinstance(keys, dict) and str(keys.get("extract")) in _FINDERS
+        return {"normalise": "number"} | keys if is_numeric else keys
+
+    def check(self) -> None:
+        super().check()
+        if self.articles and self.normalise != "multilingual":
+            raise ValueError('articles need normalise = "multilingual"')
+        if self.normalise in _BY_VALUE and "token_f1" in self.metrics:
+            raise ValueError(f'normalise = "{self.normalise}" has no tokens. Use em, not token_f1')
+        if self.normalise == "math" and not mathematics.is_installed():
+            raise ValueError(mathematics.NEEDS_EXTRA)
+
+    @property
+    def cuts_replies(self) -> bool:
+        return bool(self.extract or self.answer_after)
+
+    @property
+    def is_slow(self) -> bool:
+        return super().is_slow or self.normalise == "math"
+
+    def metric(self, name: str) -> Metric:
+        if (metric := super().metric(name)).is_plugin:
+            return metric
+        version = "2" if self.normalise == "number" else metric.version
+        return replace(metric, version=version, options=_OPTIONS + metric.options)
+
+    def parser(self, label_order: str | None, *, for_labels: bool) -> Parser:
+        if for_labels:
+            return AcceptedAnswers(may_be_none=self.unanswerable)
+        parser = Replies(self, partial(whole_texts, None if self.extract else self.answer_after))
+        # Where every row has an answer, NA scores as no answer does, or else it is the answer.
+        parser.missing_values = MISSING_VALUES * self.unanswerable
+        return parser
+
+    def answers_in(self, texts: list[str]) -> list[Found]:
+        texts = [without_thoughts(text).strip() for text in texts]
+        if self.extract is None:
+            return [self._after_the_marker(text, self.take or "last") for text in texts]
+        if isinstance(self.extract, Pattern):
+            found = matches_in(self.extract.pattern, texts)
+        else:
+            found = list(map(_FINDERS[self.extract], texts))
+        usually_last = not isinstance(self.extract, Pattern)
+        return [
+            self._counted_first(each, usually_last=usually_last) or self._if_bare(text)
+            for each, text in zip(found, texts, strict=True)
+        ]
+
+    def _if_bare(self, text: str) -> Found:
+        is_answer = self.extract != "last_number" and is_bare(text) if text else self.unanswerable
+        return [text] * is_answer
+
+    def _after_the_marker(self, text: str, take: str) -> Found:
+        _, marker, end = clean(text).rpartition(self.answer_after or "\n")
+        if not marker:
+            return [end]
+        lines = [each.strip().partition("\n")[0] for each in nfc(text).split(marker)[1:]]
+        found = lines if take == "first" and lines else [end, *lines[-2::-1]]
+        found = [each.strip().removesuffix(".") for each in found]
+        return list(map(leading_number, found)) if self.normalise == "number" else found
+
+    def _one_of_each(self, replies: Answers) -> Answers:
+        texts = as_numpy(replies).tolist()
+        if not self.cuts_replies:
+            return pa.array(clean_all(texts), pa.string())
+        return pa.array([clean(x[0]) if x else None for x in self.answers_in(texts)], pa.string())
+
+    def _accepted(self, labels: Answers) -> list[list[str]]:
+        """Return each row's accepted answers, out of worked solutions where they are such."""
+        find = _FINDERS.get(str(self.extract))
+
+        def final(label: str) -> str:
+            label = self._after_the_marker(label, "last")[0] if self.answer_after else label
+            return [label, *find(label)][-1] if find else label
+
+        rows: list[list[str]] = labels.to_pylist()
+        return [list(map(final, row)) for row in rows] if self.cuts_replies else rows
+
+    def scorer(self, gold: Answers, unit_of_row: Positions | None) -> Callable[[Answers], Tally]:
+        overlaps = self.overlaps_with(gold)
+
+        def tally(predicted: Answers) -> Tally:
+            cell_of: dict[Overlap, int] = {}
+            cells = np.array([cell_of.setdefault(o, len(cell_of)) for o in overlaps(predicted)])
+            facts = np.array(list(cell_of), np.float64).T
+            if not self.is_sampled:
+                return Tally(lambda each: each.mean(*facts), np.bincount(cells), lambda: cells)
+            is_right, count = facts[1, cells] > 0, self.answers_per_row
+            means = facts[:, cells].reshape(2, -1, count).mean(axis=2)
+            rows = SampledRows(is_right, count, partial(self._ballots, predicted, is_right))
+            return rows.tally(lambda each: each.mean(*means))
+
+        return tally
+
+    def overlaps_with(self, gold: Answers) -> Callable[[Answers], list[Overlap]]:
+        """Return what sets taken answers against the labels, each of a row's samples in turn."""
+        accepted: list[Any] = self._accepted(gold)
+        if rule := _BY_VALUE.get(self.normalise):
+
+            def overlap(text: str, labels: Any) -> Overlap:
+                is_right = any(rule.is_same(x, text) for x in labels) if text else not labels
+                return Overlap(is_right, is_right)
+        else:
+            tokenise = tokeniser(self.normalise, self.articles)
+            # SQuAD 2.0 takes an answer without tokens for none.
+            ignored = {()} if self.unanswerable else set()
+            accepted = [tuple(set(map(tokenise, labels)) - ignored) for labels in accepted]
+
+            def overlap(text: str, labels: Any) -> Overlap:
+                return best_overlap(tokenise(text), labels, not text)
+
+        count = self.answers_per_row
+        accepted = [labels for labels in accepted for _ in range(count)]
+        return lambda predicted: [
+            WRONG if text is None else overlap(text, labels)
+            for text, labels in zip(as_numpy(flattened(predicted, count)), accepted, strict=True)
+        ]
+
+    def _ballots(self, predicted: Answers, is_right: NDArray[Any]) -> list[Hashable | None]:
+        rule = _BY_VALUE.get(self.normalise)
+        ballot = rule.ballot if rule else tokeniser(self.normalise, self.articles)
+        texts = as_numpy(flattened(predicted, self.answers_per_row))
+        # What equals the label is one answer, however it is spelt.
+        return [
+            ("right",) if rule and right else ballot(text) if text or right else None
+            for text, right in zip(texts, is_right, strict=True)
+        ]
+
+    def to_python(self, answers: Answers) -> NDArray[Any]:
+        flat = answers.flatten() if pa.types.is_list(answers.type) else answers
+        if flat.null_count:
+            answers = self._by_row(flat.fill_null(""))
+        return with_tuples(answers)
+
+    def to_json(self, predictions: Answers) -> list[Any]:
+        texts = flattened(predictions, self.answers_per_row).to_pylist()
+        return list(self._by_row(pa.array([x and clean(x) for x in texts], pa.string())).tolist())
+
+    def sample(self, rows: Rows) -> Answers:
+        usual = f"{self.answer_after} answer" if self.answer_after else "answer"
+        examples = {"boxed": r"\boxed{0}", "last_number": "0", "None": usual}
+        return repeated(pa.array([examples.get(str(self.extract), "answer")]), rows)
+
+    def describe(self) -> Description:
+        words, take = "A text" if self.extract else "A short text", self.take or "last"
+        if self.answer_after and not self.extract:
+            words = f"A text that ends in “{self.answer_after}” and the answer"
+            words += ". Of several, the first counts, up to the end of its line" * (take == "first")
+        words += ", or an empty one for no answer" if self.unanswerable else ""
+        articles = f", nor do {listed(self.articles)}" if self.articles else ""
+        notes = {
+            "squad": "Letter case, punctuation and a, an and the do not count.",
+            "multilingual": f"Letter case and punctuation do not count{articles}.",
+            "number": "Numbers are compared by their value.",
+            "none": "Answers are compared exactly as they are written.",
+            "math": "Answers are compared as mathematics, by math-verify. One that takes it over "
+            f"{mathematics.ROW_SECONDS} seconds is wrong.",
+            "gaia": "By GAIA's rule, a number is compared by its value, a list with commas item "
+            "by item, and other answers without letter case, spaces and punctuation.",
+        }
+        rule = f"the content of the {take} \\boxed{{…}}"
+        rule = rule if self.extract == "boxed" else f"the {take} number"
+        return Description(words, notes=(*self._reply_notes(rule), notes[self.normalise]))
+
+    def summary(self, labels: Answers) -> str:
+        without = np.count_nonzero(lengths_of(labels) == 0)
+        return f"text, and {without:,} without an answer" if self.unanswerable else "text"
+
+    def validate_labels(self, labels: Answers) -> str | None:
+        if not self.unanswerable and (without := np.count_nonzero(lengths_of(labels) == 0)):
+            return f"unanswerable = false leaves out {counted(int(without), 'label')}"
+        rows = self._accepted(labels)
+        if self.answer_after is None:
+            marker = answer_marker(rows)
+            if marker or (self.normalise == "number" and are_worked_sums(rows)):
+                key = f"what precedes them: answer_after = '{marker or '####'}'"
+                key = 'extract = "boxed"' if marker == r"\boxed" else key
+                return (
+                    "the labels are worked solutions, and would be compared whole. Keep only the "
+                    f"final answers, or set {key}"
+                )
+        if "normalise" not in self.model_fields_set and (need := needed_normalise(rows)):
+            return need.message("normalise", self.normalise)
+        return None

@@ -1,0 +1,1 @@
+"""From a dataset's files to each task's checked labels. Start at loading.py."""

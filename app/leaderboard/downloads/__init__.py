@@ -1,0 +1,1 @@
+"""Boards and entries as files."""

@@ -1,0 +1,1 @@
+"""A benchmark's file: drafting it, and changing it."""

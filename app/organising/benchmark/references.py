@@ -1,0 +1,156 @@
+"""Importing results that were reported elsewhere."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from sqlalchemy.orm import Session
+
+from ... import audit
+from ...access import benchmark_to_organise
+from ...accounts.callers import Caller
+from ...benchmarks.model import Benchmark
+from ...core.errors import InvalidFiles, NotFound, Problem, Refusal
+from ...core.numerals import parse_number
+from ...db.tables import ReferenceRecord
+from ...kinds.metric import Metric
+from ...reading.sheets import Sheet, read_sheet
+from ...scoring.overall import overall_value
+from ...spec.file import PRESET_FOLDER, PRESETS
+from ..dates import parse_date
+
+_REQUIRED = ("system", "task", "metric", "value", "source")
+_COLUMNS: dict[str, tuple[str, ...]] = dict.fromkeys((*_REQUIRED, "date"), ())
+
+
+class Imported(NamedTuple):
+    systems: list[str]
+    warnings: list[Problem]
+
+
+def read_references(preset_or_path: str) -> Sheet:
+    is_preset = preset_or_path in PRESETS
+    path = PRESET_FOLDER / f"{preset_or_path}-references.csv" if is_preset else Path(preset_or_path)
+    return read_sheet(path, _COLUMNS, _REQUIRED)
+
+
+def import_references(session: Session, actor: Caller, slug: str, sheet: Sheet) -> Imported:
+    """A system that was imported before is replaced."""
+    benchmark = benchmark_to_organise(session, actor, slug)
+    records: dict[str, ReferenceRecord] = {}
+    problems = []
+    fractions: list[tuple[int, float]] = []
+    for line, row in sheet.rows:
+        if row["system"] not in records:
+            records[row["system"]] = ReferenceRecord(
+                benchmark_id=benchmark.id,
+                name=row["system"],
+                source=row["source"],
+                values={},
+                overall=None,
+                reported_on=None,
+            )
+        try:
+            value, metrics = _add_row(benchmark, records[row["system"]], row)
+        except Refusal as refusal:
+            problems.append(Problem("bad_row", sheet.file, line, str(refusal)))
+            continue
+        if _is_percent(metrics) and 0 < value <= 1 and not row["value"].endswith("%"):
+            fractions.append((line, value))
+    for record in () if problems else records.values():
+        problems += [Problem("bad_row", sheet.file, None, gap) for gap in _gaps(benchmark, record)]
+    if problems:
+        raise InvalidFiles(problems)
+    for record in records.values():
+        scores = {
+            name: task.score_of(fmean(values[metric] for metric in task.ranking_metrics))
+            for name, values in record.values.items()
+            if (task := benchmark.task(name))
+        }
+        if record.overall is None and (mean := overall_value(benchmark.spec, scores)) is not None:
+            record.overall = round(mean, benchmark.decimals_of())
+        session.merge(record)
+    audit.record(session, actor, "import references", ", ".join(records), benchmark)
+    return Imported(list(records), [_doubt(sheet.file, fractions)] if fractions else [])
+
+
+def remove_reference(session: Session, actor: Caller, slug: str, name: str) -> None:
+    benchmark = benchmark_to_organise(session, actor, slug)
+    record = session.get(ReferenceRecord, (benchmark.id, name))
+    if record is None:
+        raise NotFound(f'{slug} has no reference called "{name}".')
+    session.delete(record)
+    audit.record(session, actor, "remove reference", name, benchmark)
+
+
+def _add_row(
+    benchmark: Benchmark, record: ReferenceRecord, row: dict[str, str]
+) -> tuple[float, list[Metric]]:
+    """Returns the row's value, and the metrics that it is made of."""
+    if not row["system"] or not row["source"]:
+        raise Refusal("Every row needs a system and a source.")
+    value = parse_number(row["value"].removesuffix("%"))
+    if value is None or not math.isfinite(value):
+        raise Refusal(f'"{row["value"]}" is not a number. Write it as on the board, such as 87.1.')
+    if row["source"] not in record.source:
+        record.source += f"; {row['source']}"
+    if row["date"]:
+        record.reported_on = parse_date(row["date"])
+    if row["task"].casefold() == "overall":
+        if not benchmark.spec.overall:
+            raise Refusal(f"{benchmark.spec.title} ranks each task alone. Name one of its tasks.")
+        if record.overall is not None:
+            raise Refusal(f"{record.name} has an overall score on an earlier line.")
+        metrics = [each for task in benchmark.spec.counted_tasks for each in task.score_measures]
+        _require_possible("The overall score", value, metrics)
+        record.overall = value
+        return value, metrics
+    task = benchmark.task(row["task"])
+    wanted = row["metric"].casefold() or (task.metrics[0] if len(task.metrics) == 1 else "")
+    metric = next((each for each in task.metrics if each.casefold() == wanted.casefold()), None)
+    if metric is None:
+        raise Refusal(
+            f'"{row["metric"]}" is no metric of {task.name}. Use {" or ".join(task.metrics)}.'
+        )
+    if metric in record.values.setdefault(task.name, {}):
+        raise Refusal(f"{record.name} has {metric} on {task.name} on an earlier line.")
+    metrics = [task.metric(metric)]
+    _require_possible(f"{metrics[0].title} on {task.name}", value, metrics)
+    record.values[task.name][metric] = value
+    return value, metrics
+
+
+def _require_possible(what: str, value: float, metrics: Sequence[Metric]) -> None:
+    low = min(each.bounds[0] for each in metrics)
+    high = max(each.bounds[1] for each in metrics)
+    if not low <= value <= high:
+        limit = f"below {low:g}" if value < low else f"above {high:g}"
+        advice = "in percent, such as 85.3" if _is_percent(metrics) else "as on the board"
+        raise Refusal(f"{what} cannot be {limit}, and this is {value:g}. Write it {advice}.")
+
+
+def _is_percent(metrics: Sequence[Metric]) -> bool:
+    return all(each.scale == 100 for each in metrics)
+
+
+def _doubt(file: str, fractions: Sequence[tuple[int, float]]) -> Problem:
+    """Not a refusal, since a weak system can truly score under 1%."""
+    (line, value), *others = fractions
+    message = (
+        f"{value:g} looks like a fraction, but the board is in percent and shows it as {value:g}%. "
+        f"If you meant {100 * value:g}, write that and import the file again. "
+        f"If it is right, write {value:g}%."
+    )
+    more = f" ({len(others):,} more like it)" if others else ""
+    return Problem("looks_like_fraction", file, line, message + more)
+
+
+def _gaps(benchmark: Benchmark, record: ReferenceRecord) -> list[str]:
+    return [
+        f"{record.name} has no {metric} for {task}. Give all the metrics that rank a task, or none."
+        for task, values in record.values.items()
+        for metric in benchmark.task(task).ranking_metrics
+        if metric not in values
+    ]

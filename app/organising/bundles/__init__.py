@@ -1,0 +1,1 @@
+"""Moving in from CodaLab and Codabench. Start at importing.py."""

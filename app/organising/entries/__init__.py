@@ -1,0 +1,1 @@
+"""What organisers do with entries, up to the reveal and the export."""

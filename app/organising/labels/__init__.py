@@ -1,0 +1,1 @@
+"""Loading and fixing gold labels."""

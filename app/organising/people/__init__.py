@@ -1,0 +1,1 @@
+"""Users, entrants and organisers."""

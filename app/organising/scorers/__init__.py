@@ -1,0 +1,1 @@
+"""Organisers' own scorers: their versions, and the jobs that run them."""

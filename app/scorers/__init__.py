@@ -1,0 +1,1 @@
+"""Runs organisers' own scorers, in a sandbox. Start at session.py."""

@@ -1,0 +1,1 @@
+"""Who may submit, how often, and what a public entry needs."""

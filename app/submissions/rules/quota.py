@@ -1,0 +1,216 @@
+"""How many more submissions a team may make."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime, timedelta
+
+from pydantic import BaseModel, Field
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session
+
+from ...access import oversees
+from ...accounts.callers import Caller
+from ...accounts.enrolments import carried_by, entrants_of_teams, team_for
+from ...benchmarks.model import Benchmark, Phase
+from ...db.tables import EVERY_TASK, IS_SCORED, Prediction, QuotaGrant, Submission, UsedGrant
+from ...spec.benchmark import Rules
+from .strangers import share_for
+
+_NEVER = datetime.max.replace(tzinfo=UTC)
+_SPENDS = Submission.spends_quota & (Submission.state != "failed")
+
+
+class Slots(BaseModel):
+    remaining: int | None = Field(description="With the extra slots. Null where there is no limit.")
+    extra: int = Field(default=0, description="Granted by an organiser, and used last.")
+    next_slot_at: datetime | None = Field(
+        default=None, description="When `remaining` next rises. Null if it will not."
+    )
+
+
+class Quota(Slots):
+    strangers_remaining: int | None = Field(
+        default=None,
+        exclude_if=lambda remaining: remaining is None,
+        description="What is left of the uploads that all strangers share. Only for a stranger.",
+    )
+    tasks: dict[str, Slots] = Field(
+        default_factory=dict,
+        exclude_if=lambda tasks: not tasks,
+        description="Each open task's own, only where `overall` is false. The other fields are "
+        "then those of the task with the most left.",
+    )
+
+    def without_slot(self, tasks: Collection[str]) -> dict[str, Slots]:
+        return {
+            task: slots
+            for task, slots in self.tasks.items()
+            if task in tasks and slots.remaining == 0
+        }
+
+
+def limits_of(rules: Rules) -> list[tuple[int, timedelta | None, str]]:
+    """Each limit that is set, with its rolling window and the words for that."""
+    limits = (
+        (rules.per_day, timedelta(days=1), "in 24 hours"),
+        (rules.per_30_days, timedelta(days=30), "in 30 days"),
+        (rules.total, None, "in all"),
+    )
+    return [(limit, window, words) for limit, window, words in limits if limit is not None]
+
+
+def describe_limits(rules: Rules) -> str:
+    return ", ".join(f"{limit} {words}" for limit, _, words in limits_of(rules))
+
+
+def quota_of(
+    session: Session,
+    caller: Caller,
+    benchmark: Benchmark,
+    phase: Phase,
+    at: datetime,
+    team: str | None = None,
+) -> Quota:
+    quota = _team_quota(session, caller, benchmark, phase, at, team)
+    share = share_for(session, caller, phase, at)
+    return quota.model_copy(update={"strangers_remaining": share and share.remaining})
+
+
+def _team_quota(
+    session: Session,
+    caller: Caller,
+    benchmark: Benchmark,
+    phase: Phase,
+    at: datetime,
+    team: str | None,
+) -> Quota:
+    team_id = team_for(session, caller, benchmark.id, team).id
+    if oversees(caller, benchmark.id) or not limits_of(phase.rules):
+        return Quota(remaining=None)
+    own = _counted(session, [team_id], phase, caller.user_id)
+    grants = select(QuotaGrant.task, QuotaGrant.slots).filter_by(team_id=team_id, phase_id=phase.id)
+    granted = Counter(dict(session.execute(grants).all()))
+    if benchmark.spec.overall or not phase.revisions:
+        return Quota(**dict(_slots(phase, _spent(session, own), granted[EVERY_TASK], at)))
+    spent_on, used = _spent_by_task(session, own, team_id)
+    tasks = {
+        name: _slots(phase, spent_on[name], granted[EVERY_TASK] + granted[name] - used[name], at)
+        for name in (task.name for task in benchmark.open_tasks(phase))
+    }
+    most = min(
+        tasks.values(), key=lambda each: (-(each.remaining or 0), each.next_slot_at or _NEVER)
+    )
+    return Quota(**dict(most), tasks=tasks)
+
+
+def spent_together(
+    session: Session, benchmark: Benchmark, phase: Phase, team_ids: Collection[int]
+) -> Sequence[datetime]:
+    """When they spent ordinary slots. Where each task has its own, on the one with the most."""
+    own = _counted(session, team_ids, phase)
+    if benchmark.spec.overall:
+        return _spent(session, own)
+    return max(_spent_by_task(session, own)[0].values(), key=len, default=[])
+
+
+def carried_into(session: Session, team_id: int, phase: Phase) -> int:
+    others = _counted(session, [team_id], phase), Submission.team_id != team_id
+    return session.scalars(select(func.count(Submission.id)).where(*others)).one()
+
+
+def unscored_lately(
+    session: Session, caller: Caller, team_id: int, phase: Phase, at: datetime
+) -> Sequence[datetime]:
+    """Return when the team sent the entries of the last day that have failed, or may yet."""
+    lately = ~IS_SCORED & (Submission.submitted_at > at - timedelta(days=1))
+    return _spent(session, _counted(session, [team_id], phase, caller.user_id, lately))
+
+
+def _counted(
+    session: Session,
+    team_ids: Collection[int],
+    phase: Phase,
+    sender: int | None = None,
+    which: ColumnElement[bool] = _SPENDS,
+) -> ColumnElement[bool]:
+    """The teams' entries, and those that their members carry from teams that they have left."""
+    people = entrants_of_teams(session, team_ids, phase.benchmark_id, sender)
+    spending = Submission.phase_id == phase.id, which
+    # As two queries, each of which has its index.
+    own = select(Submission.id).where(Submission.team_id.in_(team_ids), *spending)
+    carried = select(Submission.id).where(carried_by(people), *spending)
+    return Submission.id.in_(own.correlate(None).union(carried.correlate(None)))
+
+
+def _spent(session: Session, own: ColumnElement[bool]) -> Sequence[datetime]:
+    times = select(Submission.submitted_at).where(own)
+    return session.scalars(times.order_by(Submission.submitted_at)).all()
+
+
+def _spent_by_task(
+    session: Session, own: ColumnElement[bool], team_id: int | None = None
+) -> tuple[dict[str, list[datetime]], Counter[str]]:
+    """When each task's ordinary slots were spent, and how many of this team's extra ones."""
+    on_grant = (UsedGrant.submission_id == Submission.id) & (UsedGrant.task == Prediction.task)
+    query = (
+        select(Prediction.task, Submission.submitted_at, UsedGrant.task, Submission.team_id)
+        .join_from(Submission, Prediction)
+        .outerjoin(UsedGrant, on_grant)
+        .where(own)
+        .order_by(Submission.submitted_at)
+    )
+    spent, used = defaultdict(list), Counter[str]()
+    for task, time, extra, team in session.execute(query):
+        if not extra:
+            spent[task].append(time)
+        elif team == team_id:
+            used[task] += 1
+    return spent, used
+
+
+def _slots(phase: Phase, spent: Sequence[datetime], extra: int, at: datetime) -> Slots:
+    states = []
+    for limit, window, _ in limits_of(phase.rules):
+        # No upper bound: an upload that arrived after this one may have committed before it.
+        counted = [time for time in spent if window is None or time > at - window]
+        frees = counted[-limit:][0] + window if window and limit and counted else None
+        states.append((max(0, limit - len(counted)), frees))
+    left = min(each for each, _ in states)
+    tightest = [frees for each, frees in states if each == left]
+    next_slot = None if None in tightest else max(filter(None, tightest))
+    if next_slot and phase.is_after_close(next_slot) and not phase.spec.late_entries:
+        next_slot = None
+    extra = max(0, extra)
+    return Slots(remaining=left + extra, extra=extra, next_slot_at=next_slot)
+
+
+def spend_slots(
+    session: Session, submission: Submission, quota: Quota, tasks: Collection[str]
+) -> None:
+    """An entry counts against the limits, but for where only extra slots were left."""
+    if quota.tasks:
+        # A grant may serve every task, so it stays whole, and its uses are counted.
+        on_grant = (task for task in tasks if _has_only_extra(quota.tasks[task]))
+        session.add_all(UsedGrant(submission_id=submission.id, task=task) for task in on_grant)
+    elif _has_only_extra(quota):
+        key = submission.team_id, submission.phase_id, EVERY_TASK
+        session.get_one(QuotaGrant, key).slots -= 1
+        submission.spends_quota = False
+
+
+def give_slot_back(session: Session, submission: Submission) -> None:
+    """Return an extra slot that a failed entry took. Ordinary ones come back by themselves."""
+    if not (submission.spends_quota or submission.is_exempt):
+        add_slots(session, submission.team_id, submission.phase_id, EVERY_TASK, 1)
+        submission.spends_quota = True
+
+
+def _has_only_extra(slots: Slots) -> bool:
+    return slots.remaining == slots.extra > 0
+
+
+def add_slots(session: Session, team_id: int, phase_id: int, task: str, slots: int) -> None:
+    if grant := session.get(QuotaGrant, (team_id, phase_id, task)):
+        grant.slots += slots
+    else:
+        session.add(QuotaGrant(team_id=team_id, phase_id=phase_id, task=task, slots=slots))

@@ -1,1 +1,0 @@
-"""What runs on a researcher's machine."""

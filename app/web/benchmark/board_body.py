@@ -1,0 +1,53 @@
+"""A board's table and charts, rendered once for all who see the same rows."""
+
+from markupsafe import Markup
+
+from ...db.page_versions import version_of
+from ...db.recent import Recent
+from ...leaderboard.audiences import audience_of
+from ...leaderboard.boards import standings_of
+from ...leaderboard.field_columns import PARAMETER_COUNT
+from ...leaderboard.frontier import frontier, plotted_field
+from ...leaderboard.progress import progress
+from ...leaderboard.references import human_baseline
+from ...leaderboard.standings import Board
+from ...leaderboard.views import BoardView
+from ..page import Page
+from ..rendering import templates
+from .charts import time_chart
+
+_KEPT_CHARACTERS = 8_000_000
+
+_bodies: Recent[Markup] = Recent(_KEPT_CHARACTERS, len)
+
+
+def board_body(page: Page, board: Board, asked: BoardView) -> Markup:
+    """Return the body for this viewer's audience, which lasts until the benchmark's next write."""
+    session, benchmark, phase = board.session, board.benchmark, board.phase
+    audience = audience_of(session, board.viewer, phase)
+
+    def render() -> Markup:
+        shared = Board(session, audience.viewer, benchmark, view)
+        standings = standings_of([shared])
+        human = human_baseline(standings.references)
+        baseline = human and human.figure(shared.task)
+        plotted = plotted_field(shared)
+        has_plot = plotted and not shared.scores_withheld and (standings.total or view.plot)
+        html = templates.get_template("parts/board_body.html").render(
+            page={"link": page.link},  # and not the caller or their form's token
+            benchmark=benchmark,
+            phase=phase,
+            view=board.view.model_copy(update={"as_shown": asked.as_shown}),
+            standings=standings,
+            board=shared,
+            baseline=baseline,
+            plot=frontier(shared, plotted) if plotted and has_plot else None,
+            parameter_count=PARAMETER_COUNT,
+            chart=time_chart(progress(shared), baseline.value if baseline else None),
+        )
+        return Markup(html)
+
+    view = board.view.model_copy(update={"phase": phase.name})
+    # Its links repeat the address, and the phase and its state change without any write.
+    key = page.link(), phase.id, phase.state(), audience.key
+    return _bodies.get(key, render, version_of(session, benchmark.id))

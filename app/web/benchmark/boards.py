@@ -1,0 +1,89 @@
+"""The home page, a leaderboard, and a benchmark's own page."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from ...access import benchmark_to_see, benchmarks_to_list
+from ...benchmarks.store import open_rows
+from ...http.lanes import in_lane
+from ...http.page_cache import cache_for_visitors
+from ...http.spool import saved_as
+from ...leaderboard.boards import boards_for
+from ...leaderboard.leaders import podiums, task_leads
+from ...leaderboard.views import BoardView
+from ...submissions.check import sample
+from ..page import CurrentPage, Page
+from .board_body import board_body
+
+_EMBED_POLICY = (
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'none'; base-uri 'none'; "
+    "frame-ancestors *"
+)
+
+router = APIRouter()
+
+
+@router.get("/")
+@in_lane("boards")
+def home(page: CurrentPage) -> Response:
+    with page.database.read() as session:
+        benchmarks = benchmarks_to_list(session, page.caller)
+        cache_for_visitors(page.request, benchmarks)
+        found = podiums(
+            session, page.viewer, [each for each in benchmarks if not each.closed_reason]
+        )
+    return page.render("home.html", benchmarks=benchmarks, podiums=found)
+
+
+@router.get("/benchmarks/{slug}")
+@in_lane("boards")
+def leaderboard(slug: str, view: Annotated[BoardView, Query()], page: CurrentPage) -> Response:
+    with page.database.read() as session:
+        benchmark = page.benchmark(session, slug)
+        cache_for_visitors(page.request, benchmark)
+        shown = view.model_copy(update={"as_shown": True})
+        if benchmark.has_many_boards and not (view.task or view.sort_task):
+            shown = BoardView(phase=view.phase, standings=view.standings)
+        boards = boards_for(session, page.viewer, benchmark, shown)
+        context = {"benchmark": benchmark, "phase": boards[0].phase, "board": boards[0]}
+        if len(boards) > 1:
+            return page.render("task_leaders.html", None, leads=task_leads(boards), **context)
+        body = board_body(page, boards[0], view)
+    return page.render("board.html", None, body=body, **context)
+
+
+@router.get("/benchmarks/{slug}/embed")
+@in_lane("boards")
+def embedded_board(slug: str, view: Annotated[BoardView, Query()], page: CurrentPage) -> Response:
+    """The one page that other sites may frame, so it is the same for everyone and has no form."""
+    visitor = Page(page.request, page.site)
+    with page.database.read() as session:
+        benchmark = benchmark_to_see(session, None, slug)
+        cache_for_visitors(page.request, benchmark)
+        boards = boards_for(
+            session, visitor.viewer, benchmark, view.model_copy(update={"as_shown": True})
+        )
+        rows = [(board, board.page()) for board in boards]
+    response = visitor.render("embed.html", benchmark=benchmark, phase=boards[0].phase, boards=rows)
+    response.headers["Content-Security-Policy"] = _EMBED_POLICY
+    return response
+
+
+@router.get("/benchmarks/{slug}/sample.zip")
+@in_lane("boards")
+def download_sample(slug: str, page: CurrentPage, phase: str = "") -> Response:
+    """The API's, for an organiser whose draft or phase no visitor may see yet."""
+    content = sample(page.database, page.caller, slug, phase or None)
+    return Response(content, media_type="application/zip", headers=saved_as(f"{slug}-sample.zip"))
+
+
+@router.get("/benchmarks/{slug}/about")
+@in_lane("boards")
+def about(slug: str, page: CurrentPage, phase: str | None = None) -> Response:
+    with page.database.read() as session:
+        benchmark = page.benchmark(session, slug)
+        cache_for_visitors(page.request, benchmark)
+        shown = benchmark.phase(phase or None)
+        rows = {} if shown.state() == "upcoming" else open_rows(session, benchmark, shown)
+    return page.render("about.html", benchmark=benchmark, phase=shown, rows=rows)

@@ -1,0 +1,1 @@
+"""The pages on which entries are sent, shown and edited."""

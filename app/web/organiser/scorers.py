@@ -1,0 +1,52 @@
+"""A benchmark's own scorers: their versions, their runs and their logs."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Path, Response
+
+from ...access import benchmark_to_organise
+from ...core.errors import Refusal
+from ...http.lanes import in_lane
+from ...http.spool import saved_as
+from ...organising.scorers.overview import scorers_in_force, text_of_run, upload_scorer
+from ...organising.scorers.probes import missing_sandbox
+from ..page import CurrentPage, Page
+from .answers import OWN_PAGES, after_saving, refused_on
+
+router = APIRouter(prefix=OWN_PAGES + "/scorers")
+
+
+def _scorers(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+    with page.database.read() as session:
+        benchmark = benchmark_to_organise(session, page.user, slug)
+        scorers, advice = scorers_in_force(session, benchmark), missing_sandbox(session)
+    context = {"benchmark": benchmark, "scorers": scorers, "missing_sandbox": advice}
+    return page.render("organiser/scorers.html", refusal, **context)
+
+
+@router.get("")
+def show_scorers(slug: str, page: CurrentPage) -> Response:
+    return _scorers(page, slug)
+
+
+@router.post("")
+@in_lane("organising")
+@refused_on(_scorers)
+def send_scorer(slug: str, page: CurrentPage) -> Response:
+    files = page.upload.files() if page.upload else []
+    task, metrics = page.typed("task"), page.typed("metrics").replace(",", " ").split()
+    saved = upload_scorer(page.database, page.site.settings, page.user, slug, task, metrics, files)
+    return after_saving(page, saved, "/scorers")
+
+
+@router.get("/runs/{run}/{part}")
+def download_run(
+    slug: str,
+    run: Annotated[int, Path(ge=1, lt=2**31)],
+    part: Literal["log", "details"],
+    page: CurrentPage,
+) -> Response:
+    with page.database.read() as session:
+        text = text_of_run(session, page.user, slug, run, part)
+    name = f"run-{run}.log" if part == "log" else "detailed_results.html"
+    return Response(text, media_type="application/octet-stream", headers=saved_as(name))

@@ -1,0 +1,1 @@
+"""Where work runs: uploads in a pool of processes, and what outlives a request as a job."""
