@@ -1,8 +1,8 @@
-// Follows an entry that waits for a scorer. The form below it keeps what was typed.
+// Renews the part of a page that waits for a job. The forms beside it keep what was typed.
 
-async function followEntry(pause) {
+async function follow(pause) {
   try {
-    const reply = await fetch(location.pathname);
+    const reply = await fetch(location.pathname + location.search);
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     const outcome = page.getElementById("outcome");
     if (!outcome && reply.status < 429) return;
@@ -10,12 +10,12 @@ async function followEntry(pause) {
       showTimesInOwnZone(outcome);
       const shown = document.getElementById("outcome");
       if (shown.textContent !== outcome.textContent) shown.replaceWith(outcome);
-      if (["scored", "failed"].includes(outcome.dataset.state)) return;
+      if (!outcome.hasAttribute("data-waiting")) return;
     }
   } catch {
     // The server may be restarting.
   }
-  setTimeout(followEntry, pause, Math.min(1.2 * pause, 5000));
+  setTimeout(follow, pause, Math.min(1.2 * pause, 5000));
 }
 
-setTimeout(followEntry, 500, 500);
+setTimeout(follow, 500, 500);

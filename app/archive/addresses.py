@@ -18,7 +18,8 @@ _SLUG = r"(?P<slug>\w[\w.-]*)"
 _KEPT = (
     (r"/", "index.html", ()),
     (rf"/benchmarks/{_SLUG}", "/index.html", _BOARD),
-    (rf"/benchmarks/{_SLUG}/about", "/index.html", ("phase",)),
+    (rf"/benchmarks/{_SLUG}/(about|report)", "/index.html", ("phase",)),
+    (rf"/benchmarks/{_SLUG}/report/\d+/[\w-]+\.(svg|pdf|csv|tex|json|zip)", "", ()),
     (rf"/benchmarks/{_SLUG}/(files|pages/[\w-]+)", "/index.html", ()),
     (rf"/benchmarks/{_SLUG}/announcements", "/index.html", ("offset",)),
     (rf"/benchmarks/{_SLUG}/announcements\.atom", "", ()),

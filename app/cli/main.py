@@ -13,6 +13,7 @@ from . import (
     comparing,
     mail,
     own_entries,
+    reports,
     scoring,
     serving,
     standings,
@@ -42,7 +43,7 @@ app = typer.Typer(
 )
 for commands in (serving, backup, benchmarks, reveal, labels, data_files, announcements):
     app.add_typer(commands.app)
-for commands in (organisers, entries, exports, users, mail):
+for commands in (organisers, entries, exports, reports, users, mail):
     app.add_typer(commands.app)
 for commands in (submitting, standings, own_entries, scoring, comparing, baselines, training):
     app.add_typer(commands.app)

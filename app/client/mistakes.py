@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..analysis.wrong_answers import classes_side_by_side, is_wrong
 from ..core.cells import Cells, cell_text
 from ..core.errors import InvalidFiles, Refusal
 from ..core.rows import Answers, Ids
@@ -19,7 +20,6 @@ from ..labels.inputs import order_of_labels, read_with_inputs, text_layout
 from ..labels.spans import spans_of
 from ..labels.table import LabelTable
 from .offline import OwnLabels
-from .wrong_answers import classes_side_by_side, is_wrong
 
 Confusion = dict[str, dict[str, int]]
 """By label, how often each class was predicted."""

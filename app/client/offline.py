@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 
+from ..analysis.wrong_answers import better_reading
 from ..core.errors import InvalidFiles, Problem, Refusal, ScoringFailed
 from ..core.file_trees import Files, digest_of
 from ..core.rows import Answers, Labels
@@ -25,7 +26,6 @@ from ..scoring.results import Scores
 from ..spec.benchmark import BenchmarkSpec
 from ..spec.file import PRESETS, load_spec, parse_spec
 from .in_memory import AnyPath, Data, as_source, is_path, paths_in, prediction_sources
-from .wrong_answers import better_reading
 
 _FOR_ORGANISERS = ("labels_follow_ids",)
 

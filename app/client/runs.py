@@ -40,9 +40,8 @@ class Runs(BaseModel):
 
 
 def score_runs(gold: OwnLabels, runs: Mapping[str, Data], label_order: str | None) -> Runs:
-    readings = {name: _read(gold, name, each, label_order) for name, each in runs.items()}
+    readings, warnings = read_runs(gold, runs, label_order)
     scores = list(map(gold.score, readings.values()))
-    warnings = _warnings(readings)
     tasks = {}
     for task in gold.spec.tasks:
         if not (results := [each.tasks[task.name] for each in scores if task.name in each.tasks]):
@@ -60,6 +59,13 @@ def score_runs(gold: OwnLabels, runs: Mapping[str, Data], label_order: str | Non
     overall = [each.overall.value for each in scores if each.overall]
     whole = Spread.of(overall) if len(overall) == len(scores) else None
     return Runs(runs=list(runs), overall=whole, tasks=tasks, warnings=gold.warnings + warnings)
+
+
+def read_runs(
+    gold: OwnLabels, runs: Mapping[str, Data], label_order: str | None
+) -> tuple[dict[str, Reading], list[Problem]]:
+    readings = {name: _read(gold, name, each, label_order) for name, each in runs.items()}
+    return readings, _warnings(readings)
 
 
 def _warnings(readings: Mapping[str, Reading]) -> list[Problem]:

@@ -83,11 +83,17 @@ def latex_line(cells: Iterable[str]) -> str:
 
 
 def latex_table(
-    alignment: str, headers: Sequence[tuple[str, str]], lines: Iterable[str], caption: str
+    alignment: str,
+    headers: Sequence[Sequence[str]],
+    lines: Iterable[str],
+    caption: str,
+    *,
+    is_wide: bool = True,
 ) -> str:
-    """Each column has two lines of header. `alignment` is that of the first ones, the names."""
+    """Each column has its lines of header. `alignment` is that of the first ones, the names."""
+    environment = "{table*}" if is_wide else "{table}"
     parts = [
-        r"\begin{table*}",
+        rf"\begin{environment}",
         r"\centering",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment.ljust(len(headers), 'c')}}}",
@@ -98,6 +104,6 @@ def latex_table(
         r"\bottomrule",
         r"\end{tabular}}",
         rf"\caption{{{caption}}}",
-        r"\end{table*}",
+        rf"\end{environment}",
     ]
     return "\n".join(parts) + "\n"

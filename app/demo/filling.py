@@ -31,6 +31,7 @@ from ..spec.writing import write_submission
 from ..submissions.details import UploadOptions
 from ..submissions.submit import submit
 from ..submissions.upload import Upload
+from .finished_contest import add_finished_contest
 from .generated import generate_labels, generate_predictions, generate_truth
 from .random_answers import made_up_rows
 
@@ -91,14 +92,16 @@ def fill(database: Database, settings: Settings, zip_folder: Path) -> Demo:
             submit(database, settings, teams[team], upload)
         zips[slug] = zip_folder / f"{slug}-submission.zip"
         zips[slug].write_bytes(_submission(spec, truths, 0.8, random))
-    return Demo(password, token, _add_organiser(database, slug), zips)
+    finished = add_finished_contest(database, settings, list(teams.values()), random)
+    return Demo(password, token, _add_organiser(database, slug, finished), zips)
 
 
-def _add_organiser(database: Database, slug: str) -> str:
+def _add_organiser(database: Database, slug: str, finished: str) -> str:
     with database.write() as session:
         user = create_user(session, ORGANISER_NAME)
         user.may_host = True
-        add_organiser(session, COMMAND_LINE, slug, user.name)
+        for each in (slug, finished):
+            add_organiser(session, COMMAND_LINE, each, user.name)
         announce(session, COMMAND_LINE, slug, "The test phase is open for all five tasks.")
         return f"{sign_in_link(session, user.id)}?next=/organise/{slug}"
 

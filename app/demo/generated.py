@@ -5,12 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.rows import Answers, Labels, placed
+from ..core.text import column_key
 from ..kinds.contract import Task
 from .random_answers import as_labels, made_up_rows, random_answers
 
 SPLIT = "generated"
 
-_TAGS_PER_CATEGORY = 3
+_TAGS = {
+    "lexicalsemantics": ("Lexical entailment", "Named entities", "Quantifiers"),
+    "predicateargumentstructure": ("Active/Passive", "Core args", "Relative clauses"),
+    "logic": ("Conditionals", "Double negation", "Negation"),
+    "knowledge": ("Common sense", "World knowledge"),
+    "genre": ("forums", "news", "reviews"),
+    "product": ("books", "clothing", "electronics", "kitchen"),
+}
 
 
 def generate_truth(task: Task, random: np.random.Generator) -> Answers:
@@ -27,10 +35,10 @@ def generate_labels(task: Task, truth: Answers, random: np.random.Generator) -> 
     slices = {}
     for category in task.tags:
         # Most rows of a diagnostic set have no tag in a given category.
-        tag = random.integers(_TAGS_PER_CATEGORY * (1 if task.is_counted else 3), size=len(truth))
-        slices[category] = np.flatnonzero(tag < _TAGS_PER_CATEGORY)
-        for number in range(_TAGS_PER_CATEGORY):
-            slices[f"{category}/Generated tag {number + 1}"] = np.flatnonzero(tag == number)
+        names = _TAGS[column_key(category)]
+        tag = random.integers(len(names) * (1 if task.is_counted else 3), size=len(truth))
+        slices[category] = np.flatnonzero(tag < len(names))
+        slices |= {f"{category}/{x}": np.flatnonzero(tag == at) for at, x in enumerate(names)}
     rows = replace(made_up_rows(task, len(truth)), split=SPLIT)
     return Labels(rows, as_labels(task, truth), slices)
 

@@ -11,6 +11,7 @@ from ..db.engine import Database
 from ..db.schema import open_database
 from ..http.logs import configure_logging
 from ..organising.job_runs import due_changes, run_change
+from ..organising.reports.jobs import due_reports, run_report
 from ..organising.scorers.entry_runs import due_entries, score_entry
 from ..organising.scorers.probes import Heartbeat, due_probes, run_probe
 from ..workers.queues import Queue, Runner
@@ -22,6 +23,7 @@ def job_runner(database: Database, settings: Settings) -> Runner:
         Queue("changes", settings.jobs, due_changes, partial(run_change, database)),
         Queue("entries", settings.jobs, due_entries, partial(score_entry, database)),
         Queue("probes", 1, due_probes, partial(run_probe, database)),
+        Queue("reports", min(settings.jobs, 2), due_reports, partial(run_report, database)),
         # With a slot of its own, so that a link to set a password waits for no rescoring.
         Queue("mail", 1, due_mail, Mailer(database, settings).send_what_is_due),
     ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.errors import InvalidFiles, Problem
 from ..core.file_trees import files_in
-from ..core.rows import Answers, Labels, Mask, Positions
+from ..core.rows import Answers, Ids, Labels, Mask, Positions
 from ..kinds.contract import Task
 from ..kinds.label_fit import averaged_slices
 from ..kinds.own_scorers import running_scorers
@@ -25,6 +25,7 @@ class PreparedLabels:
 
     def __init__(self, task: Task, labels: Labels, selected: Mask, seed: int) -> None:
         self.task = task
+        self._every_id = labels.rows.ids
         self._rows = None if selected.all() else np.flatnonzero(selected)
         units = task.units(labels.rows)
         place = np.cumsum(selected) - 1
@@ -38,6 +39,10 @@ class PreparedLabels:
             task, self.select(labels.answers), None if units is None else units[selected], strata
         )
         self._resampler = Resampler(seed, self.grader.units)
+
+    @property
+    def ids(self) -> Ids:
+        return self._every_id if self._rows is None else self._every_id[self._rows]
 
     def select(self, answers: Answers) -> Answers:
         return answers if self._rows is None else answers.take(self._rows)
@@ -72,6 +77,16 @@ class PreparedLabels:
             metric_versions={metric.name: metric.version for metric in self.grader.metrics},
         )
         return TaskGrade(result=result, variance=resampled[-1].var())
+
+    def shared_resamples(self, taken: Answers) -> Values:
+        """Return the task's score, and then its score on resamples that all predictions share."""
+        measured = self.grader.measured(taken)
+        draws = self._resampler.of_units(measured.tally)
+        resampled = [
+            measured.under(x if measured.weighs_units else measured.by_cell(x)) for x in draws
+        ]
+        values = np.column_stack([measured.values(), *resampled])
+        return np.asarray(self.task.score_of(values[self.grader.ranking].mean(axis=0)))
 
     def _by_program(self, upload: Answers) -> TaskGrade:
         reference = files_in(self.grader.gold)

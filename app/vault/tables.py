@@ -1,13 +1,16 @@
 """The tables that give gold labels away."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
-from sqlalchemy import JSON, BigInteger
+from sqlalchemy import JSON, BigInteger, ForeignKeyConstraint, Text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from ..db.base import Base, now
 from ..db.tables import owned_by
+
+Edition = Literal["organisers", "without_rows", "public", "similar"]
+"""`without_rows` lists no suspect rows, and `similar` is only the dashboard's similar entries."""
 
 
 class BenchmarkSecret(Base):
@@ -80,3 +83,38 @@ class ScorerProbe(Base):
     functions: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     failure: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class StoredReport(Base):
+    """One edition of a phase's report. A row of the public edition means that it is published."""
+
+    __tablename__ = "vault_reports"
+    phase_id: Mapped[int] = owned_by("phases.id", primary_key=True)
+    edition: Mapped[Edition] = mapped_column(Text, primary_key=True)
+    asked_at: Mapped[datetime | None]
+    """Set while a job is to make it anew."""
+    starts: Mapped[int] = mapped_column(default=0)
+    made_at: Mapped[datetime | None]
+    basis: Mapped[str] = mapped_column(default="")
+    """A digest of what it was made from, or failed on."""
+    checked_version: Mapped[str | None]
+    """The version of the benchmark's pages at which `basis` last held."""
+    failure: Mapped[str | None]
+    findings: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict)
+    """What other pages show of it."""
+    body: Mapped[str] = mapped_column(default="", deferred=True)
+
+
+class ReportFile(Base):
+    __tablename__ = "vault_report_files"
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ["phase_id", "edition"],
+            ["vault_reports.phase_id", "vault_reports.edition"],
+            ondelete="CASCADE",
+        ),
+    )
+    phase_id: Mapped[int] = mapped_column(primary_key=True)
+    edition: Mapped[Edition] = mapped_column(Text, primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    content: Mapped[bytes]

@@ -11,6 +11,7 @@ from ..db.organiser_tables import Announcement
 from ..db.page_versions import version_of
 from ..db.recent import Recent
 from ..organising.content.announcements import announcements_of
+from ..organising.reports.editions import published_phases
 from ..submissions.data_files import files_to_list
 from ..submissions.rules.registration import OwnRegistration, registration_of
 
@@ -20,19 +21,21 @@ class Frame:
     announcement: Announcement | None
     """The latest."""
     has_files: bool
+    has_report: bool
     registration: OwnRegistration | None
     """None for a visitor and for an organiser."""
 
 
-_shared: Recent[tuple[Announcement | None, bool]] = Recent(1024)
+_shared: Recent[tuple[Announcement | None, bool, bool]] = Recent(1024)
 
 
 def frame_of(session: Session, caller: Caller | None, benchmark: Benchmark) -> Frame:
-    def load() -> tuple[Announcement | None, bool]:
+    def load() -> tuple[Announcement | None, bool, bool]:
         latest = next(iter(announcements_of(session, benchmark, limit=1)), None)
         if latest:
             session.expunge(latest)  # other requests will read it
-        return latest, bool(files_to_list(session, caller, benchmark))
+        files = files_to_list(session, caller, benchmark)
+        return latest, bool(files), bool(published_phases(session, benchmark))
 
     is_organiser = oversees(caller, benchmark.id)
     shared = _shared.get((benchmark.id, is_organiser), load, version_of(session, benchmark.id))

@@ -13,7 +13,7 @@ from goldboard.db.tables import (
     TaskFinal,
     UsedGrant,
 )
-from goldboard.vault.tables import ScorerProbe, ScorerRun, StoredScorer
+from goldboard.vault.tables import ReportFile, ScorerProbe, ScorerRun, StoredReport, StoredScorer
 from tests.support import toy
 from tests.support.accounts import turn_second_factor_on
 from tests.support.organising import waiting_fix
@@ -66,6 +66,10 @@ def _add_traces(site, entry_id):
         session.add(
             StoredScorer(benchmark_id=benchmark_id, version="1", functions={}, packed=b"\0")
         )
+        report = {"phase_id": session.scalar(select(PhaseRecord.id)), "edition": "organisers"}
+        session.add(StoredReport(**report, made_at=now(), findings={"clusters": {"": [1]}}))
+        session.flush()
+        session.add(ReportFile(**report, name="standings.pdf", content=b"%PDF\0"))
         session.add(Mail(id="1", created_at=now(), **letter))
 
 

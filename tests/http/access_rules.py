@@ -48,6 +48,8 @@ ACCESS_RULES = {
     "GET /static/{path}": everyone(200),
     "GET /benchmarks/{slug}": everyone(200),
     "GET /benchmarks/{slug}/about": everyone(200),
+    "GET /benchmarks/{slug}/report": everyone(404),  # since none is published
+    "GET /benchmarks/{slug}/report/{phase_id}/{name}": everyone(404),
     "GET /benchmarks/{slug}/embed": everyone(200),
     "GET /benchmarks/{slug}/sample.zip": everyone(200),
     "GET /benchmarks/{slug}/pages/{name}": everyone(200),
@@ -188,6 +190,11 @@ ORGANISER_RULES = {
     f"POST {OWN_PAGES}/organisers/{{action}}": 303,
     f"POST {OWN_PAGES}/discard-trials": 303,
     f"POST {OWN_PAGES}/reveal": 303,
+    f"GET {OWN_PAGES}/report": 200,
+    f"GET {OWN_PAGES}/report/{{phase_id}}/{{name}}": 404,  # since none is made yet
+    f"POST {OWN_PAGES}/report/unpublish": 303,
+    f"POST {OWN_PAGES}/report/publish": 303,
+    f"POST {OWN_PAGES}/report": 303,
     f"POST {OWN_PAGES}/delete": 409,  # since it has entrants' entries
     f"GET {BENCHMARK}/benchmark.toml": 200,
     f"GET {BENCHMARK}/export.csv": 200,

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import goldboard
-from goldboard.client.wrong_answers import is_wrong
+from goldboard.analysis.wrong_answers import is_wrong
 from goldboard.core.rows import Labels, differ, placed
 from goldboard.db.packing import pack, unpack
 from goldboard.demo.random_answers import as_labels, made_up_rows, random_answers

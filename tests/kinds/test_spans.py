@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from goldboard.client.wrong_answers import is_wrong
+from goldboard.analysis.wrong_answers import is_wrong
 from tests.kinds.files import OneTask, load_refusal
 from tests.kinds.test_reference_tools import SEEDS, assert_scores
 from tests.support.files import json_lines

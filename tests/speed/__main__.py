@@ -14,6 +14,7 @@ from tests.speed import (
     language_models,
     organisers,
     real_benchmarks,
+    reports,
     rush,
     scorers,
     uploads,
@@ -33,6 +34,7 @@ PARTS = {
     "boards": lambda new_site: boards.large_boards(new_site()),
     "sharing": lambda new_site: boards.shared_work(new_site()),
     "compare": lambda new_site: real_benchmarks.paired_test(new_site()),
+    "report": reports.many_teams,
     "scorer": lambda new_site: [
         scorers.against_the_program_alone(new_site(), "Postgres"),
         scorers.against_the_program_alone(new_site(on_postgres=False), "SQLite"),

@@ -19,6 +19,7 @@ from ...spec.editing import with_value
 from ..entries.lists import WAITING, entry_list, in_benchmark
 from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
 from .answers import OWN_PAGES, after_saving, back_to, refused_on
+from .reports import similar_entries
 
 router = APIRouter(prefix=OWN_PAGES)
 
@@ -35,6 +36,7 @@ def _dashboard(page: Page, slug: str, refusal: Refusal | None = None) -> Respons
         benchmark=benchmark,
         figures=figures,
         jobs=jobs,
+        similar=similar_entries(page, benchmark),
         trials=trials,
         waiting=waiting,
     )

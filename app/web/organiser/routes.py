@@ -4,7 +4,18 @@ from fastapi import APIRouter, Depends
 
 from ...access import benchmark_to_organise
 from ..page import CurrentPage
-from . import changes, content, dashboard, entries, labels, people, scorers, settings, starting
+from . import (
+    changes,
+    content,
+    dashboard,
+    entries,
+    labels,
+    people,
+    reports,
+    scorers,
+    settings,
+    starting,
+)
 
 
 def _organisers_only(slug: str, page: CurrentPage) -> None:
@@ -14,5 +25,5 @@ def _organisers_only(slug: str, page: CurrentPage) -> None:
 
 router = APIRouter()
 router.include_router(starting.router)
-for pages in (dashboard, settings, labels, scorers, changes, content, entries, people):
+for pages in (dashboard, settings, labels, scorers, changes, content, entries, people, reports):
     router.include_router(pages.router, dependencies=[Depends(_organisers_only)])

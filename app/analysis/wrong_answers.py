@@ -1,9 +1,11 @@
 """What a wrong answer is, for each kind. Only someone who has the labels is told."""
 
 from functools import singledispatch
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ..core.rows import Answers, Mask, as_numpy
 from ..core.text import clean
@@ -43,7 +45,7 @@ def _is_no_exact_match(task: Text, gold: Answers, predicted: Answers) -> Mask:
 
 @is_wrong.register
 def _has_another_class(task: Classification, gold: Answers, predicted: Answers) -> Mask:
-    labels, answers = (task.to_python(each) for each in _by_sample(task, gold, predicted))
+    labels, answers = class_numbers(task, gold, predicted)
     return np.asarray((labels != answers).reshape(len(gold), -1).any(axis=1))
 
 
@@ -71,6 +73,14 @@ def _marks_other_text(task: Spans, gold: Answers, predicted: Answers) -> Mask:
     return task.differing_rows(gold, predicted)
 
 
+def class_numbers(
+    task: TaskWithClasses, gold: Answers, predicted: Answers
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return the label and the answer of each row or sample. No answer follows the last class."""
+    gold, predicted = _by_sample(task, gold, _hard(task, predicted))
+    return as_numpy(gold), as_numpy(predicted.fill_null(len(task.classes)))
+
+
 def classes_side_by_side(
     task: Task, gold: Answers, predicted: Answers
 ) -> tuple[list[str], list[str]] | None:
@@ -78,8 +88,11 @@ def classes_side_by_side(
     if isinstance(task, Sequence):
         return gold.flatten().to_pylist(), predicted.flatten().to_pylist()
     if isinstance(task, TaskWithClasses):
-        gold, predicted = _by_sample(task, gold, predicted)
-        return task.to_python(gold).tolist(), task.to_python(_hard(task, predicted)).tolist()
+        names, (labels, answers) = (
+            np.array([*task.classes, ""]),
+            class_numbers(task, gold, predicted),
+        )
+        return names[labels].tolist(), names[answers].tolist()
     return None
 
 

@@ -1,0 +1,1 @@
+"""The findings as sections, tables and figures, and those as files."""

@@ -1,0 +1,126 @@
+"""A phase's entries as the systems of a report, as its readers may see them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, case, select
+from sqlalchemy.orm import Session
+
+from ...analysis.inputs import Contest, Details, Sent, System
+from ...benchmarks.model import Benchmark, Phase
+from ...db.tables import IS_SCORED, OVERALL, Prediction, Score, Submission, Team
+from ...leaderboard.deadlines import on_time
+from ...leaderboard.entries import entries_by_id
+from ...leaderboard.finals import finals_of
+from ...leaderboard.standings import Board
+from ...leaderboard.views import BoardView, Entry
+from ...leaderboard.visibility import LISTED, Viewer
+from ...scoring.results import Scores
+from ..benchmark.hosting import IS_TRIAL
+
+LATEST_COMPARED = 200
+"""The dashboard compares this many of the latest entries, besides those that would be finals."""
+
+
+def contests_of_phase(
+    session: Session, viewer: Viewer, benchmark: Benchmark, phase: Phase
+) -> list[Contest]:
+    """Return each contest that has a ranked system."""
+    finals = {} if phase.is_revealed else finals_of(session, benchmark, phase)
+    contests = []
+    for name in benchmark.contests:
+        task, history = name or None, _history(session, viewer, phase, name)
+        if phase.is_revealed:
+            board = Board(session, viewer, benchmark, BoardView(phase=phase.name, task=task))
+            ids = [each for batch, _ in board.batches(1000, paged=False) for each in batch]
+        else:
+            ids = [
+                each.id
+                for each in history
+                if each.id in finals and name in finals[each.id].contests
+            ]
+        entries = entries_by_id(session, viewer, benchmark, ids, with_slices=True, only_task=task)
+        counts = Counter(each.team for each in history)
+        sent = {each.id: counts[each.team] for each in history if viewer.caller}
+        systems = [
+            _system(id, entry, place, sent.get(id))
+            for place, (id, entry) in enumerate(zip(ids, entries, strict=True), start=1)
+        ]
+        teams = {team: at for at, team in enumerate(counts)}
+        days = [Sent(each.submitted_at.date(), teams[each.team], each.value) for each in history]
+        contest = Contest.of(benchmark.spec, task, systems, days)
+        if not phase.is_revealed:
+            contest = replace(contest, systems=_best_of_each_team(contest.systems))
+        if any(each.scores.figure(task) for each in contest.systems):
+            contests.append(contest)
+    return contests
+
+
+def entries_to_compare(
+    session: Session, benchmark: Benchmark, phase: Phase
+) -> dict[str, list[System]]:
+    """Return, by task, the entries among which the dashboard looks for copies."""
+    query = select(Submission.id, Submission.name, Team.name).join(Team).where(_counts_in(phase))
+    entries = session.execute(query.order_by(Submission.submitted_at, Submission.id)).all()
+    wanted = {
+        *finals_of(session, benchmark, phase),
+        *(each[0] for each in entries[-LATEST_COMPARED:]),
+    }
+    answers = (
+        select(Prediction.submission_id, Prediction.task).join(Submission).where(_counts_in(phase))
+    )
+    answered = set(session.execute(answers).tuples())
+    systems = [System(id, name, Scores(), team) for id, name, team in entries if id in wanted]
+    by_task = {
+        task.name: [each for each in systems if (each.key, task.name) in answered]
+        for task in benchmark.open_tasks(phase)
+    }
+    return {task: own for task, own in by_task.items() if len({each.team for each in own}) > 1}
+
+
+def _counts_in(phase: Phase) -> ColumnElement[bool]:
+    is_present = IS_SCORED & ~Submission.hidden & ~Submission.withdrawn & ~IS_TRIAL
+    return (Submission.phase_id == phase.id) & is_present & on_time(phase)
+
+
+def _history(session: Session, viewer: Viewer, phase: Phase, contest: str) -> Sequence[Row[Any]]:
+    """Return the contest's entries, the oldest first, each with its team and its live score."""
+    team: Any = Submission.team_id
+    query = select(Submission.id, Submission.submitted_at, Score.value).where(_counts_in(phase))
+    if viewer.caller is None:  # to whom a team's anonymous entries are another team's
+        query, team = query.where(LISTED), case((Submission.anonymous, -team), else_=team)
+    score = (
+        (Score.submission_id == Submission.id) & (Score.part == "live") & (Score.task == contest)
+    )
+    query = query.select_from(Submission).join(Score, score, isouter=contest == OVERALL)
+    ordered = query.add_columns(team.label("team")).order_by(Submission.submitted_at, Submission.id)
+    return session.execute(ordered).all()
+
+
+def _system(id: str, entry: Entry, place: int, entries_sent: int | None) -> System:
+    deciding = Scores(overall=entry.deciding.overall, tasks=entry.deciding.tasks)
+    if entry.id is None:
+        return System(id, f"Private entry {place}", deciding)
+    withheld = "private" if entry.visibility != "public" else "anonymous" * entry.anonymous
+    return System(
+        id,
+        entry.name or "",
+        deciding,
+        team=entry.team or "Anonymous",
+        is_baseline=entry.baseline,
+        withheld=withheld if entry.team else "",
+        live=Scores(overall=entry.overall, tasks=entry.tasks) if entry.holdout else None,
+        entries_sent=entries_sent,
+        details=Details(entry.description, entry.model_url, entry.parameter_count, entry.fields),
+        page_url=entry.page_url,
+    )
+
+
+def _best_of_each_team(best_first: Sequence[System]) -> list[System]:
+    """Keep each team's best final, and every baseline."""
+    best: dict[tuple[bool, str], System] = {}
+    for each in best_first:
+        best.setdefault((each.is_baseline, each.key if each.is_baseline else each.owner), each)
+    return list(best.values())
