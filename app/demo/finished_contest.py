@@ -82,14 +82,11 @@ def add_finished_contest(
     apply_change(LabelLoad(database, COMMAND_LINE, benchmark, phase, labels, note))
     rows = {name: each.rows for name, each in labels.items()}
     for team, (name, _, days) in zip(teams, _ENTRIES, strict=True):
-        details = {"name": name, "description": "Generated answers.", "public": True}
-        options = UploadOptions.model_validate(
-            details | {"fields": {"weights": "open" if days % 2 else "closed"}}
-        )
+        options = UploadOptions(name=name, description="Generated answers.", public=True)
         files = [NamedFile("answers.zip", write_submission(spec, rows, sent[name]))]
-        submit(
-            database, settings, team, Upload(spec.slug, files, options, closes - timedelta(days))
-        )
+        stated = {"fields.weights": "closed" if "prompt" in name else "open"}
+        upload = Upload(spec.slug, files, options, closes - timedelta(days), others=stated)
+        submit(database, settings, team, upload)
     reveal(database, COMMAND_LINE, spec.slug, None)
     publish_now(database, spec.slug, None)
     with database.write() as session:

@@ -37,13 +37,8 @@ def test_two_systems_are_parted_when_the_exact_sign_test_parts_them(only_a, only
 def test_a_line_needs_all_above_to_beat_all_below_and_more_pairs_raise_the_bar():
     best, worse = wrong_on((0, 10)), wrong_on((10, 36))
     assert clusters(best, worse) == [1, 2]
-    assert clusters(best, worse, *(wrong_on((0, 300 + 100 * n)) for n in range(3))) == [
-        1,
-        1,
-        2,
-        3,
-        4,
-    ]
+    equals = (wrong_on((start, start + 200)) for start in (100, 300, 500, 700))
+    assert clusters(best, worse, *equals) == [1, 1, 2, 2, 2, 2]
     # The first beats the third, and the second lies between them.
     assert clusters(best, wrong_on((100, 125)), wrong_on((200, 240))) == [1, 1, 1]
 
@@ -52,7 +47,7 @@ def test_holms_correction_and_the_ranks_over_resamples():
     draws = np.random.default_rng(0).normal(size=(3, 20_000))
     scores = np.array([6.0, 3, 0])
     found = significance(np.arange(1, 4), scores, scores[:, None] + draws, np.full((3, 3), 10**12))
-    # Each difference has the deviation √2. By the normal table, 3 has p = 0.0339 and 6 has 0.000022.
+    # Each difference deviates by √2. In the normal table, 3 has p = 0.0339 and 6 has 0.000022.
     assert found.p_values[[0, 1, 0], [1, 2, 2]] == pytest.approx(
         [0.0678, 0.0678, 0.000066], rel=0.2
     )
@@ -118,4 +113,6 @@ def test_every_kind_gets_its_clusters_and_its_copy_flagged(kind):
     assert [each.cluster for each in found.systems] == [1, 1, 1, 2, 2]
     assert ["weak", "copy"] in [each["systems"] for each in found.similar]
     assert {row["id"] for row in found.suspect_rows} <= {ROWS - 2, ROWS - 1}
-    assert any("The suspect rows" in each for each in found.left_out) == (kind == "generation")
+    assert any("Many texts can be right" in each for each in found.left_out) == (
+        kind == "generation"
+    )

@@ -146,8 +146,10 @@ def live_against_held_out(
     (_, live, final), marked = np.array(points).T, np.array(flagged)
     axes.plot(live[~marked], final[~marked], "o", color=_MID, markersize=3)
     axes.plot(live[marked], final[marked], "k^", markersize=5)
+    room = 0.05 * np.ptp([live, final])
     for (rank, x, y), is_flagged in zip(points, flagged, strict=True):
-        if is_flagged or len(points) <= 15 or rank == 1:
+        # A number among other points would seem to be any of theirs.
+        if is_flagged or np.count_nonzero(np.hypot(live - x, final - y) <= room) == 1:
             axes.annotate(str(rank), (x, y), (3, -7), textcoords="offset points")
     ends = min(axes.get_xlim()[0], axes.get_ylim()[0]), max(axes.get_xlim()[1], axes.get_ylim()[1])
     axes.plot(ends, ends, color="0.7", linewidth=0.6, zorder=0)

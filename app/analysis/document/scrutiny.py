@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from ...core.text import clean, counted
@@ -11,7 +12,7 @@ from ..tasks import NO_ROWS, Similar, SuspectRow
 from .context import Context, by_reason
 from .model import Cell, Link, Section, Table, percent
 
-_ROWS_SHOWN = 40
+_ROWS_SHOWN = 20
 
 NO_VERDICT = (
     "A flag is for a person to look at, and no verdict: two teams may have run the same public "
@@ -75,7 +76,8 @@ def suspect_labels(context: Context, listed_rows: Sequence[SuspectRow]) -> Secti
 
 def _written(answer: Any) -> str:
     if isinstance(answer, tuple | list) and all(isinstance(each, str) for each in answer):
-        return clean(", ".join(answer))
+        runs = ((item, len(list(own))) for item, own in groupby(answer))  # as of a sentence's tags
+        return clean(", ".join(item + f" ×{count}" * (count > 1) for item, count in runs))
     if isinstance(answer, float):
         return f"{answer:g}"
     return clean(answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False))

@@ -5,7 +5,7 @@ from statistics import NormalDist, median
 
 import numpy as np
 
-from ...core.text import counted, listed
+from ...core.text import listed
 from ...scoring.comparison import SIGNIFICANCE_LEVEL
 from ...scoring.results import Figure
 from ..significance import Significance, ranks_of
@@ -62,7 +62,9 @@ def standings(context: Context) -> Section:
 def _verdict(context: Context, test: Significance) -> str:
     systems, clusters = context.main.systems, int(test.clusters[-1])
     leader, unbeaten = context.label(systems[0]), np.flatnonzero(~test.beats[0])[1:]
-    words = f"The {len(systems):,} systems fall into {counted(clusters, 'cluster')}. "
+    words = f"The {len(systems):,} systems fall into {clusters:,} clusters. "
+    if clusters == 1:
+        words = f"No line can be drawn between the {len(systems):,} systems. "
     if not len(unbeaten):
         return words + f"{leader} is significantly better than every other."
     rivals = context.labels(systems[at] for at in unbeaten)

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
+from itertools import accumulate, compress, groupby
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -24,7 +25,7 @@ from .model import Cell, Chapter, Chart, Link, Table
 
 _LONGEST_NAME, _LONGEST_PROSE = 50, 300
 _CHARACTERS_IN_A_COLUMN = 68  # more would be set too small to read
-_COLUMNS_ON_A_PAGE, _PROSE_ROWS_ON_A_PAGE = 13, 8
+_CHARACTERS_IN_A_LINE_OF_PROSE, _COLUMNS_ON_A_PAGE = 36, 13
 
 _templates = Environment(
     loader=FileSystemLoader(bundled("templates")),
@@ -83,18 +84,21 @@ def _latex_pages(table: Table) -> Iterator[str]:
         "p{6cm}" if x else "r" if y else "l"
         for x, y in zip(is_prose, table.is_numeric, strict=True)
     ]
-    height = _PROSE_ROWS_ON_A_PAGE if any(is_prose) else LATEX_ROWS_ON_A_PAGE
+    longest = (max(map(len, compress(row, is_prose)), default=0) for row in rows)
+    ends = accumulate(each // _CHARACTERS_IN_A_LINE_OF_PROSE + 1 for each in longest)
+    pages = [(each - 1) // LATEX_ROWS_ON_A_PAGE for each in ends]
     caption = latex_text(table.shown_caption)
     for left in range(1, max(len(kinds), 2), _COLUMNS_ON_A_PAGE):
         columns = [0, *range(len(kinds))[left : left + _COLUMNS_ON_A_PAGE]]
         widths = (max(len(row[at]) for row in (table.headers, *rows)) + 2 for at in columns)
         is_wide = sum(widths) > _CHARACTERS_IN_A_COLUMN
         headers = [[latex_text(table.headers[at])] for at in columns]
-        for top in range(0, len(rows), height):
+        for _, group in groupby(range(len(rows)), pages.__getitem__):
+            top = (places := list(group))[0]
             lines = (
                 "\\midrule\n" * (at > top and at in table.lines_above)
                 + latex_line(rows[at][column] for column in columns)
-                for at in range(len(rows))[top : top + height]
+                for at in places
             )
             words = caption + " Continued." * (top > 0 or left > 1)
             alignment = "".join(kinds[at] for at in columns)

@@ -71,7 +71,7 @@ def entries_to_compare(
     answers = (
         select(Prediction.submission_id, Prediction.task).join(Submission).where(_counts_in(phase))
     )
-    answered = set(session.execute(answers).tuples())
+    answered = set(map(tuple, session.execute(answers)))
     systems = [System(id, name, Scores(), team) for id, name, team in entries if id in wanted]
     by_task = {
         task.name: [each for each in systems if (each.key, task.name) in answered]
