@@ -29,6 +29,12 @@ def page(name):
     return PAGES[ROOT / "docs" / name]
 
 
+def assert_shows(output, text):
+    for line in text.splitlines():
+        words = (".*" if word == "…" else re.escape(word) for word in line.split())
+        assert re.search(" +".join(words), output), output
+
+
 @pytest.mark.slow
 def test_the_shared_task_from_the_command_line_runs_and_prints_what_it_says(site):
     blocks = re.findall(r"```(sh|text)\n(.*?)```", page("command-line.md"), re.DOTALL)
@@ -48,23 +54,19 @@ def test_the_shared_task_from_the_command_line_runs_and_prints_what_it_says(site
                 )
                 assert done.returncode == 0, done.stdout
                 continue
-            for line in text.splitlines():
-                words = (".*" if word == "…" else re.escape(word) for word in line.split())
-                assert re.search(" +".join(words), done.stdout), done.stdout
+            assert_shows(done.stdout, text)
     assert (site.folder / "public-site" / "index.html").exists()
 
 
-@pytest.mark.parametrize(
-    ("script", "shown"),
-    re.findall(r"```sh\n(.*?)```\n\n```text\n(.*?)\n```", page("kinds.md"), re.DOTALL),
-    ids=lambda text: text.split()[2] if text.startswith("cat") else "",
-)
-def test_the_example_of_a_kind_prints_what_it_says(script, shown, tmp_path, monkeypatch):
+def test_the_examples_of_the_kinds_print_what_they_say(tmp_path, monkeypatch):
+    script, shown = re.findall(r"```(?:sh|text)\n(.*?)```", page("kinds.md"), re.DOTALL)
+    assert set(re.findall('kind = "(.*)"', script)) == KINDS.keys() - {"custom", "program"}
     files, _, command = script.rpartition("goldboard ")
     monkeypatch.chdir(tmp_path)
     subprocess.run(["bash", "-ec", files], check=True)
     outcome = run_command({}, *command.split())
-    assert shown in outcome.out and "warning" not in outcome.err
+    assert_shows(outcome.out, shown)
+    assert "warning" not in outcome.err
 
 
 def test_the_example_of_a_plug_in_scores(new_site):
