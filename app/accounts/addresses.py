@@ -8,6 +8,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from ..core.errors import Conflict, Forbidden, NotSignedIn, Refusal
+from ..core.network import ascii_domain
 from ..core.settings import Settings
 from ..core.text import quoted
 from ..db.account_tables import Mail
@@ -17,7 +18,7 @@ from ..mail.outbox import Letter, Recipient, post
 from . import throttle
 from .callers import Caller, require_fresh_sign_in
 from .enrolments import claim_entries
-from .links import dead_link, find_link, revoke_password_link
+from .links import DeadLink, find_link, revoke_password_link
 
 MAILS_PER_HOUR = 5
 """That a stranger can cause to one address."""
@@ -38,16 +39,13 @@ def normal_address(typed: str) -> str | None:
     """In lower case, and with its domain as mail servers spell it. None if it is no address."""
     text = typed[:1000].strip().removeprefix("mailto:")
     in_brackets = re.fullmatch(r"[^<>]*<([^<>]*)>", text)
-    mailbox, _, domain = (in_brackets[1] if in_brackets else text).lower().rpartition("@")
+    mailbox, _, domain = (in_brackets[1] if in_brackets else text).rpartition("@")
     try:
-        address = f"{mailbox}@{domain.encode('idna').decode()}"
+        address = f"{mailbox}@{ascii_domain(domain)}"
     except UnicodeError:
         return None
-    return (
-        address
-        if len(address) <= 254 and _ADDRESS.fullmatch(address) and "=?" not in address
-        else None
-    )
+    is_address = len(address) <= 254 and _ADDRESS.fullmatch(address) and "=?" not in address
+    return address.lower() if is_address else None
 
 
 def checked_address(typed: str) -> str:
@@ -58,7 +56,8 @@ def checked_address(typed: str) -> str:
 
 def require_listed_domain(settings: Settings, address: str | None) -> None:
     domain, listed = (address or "").rpartition("@")[2], settings.signup_domains
-    if listed and not (domain and any(fnmatchcase(domain, each) for each in listed.split(", "))):
+    patterns = map(ascii_domain, listed.split(", "))
+    if listed and not (domain and any(fnmatchcase(domain, each) for each in patterns)):
         raise Forbidden(f"This site is for people with a verified address at {listed}.")
 
 
@@ -129,7 +128,7 @@ def address_to_verify(session: Session, secret: str, caller: Caller | None) -> A
     user, details = session.get_one(User, link.user_id), link.details or {}
     address = details["address"]
     if address not in (user.unverified_email, user.email):
-        raise dead_link()
+        raise DeadLink("address")
     needs_sign_in = "needs_sign_in" in details and address != user.email
     if needs_sign_in and not (caller and caller.user_id == user.id):
         raise NotSignedIn("Sign in to this account first.")

@@ -27,6 +27,21 @@ _MAILED: dict[MailedLink | None, tuple[LinkPurpose, str, timedelta]] = {
     "sign_up": ("mailed_sign_up", _SIGN_UP_PATH, SHORT_LIFETIME),
     "unsubscribe": ("unsubscribe", "/unsubscribe/", timedelta(days=90)),
 }
+_AFTER_A_DEAD_LINK: dict[LinkPurpose, str] = {
+    "password": "If you have set your password, sign in with it. Otherwise, ask for a new link.",
+    "address": "Your account page shows whether the address is verified, and mails a new link.",
+    "unsubscribe": "You can stop the notices on your account page.",
+    "sign_up": "If you have made your account, sign in. Otherwise, ask the organiser for another.",
+    "team": "Ask the team for another.",
+}
+
+
+class DeadLink(NotFound):
+    code = "dead_link"
+
+    def __init__(self, purpose: LinkPurpose) -> None:
+        advice = _AFTER_A_DEAD_LINK.get(purpose, "Ask for another.")
+        super().__init__(f"This link has been used, replaced or has expired. {advice}")
 
 
 def sign_up_links(session: Session, count: int) -> list[str]:
@@ -106,12 +121,7 @@ def live_link(session: Session, secret_digest: str, *purposes: LinkPurpose) -> L
 def find_link(session: Session, purpose: LinkPurpose, secret: str) -> Link:
     if link := live_link(session, digest(secret), purpose):
         return link
-    raise dead_link("the team" if purpose == "team" else "")
-
-
-def dead_link(sender: str = "") -> NotFound:
-    ask = f"Ask {sender} for another" if sender else "Ask for another"
-    return NotFound(f"This link has been used, replaced or has expired. {ask}.")
+    raise DeadLink(purpose)
 
 
 def store_link(

@@ -1,10 +1,10 @@
 """Empties the outbox, as a job of which one runs at a time."""
 
 import logging
+import re
 import smtplib
 import threading
 from datetime import timedelta
-from email.message import EmailMessage
 
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.exc import SQLAlchemyError
@@ -23,6 +23,8 @@ KEPT_AFTER_REFUSAL = timedelta(days=30)
 
 _MOST_PAUSE_SECONDS = 7
 _FIRST_RETRY, _LAST_RETRY = timedelta(seconds=2), timedelta(minutes=30)
+_MOST_TRIES = 250  # five days, as mail servers keep trying
+_COMPARED_CHARACTERS = 40  # of two reasons, since some servers end each with a new id
 
 _log = logging.getLogger("goldboard")
 
@@ -36,7 +38,7 @@ def due_mail(session: Session) -> list[DueJob]:
 class Mailer:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
-        self._failed_tries = 0
+        self._failed_tries, self._logged = 0, ""
 
     def send_what_is_due(self, _key: str, stopping: threading.Event) -> None:
         with self._database.read() as session:
@@ -51,8 +53,7 @@ class Mailer:
         except SQLAlchemyError:
             raise
         except Exception as error:  # whatever it is, later mail must still be tried
-            if not self._failed_tries:
-                _log.warning("Mail waits in the outbox: %s.", type(error).__name__)
+            self._log_once(error)
             self._failed_tries += 1
             with self._database.write(changes_pages=False) as session:
                 failed = update(Mail).filter_by(id=first.id)
@@ -69,16 +70,18 @@ class Mailer:
 
     def _send(self, server: smtplib.SMTP, mail: Mail, link: str) -> None:
         try:
-            server.send_message(self._message(mail, link))
+            smtp.send(server, self._settings, self._message(mail, link))
         except Exception as error:
+            self._log_once(error)
             self._put_back(mail, error)
             if not isinstance(error, smtplib.SMTPRecipientsRefused | smtplib.SMTPDataError):
                 raise
         else:
+            self._logged = ""
             with self._database.write(changes_pages=False) as session:
                 session.execute(delete(Mail).filter_by(id=mail.id))
 
-    def _message(self, mail: Mail, link: str) -> EmailMessage:
+    def _message(self, mail: Mail, link: str) -> smtp.Message:
         is_notice = mail.link == "unsubscribe"
         parts = [
             mail.text,
@@ -86,21 +89,27 @@ class Mailer:
             f"-- \nTo get no more of these notices:\n{link}" if is_notice else link,
         ]
         text = "\n\n".join(filter(None, parts)) + "\n"
-        message = smtp.message(self._settings, mail.id, mail.address, mail.subject, text)
-        if is_notice:
-            # Folded, it would be encoded, and no longer an address.
-            message.policy = message.policy.clone(max_line_length=998)
-            message["List-Unsubscribe"] = f"<{link}>"
-        return message
+        return smtp.Message(mail.id, mail.address, mail.subject, text, link if is_notice else "")
+
+    def _log_once(self, error: Exception) -> None:
+        """Log the reason without the addresses in it, unless the last try failed for the same."""
+        reason = re.sub(r"\S+@\S+", "(address)", smtp.reason_of(error))
+        if self._logged != reason[:_COMPARED_CHARACTERS]:
+            self._logged = reason[:_COMPARED_CHARACTERS]
+            _log.warning("Mail was not sent, and stays in the outbox: %s", reason)
 
     def _put_back(self, mail: Mail, error: Exception) -> None:
+        reason = smtp.reason_of(error)
         wait = min(_FIRST_RETRY * 2 ** min(mail.tries - 1, 20), _LAST_RETRY)
-        due_at = None if smtp.is_refused_for_good(error) else now() + wait
+        if reason.startswith("5"):  # a daily limit or a wrong setting does not pass in seconds
+            wait = _LAST_RETRY
+        is_given_up = smtp.is_recipient_unknown(error) or mail.tries >= _MOST_TRIES
+        due_at = None if is_given_up else now() + wait
         is_old = Mail.due_at.is_(None), Mail.created_at < now() - KEPT_AFTER_REFUSAL
         with self._database.write(changes_pages=False) as session:
             session.execute(delete(Mail).where(*is_old))
             failed = update(Mail).filter_by(id=mail.id)
-            session.execute(failed.values(due_at=due_at, failure=smtp.reason_of(error)))
+            session.execute(failed.values(due_at=due_at, failure=reason))
 
 
 def _next_due(session: Session) -> Mail | None:

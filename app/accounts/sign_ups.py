@@ -20,7 +20,7 @@ from .addresses import (
     set_address,
     user_with_address,
 )
-from .links import dead_link, live_link
+from .links import DeadLink, live_link
 from .names import checked_name
 from .passwords import mail_forgotten_password, require_passwords, sign_in
 from .secrets import digest, hash_password
@@ -62,7 +62,7 @@ def require_invitation(session: Session, invitation: str, *, by_sso: bool = Fals
     settings = settings_of(session)
     link = live_link(session, invitation, "sign_up", "team")
     if invitation and not link:
-        raise dead_link("the organiser")
+        raise DeadLink("sign_up")
     is_invited = link and (link.purpose == "sign_up" or settings.team_signup == "on")
     if not (is_invited or settings.signup == "open" or (by_sso and settings.oidc_signup == "on")):
         raise Forbidden("Sign-up here is by invitation. Ask the organiser for a link.")

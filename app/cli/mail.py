@@ -5,7 +5,8 @@ import secrets
 import typer
 
 from ..core.errors import Refusal, Unavailable
-from .context import group, load_settings, reading
+from ..core.text import counted
+from .context import group, load_settings, reading, writing
 from .output import print_table
 
 app = typer.Typer()
@@ -23,12 +24,22 @@ def list_mail() -> None:
                 f"{each.created_at:%Y-%m-%d %H:%M}",
                 each.address,
                 each.subject,
-                "waits" if each.due_at else "refused",
+                "waits" if each.due_at else "given up",
                 each.failure,
             )
             for each in unsent_mail(session)
         ]
     print_table(["Since (UTC)", "To", "Subject", "State", "Last answer"], rows)
+
+
+@mail.command("retry")
+def retry_mail() -> None:
+    """Have all unsent mail tried again now, also that which was given up."""
+    from ..mail.outbox import retry_all
+
+    with writing() as session:
+        count = retry_all(session)
+    print(f"The site will now try to send {counted(count, 'mail')}.")
 
 
 @mail.command("test")
@@ -43,9 +54,8 @@ def send_test(address: str) -> None:
     text = f"Mail works. The links in it will start with {settings.url}\n"
     try:
         with smtp.mail_server(settings) as server:
-            server.send_message(
-                smtp.message(settings, secrets.token_hex(12), address, "A test", text)
-            )
-    except OSError as error:
+            message = smtp.Message(secrets.token_hex(12), address, "A test", text)
+            smtp.send(server, settings, message)
+    except (OSError, UnicodeError) as error:
         raise Unavailable(f"The mail was not sent: {smtp.reason_of(error)}") from None
     print(f"The mail server has taken a mail for {address}.")

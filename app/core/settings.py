@@ -1,5 +1,6 @@
 """Everything an operator can set, read from GOLDBOARD_* variables."""
 
+import re
 from email.utils import parseaddr
 from ipaddress import ip_network
 from pathlib import Path
@@ -17,6 +18,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from .errors import Refusal
+from .network import ascii_domain, tls_context
 
 MIB = 1024 * 1024
 SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
@@ -45,6 +47,7 @@ class Settings(Limits):
     second_factor: Literal["optional", "required"] = "optional"
     smtp_url: str | None = Field(default=None, repr=False)
     mail_from: str | None = None
+    ca_file: Path | None = None
     oidc_issuer: str | None = None
     oidc_client_id: str | None = None
     oidc_client_secret: str | None = Field(default=None, repr=False)
@@ -89,7 +92,10 @@ class Settings(Limits):
     @field_validator("signup_domains")
     @classmethod
     def _domains(cls, domains: str) -> str:
-        return ", ".join(each.lstrip("@") for each in domains.lower().replace(",", " ").split())
+        entries = [each.lstrip("@") for each in domains.replace(",", " ").split()]
+        if wrong := [each for each in entries if not _is_domain(each)]:
+            raise ValueError(f'"{wrong[0]}" is not a domain such as example.org or *.example.org')
+        return ", ".join(each.lower() if each.isascii() else each for each in entries)
 
     @field_validator("smtp_url")
     @classmethod
@@ -108,9 +114,21 @@ class Settings(Limits):
     @field_validator("mail_from")
     @classmethod
     def _sender(cls, sender: str | None) -> str | None:
-        if sender and not ("@" in parseaddr(sender)[1] and sender.isprintable()):
+        mailbox, _, domain = parseaddr(sender or "")[1].rpartition("@")
+        is_address = mailbox and mailbox.isascii() and _is_domain(domain)
+        if sender and not (is_address and sender.isprintable()):
             raise ValueError("must be an address, as in board@example.org or Board <b@example.org>")
         return sender
+
+    @field_validator("ca_file")
+    @classmethod
+    def _authorities(cls, path: Path | None) -> Path | None:
+        try:
+            if path:
+                tls_context(path)
+        except OSError:
+            raise ValueError(f"{path} is not a readable file of PEM certificates") from None
+        return path
 
     @field_validator("oidc_issuer")
     @classmethod
@@ -119,6 +137,8 @@ class Settings(Limits):
         is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
         if url and not (parts.scheme == "https" or is_local):
             raise ValueError("must start with https://")
+        if url and "{" in url:
+            raise ValueError("must have your tenant's id, or organizations, in place of the braces")
         return url and url.removesuffix("/.well-known/openid-configuration")
 
     @model_validator(mode="after")
@@ -142,6 +162,13 @@ class Settings(Limits):
     @property
     def is_https(self) -> bool:
         return self.url.startswith("https://")
+
+
+def _is_domain(pattern: str) -> bool:
+    try:
+        return bool(re.fullmatch(r"[\w*?-]+(\.[\w*?-]+)*", ascii_domain(pattern)))
+    except UnicodeError:
+        return False
 
 
 def _network(entry: str) -> str:

@@ -89,6 +89,6 @@ class Mail(Base):
     """The digest of the one with which a newcomer came."""
     created_at: Mapped[datetime]
     due_at: Mapped[datetime | None] = mapped_column(index=True)
-    """None once the mail server has refused it for good."""
+    """None once it is given up, as when its recipient does not exist."""
     tries: Mapped[int]
     failure: Mapped[str | None]

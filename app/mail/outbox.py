@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from ..db.account_tables import Mail, MailedLink
@@ -24,6 +24,13 @@ class Letter(NamedTuple):
     path: str | None = None
     link: MailedLink | None = None
     invitation: str | None = None
+
+
+class Backlog(NamedTuple):
+    waiting: int
+    given_up: int
+    failure: str | None
+    """Why a mail could not be sent. One that still waits comes first."""
 
 
 def sends_mail(session: Session) -> bool:
@@ -47,11 +54,14 @@ def unsent_mail(session: Session) -> Sequence[Mail]:
     return session.scalars(select(Mail).order_by(Mail.created_at, Mail.address)).all()
 
 
-def count_unsent(session: Session) -> int:
-    return session.scalars(select(func.count(Mail.due_at))).one()
+def backlog(session: Session) -> Backlog:
+    waiting, total = session.execute(select(func.count(Mail.due_at), func.count(Mail.id))).one()
+    failures = select(Mail.failure).where(Mail.failure.is_not(None))
+    failure = session.scalar(failures.order_by(Mail.due_at.desc().nulls_last()).limit(1))
+    return Backlog(waiting, total - waiting, failure)
 
 
-def last_failure(session: Session) -> str | None:
-    """Return why a mail that still waits could not be sent."""
-    waiting = select(Mail.failure).where(Mail.due_at.is_not(None), Mail.failure.is_not(None))
-    return session.scalar(waiting.order_by(Mail.due_at).limit(1))
+def retry_all(session: Session) -> int:
+    """Make every mail due now, also those that were given up, and return how many there are."""
+    anew = update(Mail).values(due_at=now(), tries=0, failure=None)
+    return session.connection().execute(anew).rowcount

@@ -31,6 +31,7 @@ from ..http.signed_in_pages import SignedInPages
 from ..http.site import API_PREFIX, Site
 from ..http.token_uses import TokenUses
 from ..web import routes
+from ..web.account.mail import one_click_router
 from ..web.assets import Assets
 from ..web.errors import error_page
 from .jobs import job_runner
@@ -75,6 +76,7 @@ def create_app(settings: Settings) -> FastAPI:
         app.include_router(api.router, prefix=API_PREFIX, dependencies=[TOKEN_TURN])
     app.include_router(monitoring.router)
     app.include_router(routes.router)
+    app.include_router(one_click_router)
     app.mount("/static", Assets())
     for expected in (Refusal, HTTPException, RequestValidationError):
         app.add_exception_handler(expected, _error_response)

@@ -12,7 +12,7 @@ from ..accounts.users import users_matching
 from ..benchmarks.store import all_benchmarks
 from ..core.errors import Refusal
 from ..db.tables import Submission
-from ..mail.outbox import count_unsent, last_failure
+from ..mail.outbox import backlog
 from ..organising.entries.moderation import Decision, moderate
 from ..organising.people import users
 from .entries.lists import WAITING, entry_list, pager_for
@@ -32,9 +32,15 @@ def show_admin(page: CurrentPage) -> Response:
         pager = pager_for(page, "events", audit.count_events(session))
         events = audit.events(session, pager.rows)
         lists = {name: entry_list(session, page, name, each) for name, each in conditions.items()}
-        jobs = page.site.jobs.status(session)
+        jobs, mail = page.site.jobs.status(session), backlog(session)
     return page.render(
-        "admin.html", benchmarks=benchmarks, events=events, pager=pager, lists=lists, jobs=jobs
+        "admin.html",
+        benchmarks=benchmarks,
+        events=events,
+        pager=pager,
+        lists=lists,
+        jobs=jobs,
+        mail=mail,
     )
 
 
@@ -94,7 +100,6 @@ def _users_page(
         pager = pager_for(page, "offset", total)
         users = session.execute(matching.slice(pager.rows.start, pager.rows.stop)).all()
         linked = users_with_identities(session, [user.id for user, _ in users])
-        unsent, mail_failure = count_unsent(session), last_failure(session)
     return page.render(
         "admin_users.html",
         refusal,
@@ -104,7 +109,5 @@ def _users_page(
         pager=pager,
         link=link and page.site.settings.url + link,
         mailed_to=mailed_to,
-        unsent=unsent,
-        mail_failure=mail_failure,
         link_days=LINK_LIFETIME.days,
     )

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 
+from ..accounts.links import DeadLink
 from ..http.logs import request_id
 from ..http.problems import ProblemDetails
 from ..http.site import site_of
@@ -23,7 +24,8 @@ def error_page(request: Request, error: ProblemDetails) -> Response:
         back = request.url.path + (f"?{request.url.query}" if request.url.query else "")
         return redirect(f"/signin?{urlencode({'next': back})}")
     site = site_of(request)
-    html = templates.get_template("error.html").render(
+    template = "account/dead_link.html" if error.code == DeadLink.code else "error.html"
+    html = templates.get_template(template).render(
         page=getattr(request.state, "page", None) or Page(request, site),
         settings=site.settings,
         error=error,

@@ -12,6 +12,7 @@ pytestmark = pytest.mark.one_database
 
 def test_an_address_counts_once_its_link_is_followed(site, mail):
     browser, scanner = site.visitor.pages, site.visitor.pages
+    assert "must be verified" in browser.text("/signup")
     sign_up(browser, "owner", email=" Owner <OWNER@Example.org> ")
     link = mail.link_for("owner@example.org")
 
@@ -100,7 +101,10 @@ def test_a_forgotten_password_gets_the_same_reply_whoever_is_named(site, mail):
     assert len(others) == 4
     browser.post(last_link(first), password="another password")
     assert who_is_in(browser) == "owner"
-    assert browser.get(last_link(others[0])).status_code == 404
+    for used in (last_link(first), last_link(others[0])):
+        answer = site.visitor.pages.get(used)
+        assert (answer.status_code, "no longer works</h1>" in answer.text) == (404, True)
+        assert ("If you have set your password" in answer.text, "/forgot" in answer.text) == (True, True)
 
 
 def test_an_admins_links_are_mailed_as_well_as_printed(site, mail):

@@ -77,6 +77,21 @@ def test_announcements_are_mailed_when_asked_and_until_one_opts_out(site, mail, 
     assert mail.link_for("owner@example.org").startswith("/password/")
 
 
+@pytest.mark.parametrize("form", ["data", "files"], ids=["urlencoded", "multipart"])
+def test_a_mail_provider_unsubscribes_with_one_post_and_no_cookie(site, mail, entrant, form):
+    site.env["GOLDBOARD_URL"] = "https://board.example.org"
+    owner = entrant("owner")
+    entrant("teammate").join(owner)
+    sent = mail.take()[-1]
+    name, value = sent["List-Unsubscribe-Post"].split("=")
+    assert (name, value) == ("List-Unsubscribe", "One-Click")
+
+    url, body = sent["List-Unsubscribe"].strip("<>"), (None, value) if form == "files" else value
+    assert "Stop the notices" in site.visitor.pages.text(url)
+    assert site.visitor.pages.request("POST", url, **{form: {name: body}}).status_code == 200
+    assert "owner gets no more notices" in site.visitor.pages.text(url)
+
+
 def test_the_others_in_a_team_are_told_who_has_joined(site, mail, entrant):
     owner, teammate = entrant("owner"), entrant("teammate")
     assert owner.pages.cookies != teammate.pages.cookies

@@ -27,6 +27,20 @@ def test_an_address_at_a_listed_domain_comes_before_the_account(site, mail):
         assert browser.post("/account/email", email=address).status_code == 403
 
 
+def test_a_domain_beyond_ascii_matches_itself_and_not_its_look_alike(site, mail):
+    site.env["GOLDBOARD_SIGNUP_DOMAINS"] = "Straße.example, *.münchen.example"
+    browser = site.visitor.pages
+    assert 'type="email"' not in browser.text("/signup")  # Chromium would send strasse.example
+    assert sign_up(browser, "newcomer", email="a@strasse.example").status_code == 403
+    for address in ("a@straße.example", "b@cs.MÜNCHEN.example", "c@xn--strae-oqa.example"):
+        sign_up(browser, "newcomer", email=address)
+    assert sorted(each["To"] for each in mail.take()) == [
+        "a@xn--strae-oqa.example",
+        "b@cs.xn--mnchen-3ya.example",
+        "c@xn--strae-oqa.example",
+    ]
+
+
 def test_no_invitation_passes_by_the_domains_and_no_address_by_the_invitation(site, mail):
     site.env |= DOMAINS | {"GOLDBOARD_SIGNUP": "invite", "GOLDBOARD_TEAM_SIGNUP": "on"}
     browser, invited = site.visitor.pages, path_of(site.ok("user", "invite"))

@@ -34,3 +34,19 @@ async def test_a_proxy_is_trusted_however_it_is_written(written, proxy):
 def test_a_proxy_that_no_caller_could_match_is_refused(written):
     with pytest.raises(Refusal, match=f'GOLDBOARD_TRUSTED_PROXIES: "{written}" is not an IP'):
         load_settings(trusted_proxies=written)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("signup_domains", "a.org https://b.org", '"https://b.org" is not a domain'),
+        ("signup_domains", "a.org;b.org", '"a.org;b.org" is not a domain'),
+        ("mail_from", "büro@example.org", "must be an address"),
+        ("ca_file", "no/such.pem", "not a readable file of PEM certificates"),
+        ("ca_file", __file__, "not a readable file of PEM certificates"),
+        ("oidc_issuer", "https://login.example.org/{tenantid}/v2.0", "your tenant's id"),
+    ],
+)
+def test_a_setting_that_could_never_work_is_refused(name, value, words):
+    with pytest.raises(Refusal, match=f"GOLDBOARD_{name.upper()}: .*{words}"):
+        load_settings(**{name: value})

@@ -13,6 +13,7 @@ pytestmark = pytest.mark.one_database
 
 RULES = ACCESS_RULES | ORGANISER_RULES
 FORMS = [rule for rule in RULES if rule.startswith("POST") and API not in rule]
+FORMS.remove("POST /unsubscribe/{secret}")  # a mail provider sends it, with the link as its proof
 CONTENT = 'pages = [{ title = "Data" }]'
 
 

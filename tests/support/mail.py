@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from aiosmtpd.controller import Controller
 
-from goldboard.mail.outbox import count_unsent
+from goldboard.mail.outbox import backlog
 from tests.support.postgres import free_port
 from tests.support.server import wait_until
 
@@ -17,7 +17,9 @@ from tests.support.server import wait_until
 class MailServer:
     def __init__(self, site):
         self.site, self.port, self.received, self.answers = site, free_port(), [], {}
-        """`answers` gives what it says to an address that it does not take."""
+        """`answers` gives what it says to an address that it does not take, or to DATA."""
+        self.raw = b""
+        """The last mail as it came."""
         self.is_awake = threading.Event()
         self.is_awake.set()
         site.env["GOLDBOARD_SMTP_URL"] = f"smtp://127.0.0.1:{self.port}"
@@ -41,9 +43,10 @@ class MailServer:
         return self.answers.get(address, "250 OK")
 
     async def handle_DATA(self, server, session, envelope):
-        self.received.append(
-            email.message_from_bytes(envelope.content, policy=email.policy.default)
-        )
+        if "DATA" in self.answers:
+            return self.answers["DATA"]
+        self.raw = envelope.content
+        self.received.append(email.message_from_bytes(self.raw, policy=email.policy.default))
         return "250 OK"
 
     def take(self):
@@ -52,7 +55,7 @@ class MailServer:
 
             def is_empty():
                 with database.read() as session:
-                    return not count_unsent(session)
+                    return not backlog(session).waiting
 
             wait_until(is_empty, "an empty outbox")
         taken, self.received = self.received, []

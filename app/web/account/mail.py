@@ -1,16 +1,22 @@
 """One's address, and the links in mail that verify it or end notices."""
 
-from fastapi import APIRouter, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
 
 from ...accounts import addresses
 from ...accounts.links import find_link
 from ...core.errors import Refusal
 from ...db.tables import User
-from ..page import CurrentPage, redirect
+from ...http.callers import cookie_caller
+from ...http.site import site_of
+from ..page import CurrentPage, Page, redirect
 from .acts import ASK_AND_ACT, act_now
 from .overview import account_page
 
 router = APIRouter()
+one_click_router = APIRouter(include_in_schema=False)
+"""Mail providers post here with no cookie or CSRF token (RFC 8058). The link is the proof."""
 
 
 @router.post("/account/email")
@@ -47,11 +53,17 @@ def verify_address(secret: str, page: CurrentPage) -> Response:
     return page.render("account/verify.html", name=user.name, address=address, is_done=is_done)
 
 
-@router.api_route("/unsubscribe/{secret}", methods=ASK_AND_ACT)
-def unsubscribe(secret: str, page: CurrentPage) -> Response:
-    is_sent = page.request.method == "POST"
-    with page.database.write(changes_pages=False) if is_sent else page.database.read() as session:
+async def _visit_without_form(request: Request) -> Page:
+    request.state.page = page = Page(request, site_of(request), await cookie_caller(request))
+    return page
+
+
+@one_click_router.api_route("/unsubscribe/{secret}", methods=ASK_AND_ACT)
+def unsubscribe(secret: str, page: Annotated[Page, Depends(_visit_without_form)]) -> Response:
+    with page.database.read() as session:
         user = session.get_one(User, find_link(session, "unsubscribe", secret).user_id)
-        if is_sent:
+    if is_sent := page.request.method == "POST":
+        with page.database.write(changes_pages=False) as session:
             addresses.set_wants_notices(session, user.id, False)
-    return page.render("account/unsubscribe.html", name=user.name, is_done=not user.wants_notices)
+    is_done = is_sent or not user.wants_notices
+    return page.render("account/unsubscribe.html", name=user.name, is_done=is_done)
