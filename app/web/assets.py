@@ -2,6 +2,7 @@
 
 import hashlib
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from fastapi import Response
@@ -9,13 +10,22 @@ from fastapi.staticfiles import StaticFiles
 
 from ..core.settings import bundled
 
+# Python asks Windows's registry, where a script may be text/plain, and browsers then refuse it.
+_MEDIA_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
+
 
 class Assets(StaticFiles):
     def __init__(self) -> None:
         super().__init__(directory=bundled("static"))
 
-    def file_response(self, *args: Any, **options: Any) -> Response:
-        response = super().file_response(*args, **options)
+    def file_response(self, full_path: Any, *args: Any, **options: Any) -> Response:
+        response = super().file_response(full_path, *args, **options)
+        if media_type := _MEDIA_TYPES.get(Path(full_path).suffix):
+            response.headers["Content-Type"] = media_type
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
         return response
 
