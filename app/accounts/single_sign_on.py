@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from ..core.errors import Conflict, NotFound, Refusal
+from ..core.errors import Conflict, Forbidden, NotFound, Refusal
 from ..db.account_tables import SsoIdentity
 from ..db.base import now
 from ..db.engine import settings_of
@@ -15,7 +15,7 @@ from .callers import Caller, require_fresh_sign_in
 from .enrolments import claim_entries
 from .links import live_link, revoke_password_link, store_link
 from .names import checked_name
-from .oidc import Identity
+from .oidc import Identity, is_present_issuer
 from .secrets import digest
 from .sign_ins import FRESH_FOR, JUST_NOW, Started, defer_reset, start_sign_in
 from .sign_ups import admit_user, require_invitation
@@ -29,9 +29,10 @@ _FORMER = "unlinked "
 def sign_on(
     session: Session, identity: Identity, invitation: str, naming: str, *, is_fresh: bool
 ) -> Started | None:
-    """None if they must first choose a name, for which `naming` is then the secret.
+    """Return None if they must first choose a name, or link the account that has their address.
 
-    The invitation is a digest. It may be that of an admin's link for one account.
+    The identity then waits under the secret `naming`. The invitation is a digest. It may be that
+    of an admin's link for one account.
     """
     holder, link = _user_of(session, identity), live_link(session, invitation, "password")
     if holder and not (link and link.user_id == holder.id):
@@ -45,14 +46,32 @@ def sign_on(
         else:
             tie_by_reset_link(session, user, identity)
         return started
-    _require_no_former_account(session, identity)
-    require_listed_domain(settings_of(session), identity.address)
-    require_invitation(session, invitation, by_sso=True)
-    if _is_free(session, identity.name):
-        return _sign_up(session, identity, invitation, identity.name)
+    if owner := owner_of_address(session, identity):
+        _require_tieable(session, owner, identity)
+    else:
+        _require_no_former_account(session, identity)
+        _require_listed_address(session, identity)
+        require_invitation(session, invitation, by_sso=True)
+        if _is_free(session, identity.name):
+            return _sign_up(session, identity, invitation, identity.name)
     details = identity._asdict() | {"invitation": invitation}
     store_link(session, "sso_sign_up", naming, now() + FRESH_FOR, user_id=None, details=details)
     return None
+
+
+def owner_of_address(session: Session, identity: Identity) -> User | None:
+    """Return the account with the identity's verified address. Only a sign-in to it links them."""
+    return user_with_address(session, identity.address) if identity.address else None
+
+
+def link_waiting_identity(session: Session, caller: Caller, naming: str) -> None:
+    """Tie the waiting identity to the caller's account, which must have its address."""
+    identity, _ = waiting_identity(session, naming)
+    owner = owner_of_address(session, identity)
+    if not owner or owner.id != caller.user_id:
+        raise Forbidden("Sign in to the account that has this address first.")
+    link_identity(session, caller, identity)
+    end_naming(session, naming)
 
 
 def tie_by_reset_link(session: Session, user: User, identity: Identity) -> None:
@@ -63,7 +82,7 @@ def tie_by_reset_link(session: Session, user: User, identity: Identity) -> None:
 
 
 def waiting_identity(session: Session, naming: str) -> tuple[Identity, str]:
-    """Return the identity that waits for a name, and its invitation, unless it has an account."""
+    """Return the identity that waits, and its invitation, unless it has an account by now."""
     link = live_link(session, digest(naming), "sso_sign_up")
     if link and not link.user_id:
         details = dict(link.details or {})
@@ -79,6 +98,8 @@ def sign_up_as(session: Session, naming: str, name: str) -> Started:
     if link and link.user_id:  # the second click of two, whose browser dropped the first's cookie
         return start_sign_in(session, session.get_one(User, link.user_id))
     identity, invitation = waiting_identity(session, naming)
+    if owner_of_address(session, identity):
+        raise Conflict(f"An account here has the address {identity.address} already.")
     _require_no_former_account(session, identity)
     started = _sign_up(session, identity, invitation, name)
     user_id = session.get_one(SsoIdentity, (identity.issuer, identity.subject)).user_id
@@ -122,16 +143,25 @@ def users_with_identities(session: Session, user_ids: Collection[int]) -> set[in
 
 
 def is_linked(session: Session, user_id: int) -> bool:
-    """To the present provider."""
-    issuer = str(settings_of(session).oidc_issuer).rstrip("/")
+    """Tell whether the user has an identity at the present provider."""
     own = select(SsoIdentity.issuer).filter_by(user_id=user_id)
-    return issuer in [each.rstrip("/") for each in session.scalars(own)]
+    return any(is_present_issuer(settings_of(session), each) for each in session.scalars(own))
 
 
 def _sign_up(session: Session, identity: Identity, invitation: str, name: str) -> Started:
     user = admit_user(session, name, invitation, identity.address, by_sso=True)
     _tie(session, user, identity)
     return start_sign_in(session, user)
+
+
+def _require_listed_address(session: Session, identity: Identity) -> None:
+    settings = settings_of(session)
+    if settings.signup_domains and not identity.address:
+        raise Forbidden(
+            f"This site is for people at {settings.signup_domains}, and {settings.oidc_name} did "
+            "not give a verified address for you. Verify it there, or tell this site's admin."
+        )
+    require_listed_domain(settings, identity.address)
 
 
 def _require_no_former_account(session: Session, identity: Identity) -> None:
@@ -148,10 +178,14 @@ def _require_tieable(session: Session, user: User, identity: Identity) -> None:
     holder, name = _user_of(session, identity), settings_of(session).oidc_name
     if holder not in (None, user):
         raise Conflict(
-            f"This {name} belongs to another account here. To use that one, sign out first."
+            f"This {name} belongs to another account here. To use that one, sign out first. To "
+            "link this one instead, delete the other, or have the site's admin unlink it."
         )
     if not holder and is_linked(session, user.id):
-        raise Conflict(f"The account {user.name} is tied to someone else at {name}.")
+        raise Conflict(
+            f"The account {user.name} is tied to someone else at {name}. The site's admin can "
+            "unlink it."
+        )
 
 
 def _tie(session: Session, user: User, identity: Identity) -> None:
@@ -160,7 +194,7 @@ def _tie(session: Session, user: User, identity: Identity) -> None:
         return
     session.add(SsoIdentity(issuer=identity.issuer, subject=identity.subject, user_id=user.id))
     claim_entries(session, user.id, f"{identity.issuer} {identity.subject}")
-    if identity.address and not (user.email or user_with_address(session, identity.address)):
+    if identity.address and not (user.email or owner_of_address(session, identity)):
         set_address(session, user, identity.address)
 
 

@@ -70,6 +70,7 @@ def serve(
     workers: Annotated[int, typer.Option(min=1, help="Processes that share the port.")] = 1,
 ) -> None:
     """Serve the site and its API."""
+    from ..accounts.oidc import fault_of_issuer
     from ..benchmarks.store import all_benchmarks
     from ..main import server
 
@@ -81,6 +82,9 @@ def serve(
         settings = load_settings()
         if "url" not in settings.model_fields_set:
             settings = load_settings(url=server.address_of(listener))
+        # The site starts all the same, since the provider may only be down for a while.
+        if settings.oidc_issuer and (fault := fault_of_issuer(settings)):
+            say(f"warning: Single sign-on does not work: {fault}")
         say(f"Serving on {server.address_of(listener)}")
         server.serve(settings, listener, workers)
 

@@ -104,7 +104,10 @@ def test_a_forgotten_password_gets_the_same_reply_whoever_is_named(site, mail):
     for used in (last_link(first), last_link(others[0])):
         answer = site.visitor.pages.get(used)
         assert (answer.status_code, "no longer works</h1>" in answer.text) == (404, True)
-        assert ("If you have set your password" in answer.text, "/forgot" in answer.text) == (True, True)
+        assert ("If you have set your password" in answer.text, "/forgot" in answer.text) == (
+            True,
+            True,
+        )
 
 
 def test_an_admins_links_are_mailed_as_well_as_printed(site, mail):

@@ -1,5 +1,6 @@
 import base64
 import hashlib
+import html
 import re
 import time
 from datetime import timedelta
@@ -43,9 +44,9 @@ def test_the_first_sign_in_makes_the_account_and_later_ones_go_by_the_subject(si
     assert signed_on(site, provider, "1") is None
 
 
-def test_a_matching_name_or_address_takes_over_nothing(site, provider):
+def test_a_matching_name_or_unverified_address_takes_over_nothing(site, provider):
     site.ok("user", "add", "owner", "--admin", "--email", "owner@example.org")
-    provider.know("2", name="OWNER", email="owner@example.org", email_verified=True)
+    provider.know("2", name="OWNER", email="owner@example.org", email_verified=False)
     browser = site.visitor.pages
     asking = provider.sign_on(browser, "2").headers["location"]
     assert (who_is_in(browser), "“OWNER” is taken" in browser.text(asking)) == (None, True)
@@ -55,6 +56,38 @@ def test_a_matching_name_or_address_takes_over_nothing(site, provider):
     browser.post(asking, name="namesake")
     assert signed_on(site, provider, "2") == "namesake"
     assert "owner@example.org" not in browser.text("/account")
+
+
+def form_action(page):
+    return html.unescape(re.search(r'class="card" method="post" action="([^"]+)', page)[1])
+
+
+@pytest.mark.parametrize("signup", ["open", "invite"])
+def test_a_verified_address_makes_no_second_account_and_links_after_a_sign_in(
+    site, provider, signup
+):
+    site.env["GOLDBOARD_SIGNUP"] = signup
+    site.ok("user", "add", "owner", "--email", "a@example.org", "--password-stdin", stdin=PASSWORD)
+    site.ok("user", "add", "outsider", "--password-stdin", stdin=PASSWORD)
+    provider.know("known", name="free name", email="A@example.org", email_verified=True)
+    browser = site.visitor.pages
+    offer = provider.sign_on(browser, "known", "/signin/sso?next=/submissions").headers["location"]
+    sign_in = form_action(browser.text(offer))
+    assert browser.post("/signin/sso/name", name="second").status_code == 409
+    assert (browser.post(offer).status_code, who_is_in(browser)) == (401, None)
+    browser.post(sign_in, name="outsider", password=PASSWORD)
+    assert browser.post(offer).status_code == 403
+
+    browser.post(sign_in, name="owner", password=PASSWORD)
+    age_sign_ins(site)
+    assert browser.post(offer).status_code == 403
+    back = browser.post(sign_in, name="owner", password=PASSWORD).headers["location"]
+    assert signed_on(site, provider, "known") is None
+    assert browser.post(form_action(browser.text(back))).headers["location"] == "/submissions"
+    assert signed_on(site, provider, "known") == "owner"
+
+    provider.know("heir", email="a@example.org", email_verified=True)
+    assert "tied to someone else" in provider.sign_on(site.visitor.pages, "heir").text
 
 
 def asked_for_a_name(provider, browser, subject):

@@ -74,6 +74,8 @@ ACCESS_RULES = {
     "POST /signin/code": users(303, otherwise=401),
     "GET /signin/sso": everyone(404),
     "GET /signin/sso/callback": everyone(404),
+    "GET /signin/sso/link": everyone(404),
+    "POST /signin/sso/link": everyone(404),
     "GET /signin/sso/name": everyone(404),
     "POST /signin/sso/name": everyone(404),
     "GET /forgot": everyone(200),

@@ -59,6 +59,7 @@ class Provider:
             return self.client.get("/jwks").is_success
 
     def know(self, subject, **claims):
+        claims = {"nickname": subject} | claims
         self.client.put(f"/users/{subject}", json=claims).raise_for_status()
 
     def authorize(self, address, subject):

@@ -173,6 +173,9 @@ def _account_stops(site, mail, provider):
     arriving.pages.post("/signin", name="captain", password=PASSWORD)
     yield "code", arriving, "/signin/code"
     yield "choose-name", namesake, provider.sign_on(namesake.pages, "guest").headers["location"]
+    provider.know("returning", email="captain@example.org", email_verified=True)
+    yield "link", namesake, provider.sign_on(namesake.pages, "returning").headers["location"]
+    yield "dead-link", site.visitor, "/password/used"
 
 
 def _stops(site):

@@ -1,6 +1,7 @@
 """To the provider of single sign-on, and back."""
 
 import hmac
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Response
 
@@ -72,12 +73,33 @@ def come_back(page: CurrentPage, state: str = "", code: str = "", error: str = "
         started = single_sign_on.sign_on(
             session, identity, return_url.invitation, naming_secret(page), is_fresh=is_fresh
         )
-    return signed_in(page, started, return_url.path) if started else redirect("/signin/sso/name")
+        owner = single_sign_on.owner_of_address(session, identity)
+    if started:
+        return signed_in(page, started, return_url.path)
+    # In the address, since the sign-in on the way there drops the cookie that has it now.
+    onward = "" if return_url.path == "/" else f"?{urlencode({'next': return_url.path})}"
+    return redirect(f"/signin/sso/link{onward}" if owner else "/signin/sso/name")
+
+
+@router.get("/link")
+def offer_link(page: CurrentPage) -> Response:
+    return _waiting_page(page)
+
+
+@router.post("/link")
+def accept_link(page: CurrentPage) -> Response:
+    _require_provider(page)
+    try:
+        with page.database.write(changes_pages=False) as session:
+            single_sign_on.link_waiting_identity(session, page.user, naming_secret(page))
+    except Refusal as refusal:
+        return _waiting_page(page, refusal)
+    return redirect(next_page(page, "/account?done=linked"))
 
 
 @router.get("/name")
 def ask_for_name(page: CurrentPage) -> Response:
-    return _name_page(page)
+    return _waiting_page(page)
 
 
 @router.post("/name")
@@ -86,19 +108,24 @@ def take_name(page: CurrentPage) -> Response:
         with page.database.write(changes_pages=False) as session:
             started = single_sign_on.sign_up_as(session, naming_secret(page), page.typed("name"))
     except Refusal as refusal:
-        return _name_page(page, refusal)
+        return _waiting_page(page, refusal)
     return signed_in(page, started, return_url_of(page).path)
 
 
-def _name_page(page: Page, refusal: Refusal | None = None) -> Response:
+def _waiting_page(page: Page, refusal: Refusal | None = None) -> Response:
+    """Offer to link the account that has the waiting identity's address, or else ask for a name."""
     _require_provider(page)
     try:
         with page.database.read() as session:
             identity, _ = single_sign_on.waiting_identity(session, naming_secret(page))
+            owner = single_sign_on.owner_of_address(session, identity)
     except NotFound:
         if page.caller:
             return redirect("/account")  # after Back, or in a second tab
         raise
+    if owner:
+        here = page.link("/signin/sso/link")
+        return page.render("account/link.html", refusal, owner=owner, here=here)
     return page.render(
         "account/choose_name.html", refusal, taken=shortened(printable(identity.name), 64)
     )
@@ -125,5 +152,5 @@ def _browser(page: Page) -> str:
 
 
 def naming_secret(page: Page) -> str:
-    """Return the secret under which this browser's sign-on waits for a name."""
+    """Return the secret under which this browser's sign-on waits for a name or a link."""
     return derived_secret(_browser(page), "naming")
