@@ -2,8 +2,11 @@ FROM python:3.13-slim AS build
 RUN pip install --no-cache-dir "uv>=0.13,<0.14"
 WORKDIR /source
 COPY . .
-RUN UV_PROJECT_ENVIRONMENT=/opt/goldboard \
-    uv sync --extra math --no-dev --no-editable --compile-bytecode --no-cache --no-python-downloads
+# Such as plug-ins. See docs/deployment.md.
+ARG EXTRA_PACKAGES=""
+RUN uv venv --no-python-downloads /opt/goldboard \
+    && uv pip install --python /opt/goldboard --compile-bytecode --no-cache \
+        --constraints .docker/constraints.txt ".[math]" $EXTRA_PACKAGES
 
 FROM python:3.13-slim
 RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap \

@@ -3,7 +3,10 @@ name: goldboard
 
 services:
   app:
-    build: .
+    build: &image
+      context: .
+      args:
+        EXTRA_PACKAGES: ${EXTRA_PACKAGES:-}
     restart: unless-stopped
     # Time to finish the uploads in hand.
     stop_grace_period: 60s
@@ -61,7 +64,7 @@ services:
       driver: local
 
   worker:
-    build: .
+    build: *image
     command: ["goldboard", "worker"]
     restart: unless-stopped
     depends_on:
