@@ -1,21 +1,17 @@
 """train."""
 
 import math
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..core.errors import Refusal
 from .context import LabelOrder, Spec
 from .output import print_table, progress_bar, say
 from .research import RESEARCHER_PANEL, SplitToAnswer, ZipToWrite, require_writable
 
 if TYPE_CHECKING:
     from ..client.record import Record
-
-_EXTRA = ("torch", "transformers", "accelerate")
 
 app = typer.Typer()
 
@@ -65,21 +61,21 @@ def train(
     device: Annotated[
         str | None, typer.Option(help="As in cpu or cuda:1. By default a GPU, if there is one.")
     ] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the trained weights in this folder.")
+    ] = None,
     restart: Annotated[
         bool, typer.Option("--restart", help="Throw a stopped run away, and start afresh.")
     ] = False,
     label_order: LabelOrder = None,
 ) -> None:
     """Fine-tune a pretrained encoder on a download's train files, and write a submission."""
-    if not all(map(find_spec, _EXTRA)):
-        raise Refusal(
-            "Training needs PyTorch and transformers, which come with the extra train. In a "
-            'checkout of Goldboard, run: pip install ".[train]"'
-        )
+    from ..models.training.extra import require_extra
     from ..models.training.options import Options
     from ..models.training.plan import read_plan
     from ..spec.file import load_spec
 
+    require_extra()
     benchmark = load_spec(spec)
     require_writable(output, data_dirs)
     ways = split, tuple(tasks or ()), multi_task, intermediate, epochs, intermediate_epochs
@@ -89,9 +85,11 @@ def train(
     from ..models.training.run import Trainer  # takes seconds, so a fault in the files comes first
 
     trainer = Trainer(benchmark, training_plan, options, device, say, progress_bar)
-    for path, record in trainer.run(output, range(seed, seed + runs), restart=restart):
+    for path, record in trainer.run(output, range(seed, seed + runs), save, restart=restart):
         _print_record(record)
         print(f"\nWrote {path}: {record.description}\n", flush=True)
+    if save:
+        print(f"The weights are in {save}.")
     if split == "dev":
         say("The dev labels chose the epoch, so a score on them is a little too good.")
 

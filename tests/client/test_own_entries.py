@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import sys
 import zipfile
 
 import pytest
@@ -77,9 +76,3 @@ def test_the_details_in_a_trained_zip_serve_where_none_are_given(live, tmp_path)
     assert (entry["description"], entry["parameter_count"]) == ("Own", 123)
     with goldboard.Client(**me) as site:
         assert site.submit(slug, path, name="B", partial=True).description == "Fine-tuned."
-
-
-def test_train_says_how_to_get_its_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    said = refused("train", "glue", "data", "--model", "any", "--output", "out.zip")
-    assert 'pip install ".[train]"' in said

@@ -1,6 +1,6 @@
 """BERT-Tiny's published row: `python -m tests.speed.training [PART...]`, with the extra `train`.
 
-docs/training.md has the method.
+It trains on GLUE's train files, and scores the three test sets whose labels are public.
 """
 
 import json

@@ -47,12 +47,20 @@ class Checkpoints:
         return time.monotonic() - self._saved_at >= wait
 
 
+def has_stopped_run(output: Path) -> bool:
+    return any(_folder_of(output).glob("*.pt"))
+
+
+def _folder_of(output: Path) -> Path:
+    return output.with_name(f"{output.name}.checkpoints")
+
+
 @contextmanager
 def checkpoints_for(
     output: Path, run: Mapping[str, Any], *, restart: bool
 ) -> Iterator[Checkpoints]:
     """Provide the checkpoints of `run`, which decides the result, and delete them on success."""
-    folder = output.with_name(f"{output.name}.checkpoints")
+    folder = _folder_of(output)
     folder.mkdir(exist_ok=True)
     try:
         lock = FileLock(folder / "lock").acquire(timeout=0)
@@ -62,7 +70,7 @@ def checkpoints_for(
         own, facts = json.loads(json.dumps(run)), folder / "run.json"
         for path in folder.glob("*.pt") if restart else ():
             path.unlink()
-        if not any(folder.glob("*.pt")):
+        if not has_stopped_run(output):
             facts.write_text(json.dumps(own))
         earlier = json.loads(facts.read_text())
         if changed := [key.replace("_", " ") for key in own if earlier.get(key) != own[key]]:

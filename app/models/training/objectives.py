@@ -44,6 +44,10 @@ class Objective(ABC):
     def answers(self, outputs: list[Values], inputs: Inputs) -> Answers:
         """Return the answers, from a matrix of outputs for each row."""
 
+    def legend(self) -> dict[str, Any]:
+        """Return what the outputs stand for: nothing, where the one output scores a candidate."""
+        return {}
+
 
 class _Classes(Objective):
     """With candidate_columns, a row has a sequence for each class."""
@@ -59,6 +63,9 @@ class _Classes(Objective):
 
     def answers(self, outputs: list[Values], inputs: Inputs) -> Answers:
         return pa.array([each.argmax() for each in outputs], pa.int16())
+
+    def legend(self) -> dict[str, Any]:
+        return {} if self.task.candidate_columns else {"labels": _classes(self.task)}
 
 
 class _Probabilities(_Classes):
@@ -81,6 +88,9 @@ class _Number(Objective):
 
     def answers(self, outputs: list[Values], inputs: Inputs) -> Answers:
         return pa.array(np.concatenate(outputs)[:, 0] * self._spread + self._mean)
+
+    def legend(self) -> dict[str, Any]:
+        return {"mean": float(self._mean), "sd": float(self._spread)}
 
 
 class _Quote(Objective):
@@ -131,6 +141,9 @@ class _Sets(Objective):
         scored = scored_sets([dict(zip(self._names, own, strict=True)) for own in shares])
         return scored if "auc" in self.task.metrics else plain_sets(self.task.to_python(scored))
 
+    def legend(self) -> dict[str, Any]:
+        return {"labels": self._names}
+
 
 class _Tags(Objective):
     by_word: ClassVar = True
@@ -151,6 +164,9 @@ class _Tags(Objective):
     def answers(self, outputs: list[Values], inputs: Inputs) -> Answers:
         best = np.concatenate(outputs).argmax(axis=1)
         return as_lists(self._names.take(best), np.array(list(map(len, outputs))))
+
+    def legend(self) -> dict[str, Any]:
+        return {"labels": self._names.to_pylist()}
 
 
 _OBJECTIVES: dict[Learning | None, Callable[[Task, Training], Objective]] = {

@@ -18,13 +18,21 @@ class Pretrained:
     name: str
     """Without the path to it, since it goes into an entry's description."""
     tokenizer: Any
-    encoder: Any
+    whole: Any
     width: int
     max_length: int
 
     @property
+    def encoder(self) -> Any:
+        return encoder_of(self.whole)
+
+    @property
     def pad_id(self) -> int:
         return int(self.tokenizer.pad_token_id or 0)
+
+
+def encoder_of(whole: Any) -> Any:
+    return whole.get_encoder() if whole.config.is_encoder_decoder else whole
 
 
 def load_pretrained(model: str, max_length: int | None, note: Note) -> Pretrained:
@@ -40,7 +48,7 @@ def load_pretrained(model: str, max_length: int | None, note: Note) -> Pretraine
         tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise ValueError("It has no tokenizer files")
-        encoder = whole.get_encoder() if whole.config.is_encoder_decoder else whole
+        encoder = encoder_of(whole)
         width = encoder(**tokenizer("A text.", return_tensors="pt")).last_hidden_state.shape[-1]
     except Exception as error:  # the hub, the disk and each architecture have their own
         reason = shortened(str(error).strip().partition("\n")[0], 300).rstrip(".")
@@ -58,7 +66,7 @@ def load_pretrained(model: str, max_length: int | None, note: Note) -> Pretraine
     if max_length and max_length > most:
         raise Refusal(f"{clean(model)} reads {most:,} tokens at most. Lower --max-length.")
     name = folder.resolve().name if folder.is_dir() else model
-    return Pretrained(name, tokenizer, encoder, width, max_length or min(most, MOST_TOKENS))
+    return Pretrained(name, tokenizer, whole, width, max_length or min(most, MOST_TOKENS))
 
 
 def _most_tokens(encoder: Any, tokenizer: Any) -> int:

@@ -20,13 +20,14 @@ from ...core.rows import Answers
 from ...kinds.contract import ONE_ROW
 from ...spec.benchmark import BenchmarkSpec
 from ...spec.writing import write_submission
-from .checkpoints import checkpoints_for
+from .checkpoints import checkpoints_for, has_stopped_run
 from .devices import accelerator_on
 from .fitting import Bench, Fitting
 from .network import Network
 from .options import Options, default_learning_rate
 from .plan import TrainingPlan
 from .pretrained import load_pretrained
+from .saving import prepare_folder, save_network
 from .subjects import Subject, subject_of
 
 _PACKAGES = ("goldboard", "torch", "transformers", "tokenizers", "accelerate")
@@ -69,18 +70,23 @@ class Trainer:
         }
 
     def run(
-        self, output: Path, seeds: Sequence[int], *, restart: bool
+        self, output: Path, seeds: Sequence[int], save: Path | None, *, restart: bool
     ) -> Iterator[tuple[Path, Record]]:
         """Train for each seed, and write its zip as soon as that is whole."""
         data = {each.name: each.digest for each in self._subjects.values()}
         facts = asdict(self._options) | {"seed": seeds[0], "data": data, "weights": self._digest()}
+        # A stage that is done is not trained again, so its weights must be in the same place.
+        facts["folder_for_weights"] = save and str(save.resolve())
+        if save:
+            prepare_folder(save, is_resumed=has_stopped_run(output) and not restart)
         with checkpoints_for(output, facts, restart=restart) as checkpoints:
             tools = self._rate, self._options.batch_size, self._note, self._progress_bar
             bench = Bench(self._accelerator, checkpoints, *tools)
             for seed in seeds:
                 path = output if len(seeds) == 1 else output.with_stem(f"{output.stem}-seed{seed}")
+                folder = save / f"seed{seed}" if save and len(seeds) > 1 else save
                 try:
-                    record, answers = self._train(bench, seed)
+                    record, answers = self._train(bench, seed, folder)
                 except torch.OutOfMemoryError:
                     advice = "Lower --batch-size or --max-length, and add --restart."
                     raise Refusal(f"The device has too little memory. {advice}") from None
@@ -91,7 +97,9 @@ class Trainer:
                 path.write_bytes(write_submission(self._spec, rows, answers, record.as_comment()))
                 yield path, record
 
-    def _train(self, bench: Bench, seed: int) -> tuple[Record, dict[str, Answers]]:
+    def _train(
+        self, bench: Bench, seed: int, save: Path | None
+    ) -> tuple[Record, dict[str, Answers]]:
         training_plan, options = self._training_plan, self._options
         subjects, encoder = (
             [self._subjects[each] for each in training_plan.tasks],
@@ -103,11 +111,11 @@ class Trainer:
             if not options.multi_task:  # or it would be trained on the same task twice
                 subjects = [each for each in subjects if each is not first]
             own = replace(first, targets=[]) if first in subjects else first
-            results.append(self._stage(bench, encoder, [own], seed, is_intermediate=True))
+            results.append(self._stage(bench, encoder, [own], seed, save, is_intermediate=True))
             encoder = deepcopy(encoder)
             encoder.load_state_dict(results[0].pop("encoder"))
         groups = [subjects] if options.multi_task else [[each] for each in subjects]
-        results += [self._stage(bench, encoder, each, seed) for each in groups]
+        results += [self._stage(bench, encoder, each, seed, save) for each in groups]
         record = Record(
             benchmark=self._spec.slug,
             options=asdict(options) | {"seed": seed},
@@ -129,6 +137,7 @@ class Trainer:
         encoder: Any,
         subjects: list[Subject],
         seed: int,
+        save: Path | None,
         *,
         is_intermediate: bool = False,
     ) -> dict[str, Any]:
@@ -149,6 +158,11 @@ class Trainer:
             "parameters": sum(each.numel() for each in network.parameters()),
             "encoder": network.encoder.state_dict() if is_intermediate else None,
         }
+        if save:
+            name = "multi-task" if self._options.multi_task else subjects[0].name
+            name = f"{subjects[0].name}-intermediate" if is_intermediate else name
+            heads = {each.name: each.objective.legend() for each in subjects}
+            save_network(save / name, network, self._model, heads)
         bench.checkpoints.save(key, result)
         fitting.forget()
         return result

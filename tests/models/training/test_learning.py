@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -31,7 +33,14 @@ def test_it_learns_each_form_of_task(easy):
 
 def test_one_encoder_learns_several_tasks_at_once(easy):
     tasks = ["sentence", "number", "cloze", "names"]
-    easy.train("--multi-task", tasks=tasks)
+    easy.train("--multi-task", "--save", easy.folder / "saved", tasks=tasks)
+    heads = json.loads((easy.folder / "saved/multi-task/heads.json").read_text())
+    assert (list(heads), heads["sentence"], heads["cloze"]) == (
+        tasks,
+        {"labels": ["bad", "good"]},
+        {},
+    )
+    assert "O" in heads["names"]["labels"]
     [stage] = easy.record["stages"]
     assert (stage["tasks"], list(stage["dev"][0]), unlearned(easy.scores())) == (tasks, tasks, {})
     # BERT-Tiny's published size, and heads of 2, 1, 1 and 4 outputs.
@@ -52,16 +61,28 @@ def test_an_intermediate_task_teaches_what_a_few_rows_cannot(easy):
     assert [each["tasks"] for each in easy.record["stages"]] == [["pair"], ["number"]]
 
 
-def test_the_epoch_that_is_best_on_dev_answers(easy):
+def test_the_epoch_that_is_best_on_dev_answers_and_is_saved(easy):
     dev = easy.data / "number/dev.jsonl"
     dev.write_text(dev.read_text().replace("1900", "1490").replace("1100", "1510"))
-    easy.train("--split", "dev", "--learning-rate", 1e-4, tasks=["number"])
+    options = "--split", "dev", "--learning-rate", 1e-4, "--save", easy.folder / "saved"
+    easy.train(*options, tasks=["number"])
 
     [stage] = easy.record["stages"]
     errors = [each["number"]["score"] for each in stage["dev"]]
     scored = as_json("score", easy.spec, easy.output, "--labels", dev, "--task", "number")
     assert (stage["best_epoch"], errors[0] < errors[-1] / 2) == (1, True)
     assert scored["tasks"]["number"]["score"]["value"] == pytest.approx(errors[0])
+
+    page = (Path(__file__).parents[3] / "docs/training.md").read_text()
+    example = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    rows = [json.loads(line) for line in dev.read_text().splitlines()]
+    names = {"folder": easy.folder / "saved/number", "task": "number"}
+    exec(example, names := names | {"texts": [row["text"] for row in rows]})
+    head = json.loads((names["folder"] / "heads.json").read_text())["number"]
+    answers = names["outputs"].detach()[:, 0].numpy() * head["sd"] + head["mean"]
+    assert abs(answers - [row["label"] for row in rows]).mean() == pytest.approx(
+        errors[0], abs=0.01
+    )
 
 
 @pytest.mark.parametrize("family", ["distilbert", "roberta", "t5", "gpt2"])
@@ -74,8 +95,35 @@ def test_other_architectures_learn_too(easy, family, tmp_path):
     config = AutoConfig.for_model(family, vocab_size=len(tokenizer), **size)
     for part in (AutoModel.from_config(config), tokenizer):
         part.save_pretrained(tmp_path / family)
-    easy.train("--model", tmp_path / family, "--learning-rate", 3e-3, tasks=["characters"])
+    options = "--learning-rate", 3e-3, "--save", tmp_path / "saved"
+    easy.train("--model", tmp_path / family, *options, tasks=["characters"])
     assert unlearned(easy.scores()) == {}
+    before = AutoModel.from_pretrained(tmp_path / family)
+    after, report = AutoModel.from_pretrained(
+        tmp_path / "saved/characters", output_loading_info=True
+    )
+    assert not report["missing_keys"]
+    assert not after.get_input_embeddings().weight.equal(before.get_input_embeddings().weight)
+
+
+def test_a_tokenizer_may_be_a_sentencepiece_model_alone_as_deberta_v3s_is(easy, tmp_path):
+    import sentencepiece
+    from transformers import AutoConfig, AutoModel
+
+    size = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = AutoConfig.for_model("deberta-v2", vocab_size=100, intermediate_size=64, **size)
+    AutoModel.from_config(config).save_pretrained(folder := tmp_path / "deberta")
+    pieces = {"pad": "[PAD]", "bos": "[CLS]", "eos": "[SEP]", "unk": "[UNK]"}
+    sentencepiece.SentencePieceTrainer.train(
+        input=easy.data / "sentence/train.jsonl",
+        model_prefix=folder / "spm",
+        vocab_size=80,
+        hard_vocab_limit=False,
+        **{f"{name}_piece": piece for name, piece in pieces.items()},
+        **{f"{name}_id": at for at, name in enumerate(pieces)},
+    )
+    easy.train("--model", folder, "--learning-rate", 3e-3, tasks=["sentence"])
+    assert easy.scores()["sentence"] > 80
 
 
 @needs_real_data

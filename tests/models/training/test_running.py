@@ -18,7 +18,11 @@ pytestmark = pytest.mark.training
 
 
 def test_a_seed_gives_its_zip_again_and_runs_give_one_each(easy):
-    easy.train("--runs", 2, "--seed", 5, tasks=["odds"], epochs=1)
+    easy.train("--runs", 2, "--seed", 5, "--save", easy.folder / "kept", tasks=["odds"], epochs=1)
+    assert sorted(each.parent.name for each in easy.folder.glob("kept/*/odds")) == [
+        "seed5",
+        "seed6",
+    ]
     runs = sorted(easy.folder.glob("out*"))
     assert [each.name for each in runs] == ["out-seed5.zip", "out-seed6.zip"]
     easy.train("--seed", 6, tasks=["odds"], epochs=1)
@@ -34,7 +38,8 @@ def test_a_seed_gives_its_zip_again_and_runs_give_one_each(easy):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "killed"])
 def test_a_stopped_run_goes_on_to_the_same_zip(easy, stop):
     command = {"tasks": ["pair", "odds"], "epochs": 5}
-    arguments = [GOLDBOARD, *map(str, easy.command("--intermediate", "pair", **command))]
+    options = "--intermediate", "pair", "--save", easy.folder / "kept"
+    arguments = [GOLDBOARD, *map(str, easy.command(*options, **command))]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
         assert any(line.startswith("odds, epoch 3") for line in process.stderr)
         process.send_signal(stop)
@@ -42,8 +47,10 @@ def test_a_stopped_run_goes_on_to_the_same_zip(easy, stop):
     assert (process.returncode != 0, easy.output.exists()) == (True, False)
 
     other = refused(*easy.command("--intermediate", "pair", "--batch-size", 4, **command))
-    assert "a stopped run that differs in its batch size" in other
-    said = easy.train("--intermediate", "pair", **command).err
+    assert "a stopped run that differs in its batch size and folder for weights" in other
+    said = easy.train(*options, **command).err
+    kept = sorted(each.parent.name for each in easy.folder.glob("kept/*/model.safetensors"))
+    assert kept == ["odds", "pair-intermediate"]
     assert "pair: done before" in said
     assert int(re.search(r"odds: resuming after step (\d+) of 100", said)[1]) >= 20
     assert list(easy.folder.glob("out*")) == [easy.output]
@@ -77,6 +84,8 @@ def test_a_missing_file_model_or_device_is_told_before_training(easy):
         (("--model", easy.data), "Cannot load the model"),
         (("--model", easy.folder / "no/such/folder"), "Cannot load the model"),
         (("--device", "cuda:99"), 'There is no device "cuda:99"'),
+        (("--save", easy.data), "is not empty"),
+        (("--save", easy.spec), "Cannot make the folder"),
         (("--max-length", 513), "reads 512 tokens at most"),
     ]:
         said = refused(*easy.command(*options))
@@ -99,6 +108,17 @@ def test_tasks_get_steps_by_the_roots_of_their_sizes_in_batches_of_like_length()
     assert Counter(task for task, _ in epoch) == {0: 750, 1: 250}
     assert len({row for task, rows in epoch if task == 0 for row in rows}) == 7500
     assert np.mean([np.ptp(widths[task][rows]) for task, rows in epoch]) < 3
+
+
+def test_every_word_of_a_long_sentence_is_in_one_of_its_windows(model):
+    from transformers import AutoTokenizer
+
+    from goldboard.models.training.tokens import tokenise
+
+    inputs = SimpleNamespace(texts=[["the " * 100]], spans=None, candidates=None, count=1)
+    tokenizer = AutoTokenizer.from_pretrained(model)
+    tokens = tokenise(tokenizer, inputs, 12, lambda *_: None, in_windows=True)
+    assert tokens.lengths.tolist() == [12] * 10
 
 
 def test_a_row_with_many_candidates_keeps_little_and_gets_the_whole_gradient(model):
