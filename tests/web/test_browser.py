@@ -82,10 +82,10 @@ def test_every_page_is_accessible_quiet_self_contained_and_fits(site, browser):
         for name, person, path in stops:
             errors.clear()
             assert visit(page, server.url, person, path).status == (
-                404 if name == "missing" else 200
+                404 if "missing" in name else 200
             )
             # Chromium itself logs an error page's status.
-            found = [each for each in errors if name != "missing" or "404" not in each]
+            found = [each for each in errors if "missing" not in name or "404" not in each]
             for width, scheme in ((WIDE, "light"), (NARROW, "dark")):
                 page.set_viewport_size({"width": width, "height": 800})
                 page.emulate_media(color_scheme=scheme)

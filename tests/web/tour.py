@@ -175,7 +175,7 @@ def _account_stops(site, mail, provider):
     yield "choose-name", namesake, provider.sign_on(namesake.pages, "guest").headers["location"]
     provider.know("returning", email="captain@example.org", email_verified=True)
     yield "link", namesake, provider.sign_on(namesake.pages, "returning").headers["location"]
-    yield "dead-link", site.visitor, "/password/used"
+    yield "missing-link", site.visitor, "/password/used"
 
 
 def _stops(site):
