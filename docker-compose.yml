@@ -3,7 +3,10 @@ name: goldboard
 
 services:
   app:
-    build: .
+    build: &image
+      context: .
+      args:
+        EXTRA_PACKAGES: ${EXTRA_PACKAGES:-}
     restart: unless-stopped
     # Time to finish the uploads in hand.
     stop_grace_period: 60s
@@ -38,6 +41,7 @@ services:
       GOLDBOARD_SECOND_FACTOR:
       GOLDBOARD_SMTP_URL:
       GOLDBOARD_MAIL_FROM:
+      GOLDBOARD_CA_FILE:
       GOLDBOARD_OIDC_ISSUER:
       GOLDBOARD_OIDC_CLIENT_ID:
       GOLDBOARD_OIDC_CLIENT_SECRET:
@@ -60,7 +64,7 @@ services:
       driver: local
 
   worker:
-    build: .
+    build: *image
     command: ["goldboard", "worker"]
     restart: unless-stopped
     depends_on:
