@@ -18,7 +18,7 @@ SILENT_SECONDS = 2
 class RefusedBodies:
     def __init__(self, app: ASGIApp, most_seconds: int) -> None:
         self.app, self._most_seconds = app, most_seconds
-        self._pace = RateLimit(BYTES_PER_SECOND)
+        self._pace = RateLimit(BYTES_PER_SECOND, burst_bytes=8 * MIB)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or not _may_be_large(dict(scope["headers"])):

@@ -12,6 +12,7 @@ UPLOADS_OF_ONE_USER, UPLOADS_IN_ALL = 64, 512
 # In uploads of the largest size.
 BYTES_OF_ONE_USER, BYTES_IN_ALL = 4, 32
 BYTES_PER_SECOND_OF_ONE_USER = 32 * MIB
+_BURST_BYTES = 64 * MIB  # so that one upload of the usual largest size never waits
 
 
 class UploadRoom:
@@ -33,7 +34,7 @@ class UploadRoom:
             await self._paces[user_id].wait_for(size)
 
         self._uploads.take(user_id, 1, is_first)
-        self._paces.setdefault(user_id, RateLimit(BYTES_PER_SECOND_OF_ONE_USER))
+        self._paces.setdefault(user_id, RateLimit(BYTES_PER_SECOND_OF_ONE_USER, _BURST_BYTES))
         try:
             yield take_bytes
         finally:

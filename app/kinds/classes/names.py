@@ -8,11 +8,12 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...core.cells import Cells, is_printed, likely_cause, unwrapped
 from ...core.findings import Findings
 from ...core.numerals import parse_number
-from ...core.rows import Answers, Mask, Positions
+from ...core.rows import Answers, Mask, Positions, as_numpy
 from ...core.text import clean, folded, listed, quoted
 from ..parser import Parser
 
@@ -82,6 +83,11 @@ class ClassNames(Parser):
             for code in np.flatnonzero(indexes == UNKNOWN):
                 self.report(texts[code], lines[firsts[code]], int(counts[code]), findings)
         return pa.array(indexes).take(codes)
+
+    def may_be_names(self, texts: pa.StringArray) -> Mask:
+        """Mark the texts that are short enough for `index` to know."""
+        longest = 4 * (self._longest_name + _LONGEST_WRAPPING)  # in bytes
+        return as_numpy(pc.binary_length(pc.utf8_trim_whitespace(texts))) <= longest
 
     def index(self, text: str) -> int:
         if len(text := text.strip()) > self._longest_name + _LONGEST_WRAPPING:

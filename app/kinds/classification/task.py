@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...core.cells import Cells
 from ...core.findings import Findings
-from ...core.rows import Answers, Ids, Positions, Rows, as_numpy
+from ...core.rows import Answers, Ids, Positions, Rows, as_numpy, placed
 from ..classes.keys import ClassKeys
 from ..classes.metrics import CLASS_METRICS
 from ..classes.names import UNKNOWN, ClassNames
@@ -77,8 +77,10 @@ class Classification(ReplyKeys, TaskWithClasses):
         if not self.extract:
             return pa.array(self.classes).take(np.maximum(names.parse(cells, lines, findings), 0))
         texts = texts_in(cells, lines, findings)
-        named = [x if (at := names.index(x)) == UNKNOWN else self.classes[at] for x in texts]
-        return pa.array(named, pa.string())
+        short = np.flatnonzero(names.may_be_names(texts))
+        places = np.array(list(map(names.index, as_numpy(texts.take(short)))), np.intp)
+        bare = pa.array(self.classes).take(places[places != UNKNOWN])
+        return placed(bare, short[places != UNKNOWN], texts) if len(bare) else texts
 
     def answers_in(self, texts: list[str]) -> list[Found]:
         texts = [without_thoughts(text).strip() for text in texts]

@@ -59,7 +59,7 @@ class Outputs(Parser):
             )
             findings.problems.add("too_large", None, message)
             return cells.texts
-        outputs = pa.array(texts_in(cells, lines, findings), pa.string())
+        outputs = texts_in(cells, lines, findings)
         _check_sizes(outputs, lines, findings)
         empty = np.flatnonzero(cells.among(""))
         findings.warnings.add_rows("empty_output", empty, lines, "This output is empty.")

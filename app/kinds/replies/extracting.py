@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -81,12 +82,19 @@ def matches_in(pattern: str, texts: list[str]) -> list[Found]:
     return [[x.strip() for x in text.split("\0")[1::2] if x.strip()] for text in marked]
 
 
+def _from_the_word_answer(text: str) -> str:
+    # Looking for one rare character is many times as fast as looking for a word.
+    text = text.replace("ANSWER", "Answer") if "W" in text else text
+    return text[max(at - 1, 0) :] if (at := text.find("nswer")) >= 0 else ""
+
+
 class ChoiceFinder:
     """Finds the classes that a text gives as its answer."""
 
     def __init__(self, names: Iterable[str], is_class: Callable[[str], bool]) -> None:
         self._names = {(name.strip("()[]") or name).lower(): name for name in names}
         self._is_class = is_class
+        self._announced_in = cache(self._find_announced)  # most texts end alike
         name = f"(?i:{'|'.join(map(re.escape, sorted(self._names, key=len, reverse=True)))})"
         either = rf"(?: *[/|&] *| or ){_BEFORE_A_CLASS}{name}(?!\w)"
         both = rf"(?:, *| and ){_BEFORE_A_CLASS}{name}{_CLOSING}(?=[.,\n]|\Z)"
@@ -107,13 +115,16 @@ class ChoiceFinder:
         """Return the answers, and whether the last of them is the one that usually counts."""
         if self._is_class(text):
             return [text], False
-        if found := self._announced.findall(text.replace("ANSWER", "Answer")):
-            return self._named(found), False
+        if found := self._announced_in(_from_the_word_answer(text)):
+            return found, False
         if leading := self._leading.match(text):
             return self._named([leading[1]]), False
         # (a) and (i) number the parts of a text, where the classes are capitals.
         found = [x for x in self._bracketed.findall(text) if len(x) > 1 or x in self._named([x])[0]]
         return self._named(found), True
+
+    def _find_announced(self, text: str) -> Found:
+        return self._named(self._announced.findall(text))
 
     def _named(self, found: Found) -> Found:
         return [self._names.get(each.lower(), each) for each in found]

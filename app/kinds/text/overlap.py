@@ -14,18 +14,18 @@ class Overlap(NamedTuple):
 
 
 WRONG = Overlap(0.0, False)
-_FULL = Overlap(1.0, True)
+FULL = Overlap(1.0, True)
 
 
 def best_overlap(tokens: Tokens, answers: Sequence[Tokens], is_blank: bool) -> Overlap:
     """Return the best overlap with any answer. Without answers, SQuAD 2.0's rule holds."""
     if not answers:
-        return WRONG if tokens else _FULL
+        return WRONG if tokens else FULL
     if not tokens:
         # "The" matches a gold "A" exactly while sharing no token. No answer at all is just wrong.
         return Overlap(0.0, not is_blank and tokens in answers)
     if tokens in answers:
-        return _FULL
+        return FULL
     if set(tokens).isdisjoint(chain(*answers)):
         return WRONG
     return Overlap(max(_f1(tokens, answer) for answer in answers), False)

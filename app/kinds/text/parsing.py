@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ...core.cells import Cells, cell_text, is_printed_bytes
 from ...core.findings import Findings
-from ...core.rows import Answers, Mask, Positions
+from ...core.rows import Answers, Mask, Positions, as_numpy
 from ...core.text import clean, quoted
 from ..lists import PRINTED_STRINGS, collection, printed_strings
 from ..parser import Parser
@@ -23,10 +23,10 @@ _PIPELINE_KEYS = ("answer", "label", "generated_text", "translation_text", "summ
 
 def whole_texts(marker: str | None, cells: Cells, lines: Positions, findings: Findings) -> Answers:
     texts = texts_in(cells, lines, findings)
-    if marker and not any(marker in text or marker in clean(text) for text in texts):
+    if marker and not any(marker in text or marker in clean(text) for text in as_numpy(texts)):
         message = f"No prediction has {quoted(marker)}, so each is scored whole."
         findings.warnings.add("no_marker", None, message)
-    return pa.array(texts, pa.string())
+    return texts
 
 
 class AcceptedAnswers(Parser):
@@ -60,20 +60,22 @@ class AcceptedAnswers(Parser):
         return pa.array(labels, pa.list_(pa.string()))
 
 
-def texts_in(cells: Cells, lines: Positions, findings: Findings) -> list[str]:
+def texts_in(cells: Cells, lines: Positions, findings: Findings) -> pa.StringArray:
     """Return each cell's text, out of a one-item list, a pipeline's object or printed bytes."""
-    texts = (cells := with_printed_lists_read(cells)).values()
-    if cells.is_nested is not None:
-        texts = list(map(_only_text, texts))
+    if (cells := with_printed_lists_read(cells)).is_nested is not None:
+        texts = list(map(_only_text, cells.values()))
         message = "The prediction is a list or an object. Give one string."
         nested = [row for row, text in enumerate(texts) if text is None]
         findings.problems.add_rows("unknown_label", nested, lines, message)
-        texts = Cells.of(texts).strings()
-    if any(texts) and all(map(is_printed_bytes, filter(None, texts))):
-        message = f"The answers are printed bytes, as in {quoted(max(texts))}, and were decoded."
-        findings.warnings.add("printed_bytes", None, message)
-        texts = list(map(_decoded, texts))
-    return texts
+        cells = Cells.of(texts)
+    if all(map(is_printed_bytes, filter(None, cells.sample))):
+        printed = cells.strings()
+        if any(printed) and all(map(is_printed_bytes, filter(None, printed))):
+            example = quoted(max(printed))
+            message = f"The answers are printed bytes, as in {example}, and were decoded."
+            findings.warnings.add("printed_bytes", None, message)
+            cells = Cells.of(list(map(_decoded, printed)))
+    return cells.texts.fill_null("")
 
 
 def with_printed_lists_read(cells: Cells) -> Cells:

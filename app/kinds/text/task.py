@@ -1,6 +1,6 @@
 """A short text for each row, as in SQuAD and ReCoRD. A label is a list of accepted answers."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
@@ -26,7 +26,7 @@ from ..replies.samples import SAMPLE_METRICS, SampledRows, flattened
 from ..tally import Tally
 from . import gaia, mathematics
 from .normalising import Rule, leading_number, tokeniser
-from .overlap import WRONG, Overlap, best_overlap
+from .overlap import FULL, WRONG, Overlap, best_overlap
 from .parsing import MISSING_VALUES, AcceptedAnswers, whole_texts
 
 _OPTIONS = ("normalise", "articles", "unanswerable", "answer_after")
@@ -156,6 +156,7 @@ class Text(ReplyKeys):
     def overlaps_with(self, gold: Answers) -> Callable[[Answers], list[Overlap]]:
         """Return what sets taken answers against the labels, each of a row's samples in turn."""
         accepted: list[Any] = self._accepted(gold)
+        verbatim: list[Collection[str]] = [()] * len(accepted)
         if rule := _BY_VALUE.get(self.normalise):
 
             def overlap(text: str, labels: Any) -> Overlap:
@@ -165,16 +166,21 @@ class Text(ReplyKeys):
             tokenise = tokeniser(self.normalise, self.articles)
             # SQuAD 2.0 takes an answer without tokens for none.
             ignored = {()} if self.unanswerable else set()
-            accepted = [tuple(set(map(tokenise, labels)) - ignored) for labels in accepted]
+            tokens = [{label: tokenise(label) for label in labels} for labels in accepted]
+            accepted = [tuple(set(each.values()) - ignored) for each in tokens]
+            # Most right answers are a label as it stands, and need not be normalised.
+            verbatim = [tuple(filter(each.get, each)) for each in tokens]
 
             def overlap(text: str, labels: Any) -> Overlap:
                 return best_overlap(tokenise(text), labels, not text)
 
         count = self.answers_per_row
-        accepted = [labels for labels in accepted for _ in range(count)]
+        rows = [row for row in zip(accepted, verbatim, strict=True) for _ in range(count)]
         return lambda predicted: [
-            WRONG if text is None else overlap(text, labels)
-            for text, labels in zip(as_numpy(flattened(predicted, count)), accepted, strict=True)
+            WRONG if text is None else FULL if text in right else overlap(text, labels)
+            for text, (labels, right) in zip(
+                as_numpy(flattened(predicted, count)), rows, strict=True
+            )
         ]
 
     def _ballots(self, predicted: Answers, is_right: NDArray[Any]) -> list[Hashable | None]:

@@ -1,5 +1,7 @@
 """From bytes to UTF-8, and the files that are no text at all."""
 
+import codecs
+
 import chardet
 
 from ...core.findings import Findings, Unreadable
@@ -43,7 +45,8 @@ def as_utf8(data: bytes, extension: str, findings: Findings, *, may_detect: bool
         raise foreign("binary data, UTF-32, or UTF-16 without a byte-order mark")
     if not data.isascii():
         try:
-            return data.decode("utf-16" if is_utf16 else "utf-8-sig").encode()
+            text = data.decode("utf-16" if is_utf16 else "utf-8")
+            return text.encode() if is_utf16 else data.removeprefix(codecs.BOM_UTF8)
         except UnicodeError:
             if not may_detect:
                 message = "This is not UTF-8, and its texts could be misread. Save it as UTF-8."

@@ -1,11 +1,11 @@
 """JSON Lines, an array or one object, parsed a few records at a time."""
 
+import gc
 import io
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -27,15 +27,20 @@ _BLOCK_BYTES = MIB // 4
 _SPACE = re.compile(r"[ \t\n]*")
 _PLAIN_TYPES = {str: pa.string(), int: pa.int64(), bool: pa.bool_()}
 _MOST_PLAIN_KEYS = 30
+_BYTES_FOR_A_BRACE = 64  # texts may hold some, but many could be empty rows that fill the memory
 _IN_ONE_THREAD = pyarrow.json.ReadOptions(use_threads=False)
 _VALUES_PER_ROW = 4  # of one object, which is parsed whole
 
 
 def plain_lines_table(data: bytes, expected: Expectation) -> Table | None:
     """Parse JSON Lines straight into columns, if all have the same keys for texts and integers."""
-    first, lines = data.partition(b"\n")[0], data.count(b"\n") + (not data.endswith(b"\n"))
-    # With one brace on each line, and at its start, nothing is nested and no row spans two.
-    if data.count(b"\n{") + 1 != lines or data.count(b"{") != lines or lines > expected.max_records:
+    octets = np.frombuffer(data, np.uint8)
+    starts = np.append(0, np.flatnonzero(octets[:-1] == ord("\n")) + 1)
+    first, lines = data[: starts[1]] if len(starts) > 1 else data, len(starts)
+    # Nothing is nested under these types, so a brace at the start of a line begins a row.
+    if lines > expected.max_records or (octets[starts] != ord("{")).any():
+        return None
+    if np.count_nonzero(octets == ord("{")) > lines + len(data) // _BYTES_FOR_A_BRACE:
         return None
     try:
         types = {key: _PLAIN_TYPES[type(value)] for key, value in from_json(first).items()}
@@ -168,11 +173,8 @@ def _check_depth(
 ) -> None:
     def is_too_deep(values: list[Any]) -> bool:
         for _ in range(expected.max_json_depth - around):
-            lists = (
-                v.values() if type(v) is dict else v for v in values if type(v) in (list, dict)
-            )
-            values = list(chain.from_iterable(lists))
-            if {list, dict}.isdisjoint(map(type, values)):
+            # The items of the lists and the values of the objects, at the speed of C.
+            if not (values := gc.get_referents(*values)):
                 return False
         return not {list, dict}.isdisjoint(map(type, values))
 
