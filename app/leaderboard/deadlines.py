@@ -1,4 +1,4 @@
-"""Which entries came in time to be ranked."""
+"""Which entries came in time to be ranked. An official baseline has until the reveal."""
 
 from sqlalchemy import ColumnElement, true
 
@@ -7,10 +7,12 @@ from ..db.tables import Submission
 
 
 def is_late(submission: Submission, phase: Phase) -> bool:
-    return submission.after_reveal or phase.is_after_close(submission.submitted_at)
+    missed_deadline = phase.is_after_close(submission.submitted_at) and not submission.is_baseline
+    return submission.after_reveal or missed_deadline
 
 
 def on_time(phase: Phase) -> ColumnElement[bool]:
     """In SQL, the entries that are not late."""
     closes = phase.spec.closes
-    return ~Submission.after_reveal & (Submission.submitted_at <= closes if closes else true())
+    met_deadline = Submission.submitted_at <= closes if closes else true()
+    return ~Submission.after_reveal & (met_deadline | Submission.is_baseline)

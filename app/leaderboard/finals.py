@@ -25,11 +25,12 @@ def finals_of(
 
     In each contest, a team's choice is filled up with its best scores or, if blind, its latest.
     After a merge it may have chosen too many, and the same order says which of them count.
+    Every official baseline is a final too, and takes none of its team's places.
     """
     live = (Score.submission_id == Submission.id) & (Score.part == "live")
     query = (
         select(Submission.id, Submission.team_id, Submission.chosen_as_final)
-        .add_columns(Submission.submitted_at, Score.value)
+        .add_columns(Submission.submitted_at, Submission.is_baseline, Score.value)
         .add_columns(func.coalesce(Score.task, OVERALL).label("contest"))
         # A partial entry can be a final, though it has no overall score.
         .join(Score, live & Score.task.in_(benchmark.contests), isouter=benchmark.spec.overall)
@@ -57,7 +58,9 @@ def finals_of(
     finals: dict[str, Final] = {}
     taken: dict[tuple[int, str], int] = defaultdict(int)
     for entry in sorted(session.connection().execute(query), key=preference):
-        if taken[entry.team_id, entry.contest] < phase.spec.finals:
+        if entry.is_baseline:
+            finals.setdefault(entry.id, Final(False, set())).contests.add(entry.contest)
+        elif taken[entry.team_id, entry.contest] < phase.spec.finals:
             taken[entry.team_id, entry.contest] += 1
             final = finals.setdefault(entry.id, Final(entry.chosen_as_final, set()))
             final.contests.add(entry.contest)

@@ -20,7 +20,7 @@ from ..db.batches import in_batches
 from ..db.page_versions import versions_of
 from ..db.recent import Recent
 from ..db.tables import OVERALL
-from .rankings import Ranking, alike, entries_query
+from .rankings import NO_TEAM, Ranking, alike, entries_query
 from .ranks import Floats
 
 _ROWS_IN_MEMORY = 10_000
@@ -38,6 +38,7 @@ class RankedEntries:
 
     ids: pa.StringArray
     teams: NDArray[np.int64]
+    """Entries that share a row have the same number here. Each baseline has its own."""
     on_time: Mask
     values: Floats
     lows: Floats
@@ -99,9 +100,10 @@ def _joined(ranking: Ranking, pieces: list[_Columns]) -> RankedEntries:
     values, lows, highs = np.hstack(figures)
     if not ranking.benchmark.higher_is_better(ranking.task):
         values, lows, highs = -values, -highs, -lows
-    return RankedEntries(
-        pa.concat_arrays(ids), np.hstack(teams), np.hstack(is_on_time), values, lows, highs
-    )
+    owners = np.hstack(teams)
+    is_baseline = owners == NO_TEAM
+    owners[is_baseline] = owners.max(initial=0) + 1 + np.flatnonzero(is_baseline)
+    return RankedEntries(pa.concat_arrays(ids), owners, np.hstack(is_on_time), values, lows, highs)
 
 
 def _columns(rows: Sequence[Any]) -> _Columns:

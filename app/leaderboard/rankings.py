@@ -13,6 +13,9 @@ from ..db.tables import OVERALL, Part, Score, Submission, TaskFinal
 from .deadlines import on_time
 from .visibility import LISTED, Viewer, sees_scores
 
+NO_TEAM = 0
+"""The team that a board's query gives an official baseline, which has a row of its own."""
+
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
@@ -110,6 +113,7 @@ def _query(group: Sequence[Ranking]) -> Any:
             answer, (answer.submission_id == Submission.id) & (answer.part == "live")
         )
         member, task = LISTED & is_final if first.final else LISTED, answer.task
+    team = case((Submission.is_baseline, NO_TEAM), else_=team)
     is_on_time: ColumnElement[bool] = ~Submission.after_reveal
     if not first.final:
         by_phase = {id: on_time(phase) for id, phase in phases.items()}

@@ -219,12 +219,11 @@ class Board:
         return func.lower(name).contains(printable(self.view.q.strip()).lower(), autoescape=True)
 
     def _with_extras(self) -> Positions:
-        """Each team's row, the baselines, and what a search names or a view would put first."""
+        """Return each team's row, and what a search names or a view would put first."""
         if not self.view.as_shown or not self._one_row_per_team or self.is_final:
             return self._shown
         order = self._filtered(self._best_first)
         wanted = [self.entries.first_of_each_team(order)]
-        wanted.append(order[self._matches(order, Submission.is_baseline.is_(True))])
         if self.view.q.strip():
             wanted.append(order[self._matches(order, self._holds_search(Submission.name))])
         if self.view.sort_task:

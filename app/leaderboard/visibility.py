@@ -51,8 +51,7 @@ class Visibility:
 def visibility_of(caller: Caller | None, submission: Submission, phase: Phase) -> Visibility:
     is_own = caller is not None and caller.entered.get(phase.benchmark_id) == submission.team_id
     inside = is_own or oversees(caller, phase.benchmark_id)
-    listed = submission.visibility == "public" and not (submission.hidden or submission.withdrawn)
-    listed = listed and submission.state == "scored"
+    listed = is_listed(submission)
     in_final_standings = phase.is_revealed and submission.final_of_team is not None
     # A nameless row's live scores could be matched with its team's public entries.
     is_ranked_on_live_rows = in_final_standings and not phase.holds_out
@@ -64,6 +63,12 @@ def visibility_of(caller: Caller | None, submission: Submission, phase: Phase) -
         all_slices=is_unsealed(caller, phase),
         inside=inside,
     )
+
+
+def is_listed(submission: Submission) -> bool:
+    """Tell of one entry what `LISTED` does in SQL."""
+    is_shown = submission.visibility == "public" and not (submission.hidden or submission.withdrawn)
+    return is_shown and submission.state == "scored"
 
 
 def sees_scores(caller: Caller | None, phase: Phase) -> bool:

@@ -1,6 +1,7 @@
 """Says what new scores would do to a phase's board, and to its final standings once public."""
 
 from collections.abc import Hashable, Iterator, Mapping
+from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
@@ -53,16 +54,20 @@ class Effects:
         return lines or [f'The {which} standings of "{self._new.name}" would stay as they are.']
 
     def _on_finals(self, session: Session, contest: str) -> Iterator[str]:
-        query = select(Submission.id, Submission.final_of_team, Team.name).join(Team)
+        query = select(Submission.id, Submission.final_of_team, Team.name.label("team")).join(Team)
+        query = query.add_columns(Submission.name, Submission.is_baseline)
         query = query.where(Submission.phase_id == self._new.id, ~Submission.hidden)
         if contest:
             query = query.join(TaskFinal).where(TaskFinal.task == self._stored_name(contest))
-        finals = session.execute(query.where(Submission.final_of_team.is_not(None))).all()
+        finals = [
+            (each.id, each.id, each.name) if each.is_baseline else each[:3]
+            for each in session.execute(query.where(Submission.final_of_team.is_not(None)))
+        ]
         names = {team: name for _, team, name in finals}
 
         def best_of_teams(values: Mapping[str, float]) -> dict[object, float]:
-            scored = sorted((values[id], team) for id, team, _ in finals if id in values)
-            return {team: value for value, team in scored}
+            scored = ((team, values[id]) for id, team, _ in finals if id in values)
+            return dict(sorted(scored, key=itemgetter(1)))
 
         def leaders(places: Mapping[object, int]) -> str:
             first = sorted(names[team] for team in names if places.get(team) == 1)

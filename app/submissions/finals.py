@@ -20,6 +20,8 @@ def choose_final(
         raise PhaseClosed(f'The phase "{phase.name}" has closed, so the finals are fixed.')
     if chosen and (submission.withdrawn or submission.hidden or submission.state == "failed"):
         raise Conflict("A withdrawn, hidden or failed entry cannot be a final.")
+    if chosen and submission.is_baseline:
+        raise Conflict("An official baseline is a final already, beside those of its team.")
     choices = _choices(session, benchmark, phase, submission)
     if chosen and submission.id not in choices:
         _require_room(session, benchmark, phase, submission, choices)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ...core.errors import NeedsConfirmation
 from ...core.text import counted
 from ..context import Slug, Yes, group, load_settings, opened_database, reading, writing
 from ..output import confirm, print_table, progress_bar, say, warn
@@ -94,14 +95,21 @@ def _moderate(submission_id: str, decision: "Decision", outcome: str, reason: st
 
 @entry.command()
 def baseline(
-    id: str, revoke: Annotated[bool, typer.Option("--revoke", help="Take the mark away.")] = False
+    id: str,
+    revoke: Annotated[bool, typer.Option("--revoke", help="Take the mark away.")] = False,
+    yes: Yes = False,
 ) -> None:
-    """Mark a public entry as the official baseline."""
+    """Mark a public entry as an official baseline."""
     from ...accounts.callers import COMMAND_LINE
-    from ...organising.entries.moderation import mark_baseline
+    from ...organising.entries.baselines import mark_baseline
 
-    with writing() as session:
-        mark_baseline(session, COMMAND_LINE, id, not revoke)
+    with opened_database() as database:
+        try:
+            mark_baseline(database, COMMAND_LINE, id, not revoke, confirm=False)
+        except NeedsConfirmation as question:
+            say("\n".join(question.preview))
+            confirm(yes, "Change them?")
+            mark_baseline(database, COMMAND_LINE, id, not revoke, confirm=True)
     print(f"{id} is {'no longer' if revoke else 'now'} marked as a baseline.")
 
 

@@ -16,6 +16,7 @@ from ..visibility import Visibility, visibility_of
 from .score_columns import PlainScores
 
 DETAILS = ("name", "team", "id", "submitted_at", "late", "parameter_count", "model_url")
+MARKS = ("baseline",)
 
 _ROWS_AT_ONCE = 500
 _FIGURE = Score.value, Score.low, Score.high
@@ -23,7 +24,7 @@ _ENTRIES = select(
     *(Submission.id, Submission.name, Team.name.label("team"), Submission.submitted_at),
     *(Submission.parameter_count, Submission.model_url, Submission.after_reveal),
     *(Submission.team_id, Submission.visibility, Submission.anonymous, Submission.hidden),
-    *(Submission.withdrawn, Submission.final_of_team, Submission.state),
+    *(Submission.withdrawn, Submission.final_of_team, Submission.state, Submission.is_baseline),
 ).join(Team)
 
 
@@ -33,6 +34,8 @@ class Line(NamedTuple):
     ranks: RowRank
     details: Sequence[object]
     """Those that `DETAILS` names, and then the values of the benchmark's fields."""
+    marks: Sequence[bool]
+    """Those that `MARKS` names."""
     live: PlainScores
     holdout: PlainScores
 
@@ -71,7 +74,8 @@ def _line(board: Board, entry: Any, ranks: RowRank, live: PlainScores, held: Pla
     if fields := board.benchmark.spec.fields:
         values = values_of(fields, entry.fields) if sees.entry else {}
         details = *details, *(values.get(field.name) for field in fields)
-    line = Line(ranks, details, live if sees.scores else {}, held if sees.holdout else {})
+    marks = (sees.entry and entry.is_baseline,)
+    line = Line(ranks, details, marks, live if sees.scores else {}, held if sees.holdout else {})
     if board.has_slices or not sees.entry:
         for task, result in (*line.live.items(), *line.holdout.items()):
             if task != OVERALL:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ...core.table_writing import csv_line, csv_lines
 from ..slices import first_with_slices
 from ..standings import Board
-from .lines import DETAILS, Line, lines_of
+from .lines import DETAILS, MARKS, Line, lines_of
 from .score_columns import (
     Column,
     cells,
@@ -32,7 +32,7 @@ def standings_csv(boards: Sequence[Board], paged: bool) -> Iterator[str]:
         held_out = [line.ranks.rank_change, *cells(columns, line.holdout)] if has_holdout else []
         return cells(columns, line.live) + held_out
 
-    yield csv_line(header)
+    yield csv_line([*header, *MARKS])
     yield from _rows(boards, paged, numbers)
 
 
@@ -54,7 +54,7 @@ def shown_csv(boards: Sequence[Board], paged: bool) -> Iterator[str]:
         live = [line.ranks.rank_change, *cells(columns, line.live)] if has_live else []
         return cells(deciding, scores) + live + cells(slices, scores)
 
-    yield _BYTE_ORDER_MARK + csv_line([*header, *headers(slices)])
+    yield _BYTE_ORDER_MARK + csv_line([*header, *headers(slices), *MARKS])
     yield from _rows(boards, paged, numbers)
 
 
@@ -83,7 +83,9 @@ def _rows(
     for board in boards:
         task = [board.task] if len(boards) > 1 else []
         for lines in lines_of(board, paged):
-            yield csv_lines(([*task, *_first_cells(line)], numbers(line)) for line in lines)
+            yield csv_lines(
+                ([*task, *_first_cells(line)], [*numbers(line), *line.marks]) for line in lines
+            )
 
 
 def _first_cells(line: Line) -> list[object]:

@@ -156,7 +156,8 @@ def _graded(
     if not phase.revisions:
         raise Refusal(f'The phase "{phase.name}" has no labels yet. Load them first.')
     is_late = _flag(row, "late")
-    if phase.spec.closes and phase.is_after_close(at) and not (phase.spec.late_entries or is_late):
+    may_be_late = phase.spec.late_entries or is_late or _flag(row, "baseline")
+    if phase.spec.closes and phase.is_after_close(at) and not may_be_late:
         closed = in_utc(phase.spec.closes)
         raise Refusal(f'It was submitted {in_utc(at)}, but "{phase.name}" closed {closed}.')
     rows, keys = labels_of(phase.id)

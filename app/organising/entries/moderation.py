@@ -76,14 +76,3 @@ def moderate(
         submission.reason = reason or None
     audit.record(session, actor, f"{decision} entry", reason, benchmark, submission.id)
     notices.of_entry(session, benchmark, submission, _OUTCOMES[decision], reason)
-
-
-def mark_baseline(session: Session, actor: Caller, submission_id: str, is_baseline: bool) -> None:
-    submission, benchmark = entry_to_organise(session, actor, submission_id)
-    is_shown = submission.visibility == "public" and not (submission.hidden or submission.withdrawn)
-    if is_baseline and not is_shown:
-        raise Conflict("Only an entry on the public board can be a baseline. Publish it first.")
-    if submission.is_baseline != is_baseline:
-        submission.is_baseline = is_baseline
-        action = "mark baseline" if is_baseline else "unmark baseline"
-        audit.record(session, actor, action, "", benchmark, submission.id)

@@ -108,13 +108,14 @@ def reveal(database: Database, actor: Caller, slug: str, phase_name: str | None)
         if actual and not benchmark.spec.overall:
             rows = [{"submission_id": id, "task": task} for id in actual for task in actual[id]]
             session.connection().execute(insert(TaskFinal), rows)
-        teams: set[int] = set()
         for batch in batches(list(actual)):
             fix = update(Submission).where(Submission.id.in_(batch))
-            fix = fix.values(final_of_team=Submission.team_id)
-            teams.update(session.connection().scalars(fix.returning(Submission.team_id)))
+            session.connection().execute(fix.values(final_of_team=Submission.team_id))
+        of_teams = Submission.phase_id == phase.id, ~Submission.is_baseline
+        count = select(func.count(Submission.final_of_team.distinct())).where(*of_teams)
+        teams = session.scalars(count).one()
         session.get_one(PhaseRecord, phase.id).revealed_at = now()
-        detail = f"{phase.name}: {counted(len(teams), 'team')}"
+        detail = f"{phase.name}: {counted(teams, 'team')}"
         audit.record(session, actor, "reveal", detail, benchmark)
         notices.of_reveal(session, benchmark, phase)
-    return len(teams)
+    return teams

@@ -13,14 +13,9 @@ from ...db.tables import Submission, Team
 from ...db.text import printable
 from ...http.lanes import in_lane
 from ...http.problems import validated
+from ...organising.entries.baselines import mark_baseline
 from ...organising.entries.comparison import compare_entries
-from ...organising.entries.moderation import (
-    Decision,
-    checked_reason,
-    entry_to_organise,
-    mark_baseline,
-    moderate,
-)
+from ...organising.entries.moderation import Decision, checked_reason, entry_to_organise, moderate
 from ...organising.people.users import grant_slots
 from ..entries.lists import entry_list, in_benchmark
 from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
@@ -70,12 +65,14 @@ def decide_on_entry(
     slug: str, id: str, decision: Decision | Literal["baseline", "no-baseline"], page: CurrentPage
 ) -> Response:
     reason = checked_reason(page.typed("reason"), is_required=decision in ("hide", "reject"))
-    with page.database.write() as session:
+    with page.database.read() as session:
         if entry_to_organise(session, page.user, id)[1].slug != slug:
             raise NotFound("This entry is in another benchmark.")
-        if decision == "baseline" or decision == "no-baseline":
-            mark_baseline(session, page.user, id, decision == "baseline")
-        else:
+    if decision == "baseline" or decision == "no-baseline":
+        confirm = page.typed("confirm") == "true"
+        mark_baseline(page.database, page.user, id, decision == "baseline", confirm=confirm)
+    else:
+        with page.database.write() as session:
             moderate(session, page.user, id, decision, reason, page.typed("stamp") or None)
     path = "" if decision in ("approve", "reject") else "/entries"
     return redirect(page.link(f"{ORGANISER_PAGES}/{slug}{path}", done="saved"))
