@@ -11,7 +11,7 @@ from sqlalchemy import update
 from goldboard.db.engine import Database
 from goldboard.db.organiser_tables import Announcement
 from goldboard.db.tables import BenchmarkRecord, PhaseRecord
-from goldboard.leaderboard import leaders
+from goldboard.leaderboard.summaries import leaders
 from goldboard.spec import prose
 from goldboard.web import markdown
 from tests.support import toy

@@ -7,10 +7,10 @@ from ...db.recent import Recent
 from ...leaderboard.audiences import audience_of
 from ...leaderboard.boards import standings_of
 from ...leaderboard.field_columns import PARAMETER_COUNT
-from ...leaderboard.frontier import frontier, plotted_field
-from ...leaderboard.progress import progress
 from ...leaderboard.references import human_baseline
 from ...leaderboard.standings import Board
+from ...leaderboard.summaries.frontier import frontier, plotted_field
+from ...leaderboard.summaries.progress import progress
 from ...leaderboard.views import BoardView
 from ..page import Page
 from ..rendering import templates

@@ -10,7 +10,7 @@ from ...http.lanes import in_lane
 from ...http.page_cache import cache_for_visitors
 from ...http.spool import saved_as
 from ...leaderboard.boards import boards_for
-from ...leaderboard.leaders import podiums, task_leads
+from ...leaderboard.summaries.leaders import podiums, task_leads
 from ...leaderboard.views import BoardView
 from ...submissions.check import sample
 from ..page import CurrentPage, Page

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from ...leaderboard.progress import Point
+from ...leaderboard.summaries.progress import Point
 
 _MOST_TICKS = 6
 _TIME_TICKS = 4

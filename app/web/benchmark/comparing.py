@@ -10,9 +10,9 @@ from sqlalchemy.orm import Session
 from ...core.errors import NotFound, Refusal
 from ...core.text import shortened
 from ...http.lanes import in_lane
-from ...leaderboard.conclusion import conclusion, intervals_differ
 from ...leaderboard.entries import find_entry
-from ...leaderboard.side_by_side import compare
+from ...leaderboard.summaries.conclusion import conclusion, intervals_differ
+from ...leaderboard.summaries.side_by_side import compare
 from ...leaderboard.views import Entry
 from ...leaderboard.visibility import Viewer
 from ..page import CurrentPage

@@ -17,8 +17,8 @@ from ...http.page_cache import cache_for_visitors
 from ...leaderboard.downloads.bibtex import entry_bibtex
 from ...leaderboard.entries import count_where, entries_where, find_submission
 from ...leaderboard.finals import partial_final_warning
-from ...leaderboard.placings import placings_of
 from ...leaderboard.references import human_baseline, references_of
+from ...leaderboard.summaries.placings import placings_of
 from ...organising.entries.moderation import moderate
 from ...organising.scorers.entry_runs import release_log, run_again
 from ...submissions.editing import edit_entry

@@ -6,12 +6,12 @@ from functools import cache
 
 from sqlalchemy.orm import Session
 
-from ..benchmarks.model import Benchmark, Phase
-from ..db.tables import OVERALL
-from ..scoring.results import Scores
+from ...benchmarks.model import Benchmark, Phase
+from ...db.tables import OVERALL
+from ...scoring.results import Scores
+from ..views import Entry
+from ..visibility import Viewer
 from .placings import Placing, placings_of
-from .views import Entry
-from .visibility import Viewer
 
 
 @dataclass

@@ -7,15 +7,15 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from ..benchmarks.model import Benchmark, Phase
-from ..db.page_versions import versions_of
-from ..db.recent import Recent
-from ..db.tables import Submission, Team
-from ..scoring.results import Figure
-from .rankings import Ranking, boards_with_rows
-from .standings import Board, Place
-from .views import BoardView
-from .visibility import Viewer, sees_scores, visibility_of
+from ...benchmarks.model import Benchmark, Phase
+from ...db.page_versions import versions_of
+from ...db.recent import Recent
+from ...db.tables import Submission, Team
+from ...scoring.results import Figure
+from ..rankings import Ranking, boards_with_rows
+from ..standings import Board, Place
+from ..views import BoardView
+from ..visibility import Viewer, sees_scores, visibility_of
 
 LEADERS_OF_A_BENCHMARK = 5
 

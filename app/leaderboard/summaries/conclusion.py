@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..core.text import listed
-from ..scoring.results import Figure, Scores
-from ..spec.benchmark import BenchmarkSpec
+from ...core.text import listed
+from ...scoring.results import Figure, Scores
+from ...spec.benchmark import BenchmarkSpec
 
 Named = tuple[str, Scores]
 

@@ -6,9 +6,9 @@ from datetime import datetime
 import numpy as np
 from sqlalchemy import select
 
-from ..core.rows import Positions
-from ..db.tables import Submission
-from .standings import Board
+from ...core.rows import Positions
+from ...db.tables import Submission
+from ..standings import Board
 
 MAX_RECORDS = 60
 MAX_OTHERS = 140

@@ -7,15 +7,15 @@ from typing import Literal
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from ..benchmarks.model import Benchmark, Phase
-from ..db.page_versions import version_of
-from ..db.recent import Recent
-from ..db.tables import OVERALL, Submission
-from ..scoring.results import Scores
-from .finals import Final, finals_of
-from .standings import Board
-from .views import BoardView, Entry
-from .visibility import Viewer, sees_scores
+from ...benchmarks.model import Benchmark, Phase
+from ...db.page_versions import version_of
+from ...db.recent import Recent
+from ...db.tables import OVERALL, Submission
+from ...scoring.results import Scores
+from ..finals import Final, finals_of
+from ..standings import Board
+from ..views import BoardView, Entry
+from ..visibility import Viewer, sees_scores
 
 WhyUnranked = Literal[
     "withdrawn", "hidden", "late", "not_final", "private", "pending", "partial", "blind", "not_best"

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import select
 
-from ..core.errors import Refusal
-from ..db.tables import Submission
-from ..spec.fields import FieldSpec
-from .field_columns import PARAMETER_COUNT, field_by_key
+from ...core.errors import Refusal
+from ...db.tables import Submission
+from ...spec.fields import FieldSpec
+from ..field_columns import PARAMETER_COUNT, field_by_key
+from ..standings import Board
 from .progress import MAX_OTHERS, MAX_RECORDS, thinned
-from .standings import Board
 
 
 @dataclass(frozen=True)

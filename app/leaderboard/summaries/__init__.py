@@ -1,0 +1,1 @@
+"""What pages work out from the boards: leaders, placings, comparisons and plots."""
