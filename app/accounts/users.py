@@ -1,11 +1,12 @@
 """Making and finding users."""
 
-from sqlalchemy import Select, func, or_, select
+from sqlalchemy import Select, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from ..core.errors import Conflict, NotFound
 from ..core.text import quoted
 from ..db.account_tables import Membership
+from ..db.search import holds_text
 from ..db.tables import Team, User
 from .names import checked_name, name_key
 from .teams import add_member, create_team
@@ -59,6 +60,7 @@ def users_matching(search: str) -> Select[User, Team]:
     key, other = name_key(search), aliased(Team)
     teams = select(other.id).where(other.name_key.contains(key, autoescape=True))
     is_in_team = User.id.in_(select(Membership.user_id).where(Membership.team_id.in_(teams)))
-    columns = User.name_key, User.email, func.lower(User.external_id)
+    is_named = User.name_key.contains(key, autoescape=True)
+    others = (holds_text(each, search.strip()) for each in (User.email, User.external_id))
     query = select(User, Team).join_from(User, Team).order_by(User.name_key)
-    return query.where(or_(is_in_team, *(each.contains(key, autoescape=True) for each in columns)))
+    return query.where(or_(is_in_team, is_named, *others))

@@ -46,8 +46,6 @@ def sqlite_pools(url: URL, lock_wait_seconds: int) -> Pools:
             connection.isolation_level = None
             connection.execute("PRAGMA foreign_keys=ON")
             connection.execute(f"PRAGMA synchronous={synchronous}")
-            # The built-in one knows ASCII only.
-            connection.create_function("lower", 1, lambda text: text and text.lower())
 
         event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
         return engine

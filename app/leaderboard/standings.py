@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, SQLColumnExpression, func, select, true
+from sqlalchemy import ColumnElement, SQLColumnExpression, select, true
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark
 from ..core.errors import NotFound
 from ..core.rows import Mask, Positions
+from ..db.search import holds_text
 from ..db.tables import Score, Submission, Team
-from ..db.text import printable
 from ..scoring.results import Figure, Scores
 from ..spec.fields import FieldSpec
 from .entries import ENTRIES_IN_MEMORY, entries_by_id
@@ -216,7 +216,7 @@ class Board:
         return shown[self._matches(shown, self._holds_search(Submission.name) | by_team)]
 
     def _holds_search(self, name: SQLColumnExpression[str]) -> ColumnElement[bool]:
-        return func.lower(name).contains(printable(self.view.q.strip()).lower(), autoescape=True)
+        return holds_text(name, self.view.q.strip())
 
     def _with_extras(self) -> Positions:
         """Return each team's row, and what a search names or a view would put first."""

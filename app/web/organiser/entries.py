@@ -9,6 +9,7 @@ from sqlalchemy import select
 from ...access import benchmark_to_organise
 from ...accounts.names import name_key
 from ...core.errors import NotFound, Refusal
+from ...db.search import holds_text
 from ...db.tables import Submission, Team
 from ...db.text import printable
 from ...http.lanes import in_lane
@@ -40,7 +41,7 @@ def _entries(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
         own = in_benchmark(benchmark)
         teams = select(Team.name).where(Team.id.in_(select(Submission.team_id).where(own)))
         named = select(Team.id).where(Team.name_key.contains(name_key(search), autoescape=True))
-        matches = Submission.name.icontains(search, autoescape=True) | Submission.team_id.in_(named)
+        matches = holds_text(Submission.name, search) | Submission.team_id.in_(named)
         listed = entry_list(session, page, "offset", own & (matches | (Submission.id == search)))
         team_names = session.scalars(teams.order_by(Team.name_key).limit(1000)).all()
     return page.render(
