@@ -66,7 +66,7 @@ def board(
     print(f'{facts.title}, phase "{shown.phase}": {shown.standings} standings{split}')
     if shown.scores_withheld:
         print("This phase is blind: scores are shown after the reveal.")
-    score = "Score" if by_task else shown.task or "Overall"
+    score = shown.task or ("Overall" if facts.overall and len(counted_tasks) > 1 else "Score")
     task_header = ["Task"] if by_task else []
     if shown.rows:
         print_table(
@@ -103,11 +103,12 @@ def _is_partial(row: "Row") -> bool:
 
 def _board_row(benchmark: "Benchmark", shown: "Standings", row: "Row") -> list[object]:
     task = shown.task or row.task
+    marks = row.baseline and "baseline", row.visibility != "public" and row.visibility
     return [
         row.rank,
         "-".join(map(str, dict.fromkeys(row.rank_range or ()))),
-        row.name or "Private entry",
-        row.team or "Anonymous",
+        row.name + "".join(f" ({each})" for each in marks if each) if row.name else "Private entry",
+        row.team + " (anonymous)" * row.anonymous if row.team else "Anonymous",
         *figure_cells(shown.ranked_scores(row).figure(task), benchmark.decimals_of(task)),
         row.id,
     ]

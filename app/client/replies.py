@@ -86,6 +86,8 @@ class Entry(Scores):
     page_url: str | None
     fields: dict[str, int | float | str] = Field(default_factory=dict)
     late: bool = False
+    anonymous: bool = False
+    baseline: bool = False
     hidden: bool = False
     withdrawn: bool = False
     final: bool | None = None

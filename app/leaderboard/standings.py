@@ -13,7 +13,7 @@ from ..benchmarks.model import Benchmark
 from ..core.errors import NotFound
 from ..core.rows import Mask, Positions
 from ..db.search import holds_text
-from ..db.tables import Score, Submission, Team
+from ..db.tables import Part, Score, Submission, Team
 from ..scoring.results import Figure, Scores
 from ..spec.fields import FieldSpec
 from .entries import ENTRIES_IN_MEMORY, entries_by_id
@@ -66,6 +66,12 @@ class Board:
     @property
     def has_intervals(self) -> bool:
         return self.benchmark.has_intervals(self.task)
+
+    @property
+    def scored_on(self) -> Part | None:
+        """The rows whose scores rank it. None where it holds no rows out."""
+        may_hold_out = self.task is None or self.benchmark.task(self.task).may_hold_out
+        return self.ranking.part if self.phase.holds_out and may_hold_out else None
 
     @property
     def has_slices(self) -> bool:

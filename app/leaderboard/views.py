@@ -9,6 +9,7 @@ from ..core.errors import Problem
 from ..db.tables import EntryState, PublicationState
 from ..reading.read_as import ReadAs
 from ..scoring.results import Scores
+from ..spec.benchmark import BenchmarkSpec
 from ..spec.fields import PREFIX, Value
 
 MAX_PAGE_ROWS = 1000
@@ -19,6 +20,11 @@ Name = Annotated[str | None, BeforeValidator(lambda text: text or None)]
 
 def _is_none(value: object) -> bool:
     return value is None
+
+
+def score_name(spec: BenchmarkSpec, task: str | None = None) -> str:
+    """Name the score that ranks a board. Only one that sums several tasks up is "Overall"."""
+    return "Overall" if spec.overall and not task and len(spec.counted_tasks) > 1 else "Score"
 
 
 class BoardView(BaseModel):

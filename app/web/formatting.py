@@ -12,7 +12,7 @@ from ..core.text import counted, folded, listed
 from ..kinds.contract import Task
 from ..kinds.metric import Metric
 from ..leaderboard.slices import categories, slice_columns, slice_label
-from ..leaderboard.views import Reference
+from ..leaderboard.views import Reference, score_name
 from ..scoring.results import Figure, Scores
 from ..spec.fields import Value
 from ..submissions.rules.quota import Slots
@@ -181,6 +181,7 @@ FILTERS = (
     by_format,
     by_layout,
     shared_columns,
+    score_name,
     score_note,
     alike_slots,
     listed,

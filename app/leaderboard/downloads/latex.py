@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from ...benchmarks.model import Benchmark
 from ...core.table_writing import (
     LATEX_PACKAGES,
     LATEX_ROWS_ON_A_PAGE,
@@ -12,16 +11,17 @@ from ...core.table_writing import (
     latex_table,
     latex_text,
 )
-from ...core.text import listed
+from ...core.text import clean, listed
 from ...kinds.contract import Task
 from ...scoring.results import Figure, Scores
-from ...spec.fields import Value
+from ...spec.fields import PREFIX, Value
 from ..slices import first_with_slices, slice_columns, slice_label
 from ..standings import Board
-from ..views import Row
+from ..views import Row, Standings, score_name
 
 _DAGGER = r"$^\dagger$"
 _LOWER = r"$\downarrow$"
+_ROWS = {"holdout": "the held-out rows", "live": "the live rows", None: "all rows"}
 
 
 def standings_latex(boards: Sequence[Board], paged: bool) -> Iterator[str]:
@@ -33,10 +33,7 @@ def standings_latex(boards: Sequence[Board], paged: bool) -> Iterator[str]:
 def _tables(board: Board, paged: bool) -> Iterator[str]:
     benchmark, standings = board.benchmark, board.heading()
     tasks = [benchmark.task(board.task)] if board.task else list(benchmark.spec.tasks)
-    title = benchmark.spec.title + (f", {board.task}" if board.is_apart else "")
-    caption = f"{latex_text(title)}: {standings.standings} standings"
-    caption += f" on the {latex_text(standings.split)} split." if standings.split else "."
-    caption += latex_text(_ranked_by(tasks))
+    caption = latex_text(_subject(board, standings) + _selection(board, paged) + _ranked_by(tasks))
     sliced = first_with_slices(board, paged)
     slices = slice_columns([sliced], tasks[0]) if sliced else []
     headers = _headers(board, tasks, slices)
@@ -46,16 +43,15 @@ def _tables(board: Board, paged: bool) -> Iterator[str]:
     headers += [(latex_text(field.label), latex_text(field.unit)) for field in fields]
 
     def entry_line(row: Row) -> str:
-        name = (row.name or "Private entry") + (" (baseline)" if row.baseline else "")
-        names = [latex_text(name), latex_text(row.team or "Anonymous")]
-        scores = _scores(benchmark, tasks, slices, board.scores_of(row))
+        names = map(latex_text, _names(row))
+        scores = _scores(board, tasks, slices, board.scores_of(row))
         stated = (_stated(row.fields.get(field.name)) for field in fields)
         return latex_line([str(row.rank or "--"), *names, *scores, *stated])
 
     references = [
         ("" if at else "\\midrule\n")
         + latex_line(
-            ["--", latex_text(each.name) + _DAGGER, "", *_scores(benchmark, tasks, slices, each)]
+            ["--", latex_text(each.name) + _DAGGER, "", *_scores(board, tasks, slices, each)]
             + ["--"] * len(fields)
         )
         for at, each in enumerate(standings.references)
@@ -66,14 +62,59 @@ def _tables(board: Board, paged: bool) -> Iterator[str]:
         yield _table(headers, more, f"{caption} Continued.")
 
 
+def _subject(board: Board, standings: Standings) -> str:
+    """Say whose standings these are, and on which rows of the labels."""
+    benchmark = board.benchmark
+    phase = board.phase.name if len(benchmark.phases) > 1 else None
+    title = ", ".join(filter(None, [benchmark.spec.title, phase and f"{phase} phase", board.task]))
+    split = f" of the {standings.split} split" if standings.split else ""
+    subject = f"{title}: {standings.standings} standings on {_ROWS[board.scored_on]}{split}."
+    whole = [each.name for each in benchmark.spec.tasks if not each.may_hold_out]
+    if whole and board.scored_on and not board.task:
+        subject += f" The scores of {listed(whole, most=100)} are on all rows."
+    return subject
+
+
+def _selection(board: Board, paged: bool) -> str:
+    """Say which entries the table lists, so that a part does not pass for the whole."""
+    view, best = board.view, "latest" if board.scores_withheld else "best"
+    if not board.is_final:
+        parts = ["All public entries" if view.entries == "all" else f"Each team's {best} entry"]
+    elif board.phase.holds_out and not board.scored_on:
+        parts = ["Public finals"]
+    else:
+        parts = ["Each team's best final" + (" overall" * bool(board.task and not board.is_apart))]
+    parts += [f"matching ``{clean(view.q)}''"] if view.q.strip() else []
+    parts += [f"with {key.removeprefix(PREFIX)} {text}" for key, text in view.filters.items()]
+    parts += [f"sorted by {view.sort.removeprefix(PREFIX)}"] if view.sort else []
+    last = min(view.offset + view.limit, board.total)
+    if paged and 0 < last - view.offset < board.total:
+        parts.append(f"lines {view.offset + 1} to {last} of {board.total}")
+    return f" {', '.join(parts)}."
+
+
+def _names(row: Row) -> tuple[str, str]:
+    """Return the entry's and the team's, marked where the public board withholds them."""
+    if row.name is None:
+        return "Private entry", "Anonymous"
+    marks = {
+        "baseline": row.baseline,
+        "late": row.late,
+        "private": row.visibility == "private",
+        "in review": row.visibility == "pending",
+    }
+    own = ", ".join(mark for mark, holds in marks.items() if holds)
+    team = f"{row.team} (anonymous)" if row.team and row.anonymous else row.team
+    return f"{row.name} ({own})" if own else row.name, team or "Anonymous"
+
+
 def _headers(board: Board, tasks: list[Task], slices: list[str]) -> list[tuple[str, str]]:
     """The two lines above each column of scores."""
 
     def marked(task: Task, metric: str) -> str:
         return latex_text(metric) + ("" if task.metric(metric).higher_is_better else _LOWER)
 
-    is_higher = board.benchmark.higher_is_better(board.task if board.is_apart else None)
-    main = ("Score" if board.is_apart else "Overall") + ("" if is_higher else _LOWER)
+    main = score_name(board.benchmark.spec, board.task) + ("" if board.higher_is_better else _LOWER)
     first = tasks[0]
     return [
         (main, ""),
@@ -108,14 +149,11 @@ def _table(headers: list[tuple[str, str]], rows: list[str], caption: str) -> str
     return latex_table("rll", [("Rank", ""), ("Entry", ""), ("Team", ""), *headers], rows, caption)
 
 
-def _scores(
-    benchmark: Benchmark, tasks: list[Task], slices: list[str], scores: Scores
-) -> list[str]:
+def _scores(board: Board, tasks: list[Task], slices: list[str], scores: Scores) -> list[str]:
     def number(figure: Figure | None, *of: str | None) -> str:
-        return latex_number(figure.value, benchmark.decimals_of(*of)) if figure else "--"
+        return latex_number(figure.value, board.benchmark.decimals_of(*of)) if figure else "--"
 
-    main = None if benchmark.spec.overall else tasks[0].name
-    cells = [number(scores.figure(main), main)]
+    cells = [number(scores.figure(board.task), board.task)]
     for task in tasks:
         figures = scores.tasks[task.name].metrics if task.name in scores.tasks else {}
         values = (number(figures.get(metric), task.name, metric) for metric in task.metrics)

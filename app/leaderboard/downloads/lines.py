@@ -12,11 +12,11 @@ from ...kinds.contract import Task
 from ...spec.fields import values_of
 from ..deadlines import is_late
 from ..standings import Board, RowRank
-from ..visibility import Visibility, visibility_of
+from ..visibility import Visibility, is_listed, visibility_of
 from .score_columns import PlainScores
 
 DETAILS = ("name", "team", "id", "submitted_at", "late", "parameter_count", "model_url")
-MARKS = ("baseline",)
+MARKS = ("baseline", "anonymous", "private")
 
 _ROWS_AT_ONCE = 500
 _FIGURE = Score.value, Score.low, Score.high
@@ -74,7 +74,7 @@ def _line(board: Board, entry: Any, ranks: RowRank, live: PlainScores, held: Pla
     if fields := board.benchmark.spec.fields:
         values = values_of(fields, entry.fields) if sees.entry else {}
         details = *details, *(values.get(field.name) for field in fields)
-    marks = (sees.entry and entry.is_baseline,)
+    marks = sees.entry and entry.is_baseline, sees.entry and entry.anonymous, not is_listed(entry)
     line = Line(ranks, details, marks, live if sees.scores else {}, held if sees.holdout else {})
     if board.has_slices or not sees.entry:
         for task, result in (*line.live.items(), *line.holdout.items()):

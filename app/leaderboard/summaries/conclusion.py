@@ -45,15 +45,16 @@ def _overall(spec: BenchmarkSpec, entries: Sequence[Named]) -> list[str]:
     sentences = []
     if behind:
         sentences.append(
-            f"Overall, {leader} is clearly ahead of {listed(behind)}: their intervals do not "
-            "overlap."
+            f"{leader} is clearly ahead of {listed(behind)}: their intervals do not overlap."
         )
     if close:
         sentences.append(
-            f"Overall, the intervals do not separate {leader} from {listed(close)}. They overlap, "
+            f"The intervals do not separate {leader} from {listed(close)}. They overlap, "
             "so any gap may be chance."
         )
-    return sentences
+    if len(spec.counted_tasks) == 1:
+        return sentences
+    return [f"Overall, {each[0].lower()}{each[1:]}" for each in sentences]
 
 
 def _best_first(

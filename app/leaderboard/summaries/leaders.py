@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from ...benchmarks.model import Benchmark, Phase
 from ...db.page_versions import versions_of
 from ...db.recent import Recent
-from ...db.tables import Submission, Team
+from ...db.tables import PublicationState, Submission, Team
 from ...scoring.results import Figure
 from ..rankings import Ranking, boards_with_rows
 from ..standings import Board, Place
@@ -29,9 +29,12 @@ class Leader(NamedTuple):
     task: str | None
     rank: int | None
     figure: Figure | None
-    id: str | None
-    name: str | None
-    team: str | None
+    id: str | None = None
+    name: str | None = None
+    team: str | None = None
+    visibility: PublicationState = "private"
+    anonymous: bool = False
+    baseline: bool = False
 
 
 class Podium(NamedTuple):
@@ -127,7 +130,10 @@ def _leaders(
     def leader(phase: Phase, task: str | None, place: Place) -> Leader:
         entry, team = entries[place.entry_id]
         sees = visibility_of(viewer.caller, entry, phase)
-        id, name = (entry.id, entry.name) if sees.entry else (None, None)
-        return Leader(task, place.rank, place.figure, id, name, team if sees.team else None)
+        if not sees.entry:
+            return Leader(task, place.rank, place.figure)
+        names = entry.id, entry.name, team if sees.team else None
+        marks = entry.visibility, entry.anonymous, entry.is_baseline
+        return Leader(task, place.rank, place.figure, *names, *marks)
 
     return [[leader(phase, *each) for each in places] for phase, places in groups]

@@ -14,7 +14,7 @@ from ...leaderboard.entries import find_entry
 from ...leaderboard.summaries.conclusion import conclusion, intervals_differ
 from ...leaderboard.summaries.side_by_side import compare
 from ...leaderboard.views import Entry
-from ...leaderboard.visibility import Viewer
+from ...leaderboard.visibility import Viewer, sees_scores
 from ..page import CurrentPage
 
 MAX_COMPARED = 6
@@ -48,8 +48,8 @@ def compare_entries(
     names = [shortened(each.name or "", 40) for each in entries]
     repeats = Counter(names)
     names = [
-        f"“{name}”" + (f" (column {at})" if repeats[name] > 1 else "")
-        for at, name in enumerate(names, 1)
+        f"“{name}”" + (f" (column {at})" if repeats[name] > 1 else "") + " (late)" * each.late
+        for at, (name, each) in enumerate(zip(names, entries, strict=True), 1)
     ]
     return page.render(
         "compare.html",
@@ -58,6 +58,7 @@ def compare_entries(
         entries=entries,
         compared=compared,
         conclusion=conclusion(benchmark.spec, list(zip(names, compared.scores, strict=True))),
+        scores_withheld=not sees_scores(page.caller, phase),
         intervals_differ=intervals_differ,
         left_out=len(ids[MAX_COMPARED:]),
         gone=len(ids[:MAX_COMPARED]) - len(entries),
