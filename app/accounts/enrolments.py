@@ -32,7 +32,8 @@ def team_for(session: Session, caller: Caller, benchmark_id: int, name: str | No
     if named not in teams_to_choose(session, caller, benchmark_id):
         raise Conflict(
             f"You have entered this benchmark with the team {quoted(usual.name)}. To go on with "
-            "another, leave that one first, on your account page."
+            f"{quoted(named.name)} and keep your entries, merge the two teams on your account "
+            "page. Leaving the first takes no entry along, and may withdraw them."
         )
     return named
 

@@ -9,11 +9,13 @@ from ..accounts.callers import Caller, current
 from ..accounts.enrolments import benchmarks_entered, carried_by, enrol_members, entrants_of_teams
 from ..accounts.secrets import FormNonce
 from ..accounts.teams import add_member, members, own_team, require_room_for_a_team, teams_of
+from ..benchmarks.model import Benchmark
 from ..benchmarks.store import all_benchmarks
 from ..core.text import counted, listed
-from ..db.tables import QuotaGrant, Submission, Team, User
+from ..db.base import now
+from ..db.tables import PhaseRecord, QuotaGrant, Submission, Team, User
 from ..leaderboard.entries import count_where
-from .shared import entered_by, require_size_fits, tell_team
+from .shared import entered_by, quota_lost, quotas_of, require_size_fits, tell_team
 
 
 def invite(session: Session, caller: Caller, team_id: int, form_nonce: FormNonce | None) -> str:
@@ -60,6 +62,7 @@ def effects_of_joining(session: Session, caller: Caller, team: Team) -> list[str
         if count := count_where(session, carried & (Submission.team_id != team.id)):
             entries = counted(count, "entry", "entries")
             effects.append(f"In {title}, {entries} of your earlier teams will count for this one.")
+            effects += _cost(session, benchmark, team, caller)
     if spare := spare_team(session, caller):
         effects.append(f'Your own team "{spare.name}" has no entries, and is dissolved.')
     return effects
@@ -70,7 +73,9 @@ def join_team(session: Session, caller: Caller, link_secret: str, as_default: bo
     if team in teams_of(session, caller.user_id):  # as it is at the second click of two
         return
     _require_room(session, caller, team)
-    spare = spare_team(session, caller)
+    spare, sentence = spare_team(session, caller), f'{caller.name} joined "{team.name}".'
+    if lost := _quotas_lost(session, caller, team):
+        sentence += f" What they spent in earlier teams counts for it. {' '.join(lost)}"
     add_member(session, team.id, caller.user_id)
     if as_default or spare:
         session.get_one(User, caller.user_id).team_id = team.id
@@ -80,7 +85,7 @@ def join_team(session: Session, caller: Caller, link_secret: str, as_default: bo
         session.flush()
     for each in (team, *teams_of(session, caller.user_id)):
         enrol_members(session, each.id)
-    tell_team(session, caller, team, "join team", f'{caller.name} joined "{team.name}".')
+    tell_team(session, caller, team, "join team", sentence)
 
 
 def spare_team(session: Session, caller: Caller) -> Team | None:
@@ -93,6 +98,25 @@ def spare_team(session: Session, caller: Caller) -> Team | None:
         or session.scalar(select(QuotaGrant.task).filter_by(team_id=own.id).limit(1)) is not None
     )
     return None if others or is_used else own
+
+
+def _quotas_lost(session: Session, caller: Caller, team: Team) -> list[str]:
+    """Say what their joining costs the team, in the benchmarks that it can know of."""
+    carried = select(PhaseRecord.benchmark_id).join(Submission).where(carried_by([caller.user_id]))
+    costly, entered = set(session.scalars(carried)), benchmarks_entered(session, team.id)
+    return [
+        sentence
+        for each in all_benchmarks(session)
+        if each.id in costly and not _stays_with(session, caller, each.id)
+        if each.spec.listing == "public" or (each.spec.listing != "draft" and each.id in entered)
+        for sentence in _cost(session, each, team, caller)
+    ]
+
+
+def _cost(session: Session, benchmark: Benchmark, team: Team, caller: Caller) -> list[str]:
+    at = now()
+    quotas = (quotas_of(session, benchmark, team.id, at, each) for each in (None, caller.user_id))
+    return quota_lost(benchmark, *quotas)
 
 
 def _stays_with(session: Session, caller: Caller, benchmark_id: int) -> Team | None:

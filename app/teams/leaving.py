@@ -5,18 +5,19 @@ from sqlalchemy.orm import Session
 
 from ..accounts.callers import Caller, current
 from ..accounts.enrolments import benchmarks_entered, enrol, entrants_of_teams, withdraw_enrolments
-from ..accounts.links import revoke_team_link
+from ..accounts.links import live_team_link, revoke_team_link
 from ..accounts.teams import add_member, create_team, members, own_team, teams_of
 from ..benchmarks.model import Benchmark
 from ..benchmarks.store import all_benchmarks
 from ..core.errors import Conflict, NotFound
 from ..core.text import counted, listed
 from ..db.account_tables import Enrolment, Membership, MergeRequest
+from ..db.base import now
 from ..db.tables import Submission, Team, User
 from ..leaderboard.entries import count_where
 from ..submissions.abandoned import contending, withdraw_abandoned
 from ..submissions.rules.registration import has_room
-from .shared import entered_by, team_to_lead, tell_team
+from .shared import entered_by, quota_lost, quotas_of, team_to_lead, tell_of_departure, tell_team
 
 
 def effects_of_leaving(session: Session, caller: Caller, team_id: int) -> list[str]:
@@ -42,6 +43,7 @@ def effects_of_leaving(session: Session, caller: Caller, team_id: int) -> list[s
         effects.append(
             f"Its captain is then {others[0].name}. To come back, you need a new invitation."
         )
+        effects += ["The team's invitation link ends."] * bool(live_team_link(session, team.id))
     elif benchmarks_entered(session, team.id):
         effects.append("You are its last member, so nobody can come back to it.")
     else:
@@ -54,8 +56,8 @@ def effects_of_leaving(session: Session, caller: Caller, team_id: int) -> list[s
 def leave_team(session: Session, caller: Caller, team_id: int) -> None:
     caller = current(session, caller)
     team = _team_to_leave(session, caller, team_id)
-    tell_team(session, caller, team, "leave team", f'{caller.name} left "{team.name}".')
-    take_out(session, session.get_one(User, caller.user_id), team)
+    tell_of_departure(session, caller, team, "leave team", f'{caller.name} left "{team.name}".')
+    take_out(session, caller, session.get_one(User, caller.user_id), team)
 
 
 def member_to_lead(session: Session, caller: Caller, team_id: int, name: str) -> tuple[Team, User]:
@@ -79,8 +81,8 @@ def effects_of_removing(session: Session, team: Team, member: User) -> list[str]
 def remove_member(session: Session, actor: Caller, team: Team, member: User) -> None:
     remover = actor.name if actor.user_id else "An admin"
     sentence = f'{remover} removed {member.name} from "{team.name}".'
-    tell_team(session, actor, team, "remove member", sentence)
-    take_out(session, member, team)
+    tell_of_departure(session, actor, team, "remove member", sentence)
+    take_out(session, actor, member, team)
 
 
 def hand_over(session: Session, caller: Caller, team: Team, member: User) -> None:
@@ -93,15 +95,25 @@ def hand_over(session: Session, caller: Caller, team: Team, member: User) -> Non
     tell_team(session, caller, team, "change captain", sentence)
 
 
-def take_out(session: Session, user: User, team: Team) -> None:
+def take_out(session: Session, actor: Caller, user: User, team: Team) -> None:
     entered = _entered_with(session, user.id, team.id)
     next_teams = [_next_team(session, user.id, team.id, each) for each in entered]
+    at = now()
+    had = [
+        quotas_of(session, benchmark, next_team.id, at) if next_team else {}
+        for benchmark, next_team in zip(entered, next_teams, strict=True)
+    ]
     end_membership(session, user.id, team.id)
     if user.team_id == team.id:
         user.team_id = _team_of_one(session, user).id
         session.flush()
-    for benchmark, next_team in zip(entered, next_teams, strict=True):
+    for benchmark, next_team, before in zip(entered, next_teams, had, strict=True):
         withdraw_abandoned(session, user.id, benchmark)
+        if next_team and (
+            lost := quota_lost(benchmark, before, quotas_of(session, benchmark, next_team.id, at))
+        ):
+            sentence = f'{user.name} goes on with "{next_team.name}", and brings what they spent.'
+            tell_team(session, actor, next_team, "enter with team", " ".join([sentence, *lost]))
         # Where their other teams are full, they must not count as one more in any.
         if next_team or _others_in(session, user.id, team.id, benchmark):
             enrol(session, user.id, benchmark.id, (next_team or _team_of_one(session, user)).id)
@@ -166,4 +178,7 @@ def _effects_on_finals(session: Session, user_id: int, team_id: int) -> list[str
     last = [each for each in own if entrants_of_teams(session, [team_id], each.id) == {user_id}]
     count = count_where(session, contending(last) & (Submission.team_id == team_id))
     entries = counted(count, "entry", "entries")
-    return [f"That withdraws {entries} from open contests, where nobody goes on."] * bool(count)
+    advice = "To take entries to another team, merge the two instead."
+    return [f"That withdraws {entries} from open contests, where nobody goes on. {advice}"] * bool(
+        count
+    )

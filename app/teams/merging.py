@@ -39,8 +39,6 @@ def effects_of_merging(session: Session, team: Team, host: Team) -> list[str]:
 
 def ask_to_merge(session: Session, caller: Caller, team_id: int, host: Team) -> None:
     team = team_to_lead(session, caller, team_id)
-    if team.id == host.id:
-        raise Conflict("Send this link to the captain of the other team.")
     earlier = session.get(MergeRequest, team.id)
     if earlier and (earlier.host_id, earlier.user_id) == (host.id, caller.user_id):
         return
@@ -141,6 +139,8 @@ def _about_finals(session: Session, *teams: int) -> Iterator[str]:
 
 
 def _require_rules_allow(session: Session, *teams: int) -> None:
+    if len(set(teams)) == 1:
+        raise Conflict("That is the same team. Send its link to the captain of the other one.")
     first, second = (benchmarks_entered(session, each) for each in teams)
     for benchmark in all_benchmarks(session):
         if benchmark.id not in first | second or benchmark.spec.listing == "draft":

@@ -98,6 +98,8 @@ ACCESS_RULES = {
     "POST /account/teams/{id}/remove": captain(409),
     "GET /account/teams/{id}/captain": captain(200),
     "POST /account/teams/{id}/captain": captain(409),
+    "GET /account/teams/{id}/merge-into/{other}": users(404),
+    "POST /account/teams/{id}/merge-into/{other}": users(404),
     "GET /account/teams/{id}/merges/{other}": captain(404),
     "POST /account/teams/{id}/merges/{other}": captain(404),
     "POST /account/teams/{id}/merges/{other}/stop": members(303),

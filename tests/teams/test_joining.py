@@ -3,7 +3,7 @@ import pytest
 from tests.support import toy
 from tests.support.accounts import path_of, sign_up, who_is_in
 from tests.support.organising import words_of
-from tests.support.teams import invitation, remaining, sees, team_ids
+from tests.support.teams import invitation, leave, read_and_confirm, remaining, sees, team_ids
 
 pytestmark = pytest.mark.one_database
 
@@ -38,17 +38,55 @@ def test_a_person_enters_each_benchmark_with_one_of_their_teams(site):
     person = site.user("person")
     person.pages.post("/account/teams", new_team="The lab")
 
-    assert person.submit("toy", toy.files(), team="the LAB")["team"] == "The lab"
     assert person.submit("toy", toy.files())["team"] == "The lab"
-    assert person.submit("other", toy.files())["team"] == "person"
+    assert person.submit("toy", toy.files(), team="the LAB")["team"] == "The lab"
+    entry = person.submit("other", toy.files(), team="person")
+    assert entry["team"] == "person"
 
     for team, status, words in [
         ("The lab", 409, 'entered this benchmark with the team "person"'),
+        ("The lab", 409, "keep your entries, merge the two teams"),
         ("Strangers", 403, 'no team called "Strangers"'),
     ]:
         refused = person.upload("other", toy.files(), team=team)
         assert (refused.status_code, words in refused.json()["detail"]) == (status, True)
     assert (remaining(person), remaining(person, "other")) == (0, 1)
+
+    own, lab = team_ids(person)
+    assert (merge := f"/account/teams/{own}/merge-into/{lab}") in person.pages.text("/account")
+    assert person.pages.post(f"/account/teams/{own}/merge-into/{own}").status_code == 409
+    read_and_confirm(person, merge)
+    kept = person.get(f"/submissions/{entry['id']}")
+    assert (kept["team"], kept["withdrawn"], team_ids(person)) == ("The lab", False, [lab])
+
+
+def test_a_team_is_told_what_a_newcomer_costs_and_when_its_link_ends(site):
+    toy.host(site, "total = 3")
+    host, first, second = (site.user(name) for name in ("host", "first", "second"))
+    for person in (host, first, second):
+        person.submit("toy", toy.files())
+
+    def history():
+        return words_of(host.pages.text("/account"))
+
+    leave(first, team_ids(first)[0])
+    assert "quota from 2 to 1" in words_of(first.pages.text(link := invitation(host)))
+    first.pages.post(link)
+    assert "In Toy that takes the team's quota from 2 to 1." in history()
+
+    second.pages.post(link)  # they stay with their own team until they leave it
+    own, joined = team_ids(second)
+    second.pages.post(f"/account/teams/{own}/merge-into/{joined}")
+    assert '"second" into "host"' in history() and remaining(host) == 1
+    leave(second, own)
+    assert "quota from 1 to 0" in history() and remaining(host) == 0
+
+    assert "invitation link ends" in leave(first, joined)
+    assert 'first left "host". That ends the team\'s invitation link.' in history()
+    for count, command in enumerate((["disable", "second"], ["delete", "second", "--yes"]), 2):
+        invitation(host)
+        site.ok("user", *command)
+        assert history().count("That ends the team's invitation link") == count
 
 
 def test_a_team_cannot_grow_past_the_limit_or_submit_above_it(site):

@@ -159,6 +159,7 @@ def _account_stops(site, mail, provider):
     captain.pages.get(link)
     captain.pages.post("/account/teams", new_team="The lab")
     yield "account-of-captain", captain, "/account"
+    yield "merge-into", captain, f"/account/teams/{team}/merge-into/{team_ids(captain)[1]}"
     member.pages.post("/account/team", team="Renamed")
     yield "unsubscribe", site.visitor, mail.link_for("captain@example.org")
     yield "forgot", site.visitor, "/forgot"

@@ -16,7 +16,7 @@ from ...core.text import listed, quoted
 from ...db.tables import Submission, User
 from ...leaderboard.entries import count_where
 from ...teams.leaving import dissolve_if_empty, end_membership
-from ...teams.shared import tell_team
+from ...teams.shared import tell_of_departure
 from .organisers import organisers_of
 
 
@@ -54,10 +54,7 @@ def delete_own_account(session: Session, caller: Caller, typed_name: str) -> Non
     effects_of_deleting(session, caller)
     if name_key(typed_name) != name_key(caller.name):
         raise Refusal(f"To delete your account, type its name: {caller.name}.")
-    for team in teams_of(session, caller.user_id):
-        if len(members(session, team.id)) > 1 or benchmarks_entered(session, team.id):
-            sentence = f'{caller.name} deleted their account, and so left "{team.name}".'
-            tell_team(session, caller, team, "leave team", sentence)
+    _tell_teams(session, caller, caller.user_id, f"{caller.name} deleted their account")
     audit.record(session, caller, "delete own account")
     _delete(session, session.get_one(User, caller.user_id))
 
@@ -66,9 +63,17 @@ def delete_user(session: Session, name: str) -> int:
     """Delete the account, and count the entries that its teams keep."""
     user = find_user(session, name)
     teams = [each.id for each in teams_of(session, user.id)]
+    _tell_teams(session, COMMAND_LINE, user.id, f"{user.name} had their account deleted")
     audit.record(session, COMMAND_LINE, "delete user", user.name)
     _delete(session, user)
     return count_where(session, Submission.team_id.in_(teams))
+
+
+def _tell_teams(session: Session, actor: Caller, user_id: int, cause: str) -> None:
+    for team in teams_of(session, user_id):
+        if len(members(session, team.id)) > 1 or benchmarks_entered(session, team.id):
+            sentence = f'{cause}, and so left "{team.name}".'
+            tell_of_departure(session, actor, team, "leave team", sentence)
 
 
 def _delete(session: Session, user: User) -> None:

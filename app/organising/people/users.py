@@ -23,6 +23,7 @@ from ...db.tables import EVERY_TASK, Team, User
 from ...mail.outbox import Recipient, post
 from ...submissions.rules.quota import add_slots
 from ...teams import leaving
+from ...teams.shared import tell_of_departure
 
 
 class PasswordLink(NamedTuple):
@@ -110,6 +111,9 @@ def set_disabled(session: Session, actor: Caller, name: str, disabled: bool) -> 
         end_sign_ins(session, user.id)
         session.execute(delete(MergeRequest).filter_by(user_id=user.id))
         for team in teams_of(session, user.id):
+            if links.live_team_link(session, team.id):
+                sentence = f'An admin blocked {user.name} of "{team.name}".'
+                tell_of_departure(session, actor, team, "end invitation", sentence)
             links.revoke_team_link(session, team.id)  # or they could come back under a new name
     user.disabled = disabled
     audit.record(session, actor, "disable user" if disabled else "enable user", user.name)
@@ -158,7 +162,7 @@ def grant_slots(
     benchmark, found = benchmark_to_organise(session, actor, slug), find_team(session, team)
     phase = benchmark.phase(phase_name)
     if task and benchmark.spec.overall:
-        raise Conflict(f"The tasks of {slug} share one quota. Leave --task out.")
+        raise Conflict(f"The tasks of {slug} share one quota. Name no task.")
     task = benchmark.task(task).name if task else EVERY_TASK
     add_slots(session, found.id, phase.id, task, slots)
     on_task = "" if benchmark.spec.overall else f" on {task or 'each task'}"

@@ -85,9 +85,23 @@ def _team_quota(
     team: str | None,
 ) -> Quota:
     team_id = team_for(session, caller, benchmark.id, team).id
-    if oversees(caller, benchmark.id) or not limits_of(phase.rules):
+    if oversees(caller, benchmark.id):
         return Quota(remaining=None)
-    own = _counted(session, [team_id], phase, caller.user_id)
+    return quota_of_team(session, benchmark, phase, team_id, at, caller.user_id)
+
+
+def quota_of_team(
+    session: Session,
+    benchmark: Benchmark,
+    phase: Phase,
+    team_id: int,
+    at: datetime,
+    member: int | None = None,
+) -> Quota:
+    """Return what the team has left, with this user counted among its entrants."""
+    if not limits_of(phase.rules):
+        return Quota(remaining=None)
+    own = _counted(session, [team_id], phase, member)
     grants = select(QuotaGrant.task, QuotaGrant.slots).filter_by(team_id=team_id, phase_id=phase.id)
     granted = Counter(dict(session.execute(grants).all()))
     if benchmark.spec.overall or not phase.revisions:

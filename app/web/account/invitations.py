@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from ...accounts.callers import Caller
 from ...accounts.teams import is_captain, teams_of
 from ...core.errors import Refusal
+from ...db.tables import Team
 from ...teams import joining, merging
 from ...teams.shared import team_to_lead
 from ..page import CurrentPage, Page, redirect
@@ -40,16 +41,20 @@ def accept_invitation(secret: str, page: CurrentPage) -> Response:
 @router.api_route("/merge/{id}", methods=ASK_AND_ACT)
 def ask_to_merge(secret: str, id: int, page: CurrentPage) -> Response:
     def plan(session: Session, user: Caller) -> Act:
-        host, team = joining.invited_team(session, secret), team_to_lead(session, user, id)
-        waits = "Nothing changes until their captain agrees. Until then, any of you can stop it."
-        return Act(
-            f'Ask to merge "{team.name}" into "{host.name}"?',
-            [*merging.effects_of_merging(session, team, host), waits],
-            "Ask to merge",
-            lambda: merging.ask_to_merge(session, user, id, host),
-        )
+        return plan_to_ask(session, user, id, joining.invited_team(session, secret))
 
     return ask_then_act(page, "asked", plan)
+
+
+def plan_to_ask(session: Session, user: Caller, team_id: int, host: Team) -> Act:
+    team = team_to_lead(session, user, team_id)
+    waits = "Nothing changes until their captain agrees. Until then, any of you can stop it."
+    return Act(
+        f'Ask to merge "{team.name}" into "{host.name}"?',
+        [*merging.effects_of_merging(session, team, host), waits],
+        "Ask to merge",
+        lambda: merging.ask_to_merge(session, user, team_id, host),
+    )
 
 
 def _invitation_page(page: Page, secret: str, refusal: Refusal | None = None) -> Response:

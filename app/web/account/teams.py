@@ -1,14 +1,19 @@
 """Acts on one's own teams."""
 
+from collections.abc import Callable
+
 from fastapi import APIRouter, Response
 from sqlalchemy.orm import Session
 
 from ...accounts import teams
 from ...accounts.callers import Caller
 from ...core.errors import Refusal
+from ...db.tables import Team
 from ...teams import joining, leaving, merging, naming
+from ...teams.shared import team_to_lead
 from ..page import CurrentPage, Page
 from .acts import ASK_AND_ACT, Act, act_now, ask_then_act
+from .invitations import plan_to_ask
 from .overview import account_page, form_nonce_of, redirect_with_nonce
 
 router = APIRouter(prefix="/account")
@@ -33,8 +38,11 @@ def invite_to_team(page: CurrentPage) -> Response:
 
 @router.post("/teams")
 def start_team(page: CurrentPage) -> Response:
-    name = page.typed("new_team")
-    return act_now(page, "added", lambda db, user: teams.start_team(db, user.user_id, name))
+    def start(session: Session, user: Caller) -> None:
+        team = teams.start_team(session, user.user_id, page.typed("new_team"))
+        teams.make_default(session, user.user_id, team.id)
+
+    return act_now(page, "founded", start)
 
 
 @router.post("/teams/{id}/default")
@@ -87,16 +95,32 @@ def hand_over(id: int, page: CurrentPage, name: str = "") -> Response:
     return ask_then_act(page, "saved", plan)
 
 
+@router.api_route("/teams/{id}/merge-into/{other}", methods=ASK_AND_ACT)
+def merge_into_own_team(id: int, other: int, page: CurrentPage) -> Response:
+    """Merge two of the caller's teams, which takes no link, and no request if they lead both."""
+
+    def plan(session: Session, user: Caller) -> Act:
+        host = teams.own_team(session, user.user_id, other)
+        if not leads_both:
+            return plan_to_ask(session, user, id, host)
+
+        def merge() -> None:
+            merging.ask_to_merge(session, user, id, host)
+            merging.accept_merge(session, user, host.id, id)
+
+        return _merging(session, team_to_lead(session, user, id), host, merge)
+
+    with page.database.read() as session:
+        own = {each.id for each in teams.teams_of(session, page.user.user_id)}
+        leads_both = other in own and teams.is_captain(session, page.user.user_id, other)
+    return ask_then_act(page, "merged" if leads_both else "asked", plan)
+
+
 @router.api_route("/teams/{id}/merges/{other}", methods=ASK_AND_ACT)
 def accept_merge(id: int, other: int, page: CurrentPage) -> Response:
     def plan(session: Session, user: Caller) -> Act:
         team, host = merging.find_request(session, user, id, other)
-        return Act(
-            f'Merge "{team.name}" into "{host.name}"?',
-            merging.effects_of_merging(session, team, host),
-            "Merge the teams",
-            lambda: merging.accept_merge(session, user, id, other),
-        )
+        return _merging(session, team, host, lambda: merging.accept_merge(session, user, id, other))
 
     return ask_then_act(page, "merged", plan)
 
@@ -104,6 +128,11 @@ def accept_merge(id: int, other: int, page: CurrentPage) -> Response:
 @router.post("/teams/{id}/merges/{other}/stop")
 def stop_merge(id: int, other: int, page: CurrentPage) -> Response:
     return act_now(page, "unmerged", lambda db, user: merging.drop_request(db, user, id, other))
+
+
+def _merging(session: Session, team: Team, host: Team, run: Callable[[], None]) -> Act:
+    effects = merging.effects_of_merging(session, team, host)
+    return Act(f'Merge "{team.name}" into "{host.name}"?', effects, "Merge the teams", run)
 
 
 def _chosen_team(page: Page) -> int:
