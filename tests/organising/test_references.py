@@ -1,3 +1,4 @@
+import re
 from datetime import date
 from statistics import fmean
 
@@ -119,15 +120,15 @@ def import_rows(site, slug, *rows):
 
 
 @pytest.mark.one_database
-def test_fractions_on_a_board_in_percent_get_one_warning_and_true_small_values_none(site):
+def test_a_value_that_could_be_a_fraction_is_refused_until_it_has_a_percent_sign(site):
     site.ok("benchmark", "add", "glue", "--no-references")
 
-    done = import_rows(site, "glue", "CoLA,mcc,60", "RTE,accuracy,0.853", "overall,,0.8")
-    assert (done.code, done.err.count("warning")) == (0, 1)
-    for words in (":3: 0.853 looks like a fraction", "If you meant 85.3", "(1 more like it)"):
-        assert words in done.err
+    done = import_rows(site, "glue", "CoLA,mcc,-0.04", "RTE,accuracy,0.853", "overall,,1")
+    assert (done.code, references(site, "glue")) == (1, {})
+    for line, meant, other in ((2, "-4", "-0.04"), (3, "85.3", "0.853"), (4, "100", "1")):
+        assert re.search(f":{line}: .*Write {meant}% if it is one, or else {other}%", done.err)
 
-    done = import_rows(site, "glue", "CoLA,mcc,-0.4", "AX,mcc,0.0", "RTE,accuracy,0.5%")
+    done = import_rows(site, "glue", "CoLA,mcc,-0.4%", "AX,mcc,0.0", "RTE,accuracy,0.5%")
     assert (done.code, done.err) == (0, "")
 
 

@@ -96,9 +96,7 @@ def add(
         new = add_uploaded(database, load_settings(), COMMAND_LINE, naming, read, as_draft=False)
         with database.write() as session:
             added = (hosted := find_benchmark(session, new.slug)).spec
-            systems = (
-                import_references(session, COMMAND_LINE, new.slug, sheet).systems if sheet else []
-            )
+            systems = import_references(session, COMMAND_LINE, new.slug, sheet) if sheet else []
     print(f'Added {added.title} as "{added.slug}", with {counted(len(added.tasks), "task")}.')
     if systems:
         print(f"Its board shows {counted(len(systems), 'published result')}: {', '.join(systems)}.")

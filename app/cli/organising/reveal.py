@@ -45,8 +45,7 @@ def import_references(
     sheet = references.read_references(file)
     warn(sheet.warnings)
     with writing() as session:
-        names, warnings = references.import_references(session, COMMAND_LINE, slug, sheet)
-    warn(warnings)
+        names = references.import_references(session, COMMAND_LINE, slug, sheet)
     print(f"Imported {counted(len(names), 'reference')}: {', '.join(names)}.")
 
 

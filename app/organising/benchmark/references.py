@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
@@ -25,23 +24,17 @@ _REQUIRED = ("system", "task", "metric", "value", "source")
 _COLUMNS: dict[str, tuple[str, ...]] = dict.fromkeys((*_REQUIRED, "date"), ())
 
 
-class Imported(NamedTuple):
-    systems: list[str]
-    warnings: list[Problem]
-
-
 def read_references(preset_or_path: str) -> Sheet:
     is_preset = preset_or_path in PRESETS
     path = PRESET_FOLDER / f"{preset_or_path}-references.csv" if is_preset else Path(preset_or_path)
     return read_sheet(path, _COLUMNS, _REQUIRED)
 
 
-def import_references(session: Session, actor: Caller, slug: str, sheet: Sheet) -> Imported:
-    """A system that was imported before is replaced."""
+def import_references(session: Session, actor: Caller, slug: str, sheet: Sheet) -> list[str]:
+    """Return the systems' names. One that was imported before is replaced."""
     benchmark = benchmark_to_organise(session, actor, slug)
     records: dict[str, ReferenceRecord] = {}
     problems = []
-    fractions: list[tuple[int, float]] = []
     for line, row in sheet.rows:
         if row["system"] not in records:
             records[row["system"]] = ReferenceRecord(
@@ -53,12 +46,9 @@ def import_references(session: Session, actor: Caller, slug: str, sheet: Sheet) 
                 reported_on=None,
             )
         try:
-            value, metrics = _add_row(benchmark, records[row["system"]], row)
+            _add_row(benchmark, records[row["system"]], row)
         except Refusal as refusal:
             problems.append(Problem("bad_row", sheet.file, line, str(refusal)))
-            continue
-        if _is_percent(metrics) and 0 < value <= 1 and not row["value"].endswith("%"):
-            fractions.append((line, value))
     for record in () if problems else records.values():
         problems += [Problem("bad_row", sheet.file, None, gap) for gap in _gaps(benchmark, record)]
     if problems:
@@ -73,7 +63,7 @@ def import_references(session: Session, actor: Caller, slug: str, sheet: Sheet) 
             record.overall = round(mean, benchmark.decimals_of())
         session.merge(record)
     audit.record(session, actor, "import references", ", ".join(records), benchmark)
-    return Imported(list(records), [_doubt(sheet.file, fractions)] if fractions else [])
+    return list(records)
 
 
 def remove_reference(session: Session, actor: Caller, slug: str, name: str) -> None:
@@ -85,10 +75,7 @@ def remove_reference(session: Session, actor: Caller, slug: str, name: str) -> N
     audit.record(session, actor, "remove reference", name, benchmark)
 
 
-def _add_row(
-    benchmark: Benchmark, record: ReferenceRecord, row: dict[str, str]
-) -> tuple[float, list[Metric]]:
-    """Returns the row's value, and the metrics that it is made of."""
+def _add_row(benchmark: Benchmark, record: ReferenceRecord, row: dict[str, str]) -> None:
     if not row["system"] or not row["source"]:
         raise Refusal("Every row needs a system and a source.")
     value = parse_number(row["value"].removesuffix("%"))
@@ -104,9 +91,9 @@ def _add_row(
         if record.overall is not None:
             raise Refusal(f"{record.name} has an overall score on an earlier line.")
         metrics = [each for task in benchmark.spec.counted_tasks for each in task.score_measures]
-        _require_possible("The overall score", value, metrics)
+        _require_possible("The overall score", value, row["value"], metrics)
         record.overall = value
-        return value, metrics
+        return
     task = benchmark.task(row["task"])
     wanted = row["metric"].casefold() or (task.metrics[0] if len(task.metrics) == 1 else "")
     metric = next((each for each in task.metrics if each.casefold() == wanted.casefold()), None)
@@ -117,12 +104,16 @@ def _add_row(
     if metric in record.values.setdefault(task.name, {}):
         raise Refusal(f"{record.name} has {metric} on {task.name} on an earlier line.")
     metrics = [task.metric(metric)]
-    _require_possible(f"{metrics[0].title} on {task.name}", value, metrics)
+    _require_possible(f"{metrics[0].title} on {task.name}", value, row["value"], metrics)
     record.values[task.name][metric] = value
-    return value, metrics
 
 
-def _require_possible(what: str, value: float, metrics: Sequence[Metric]) -> None:
+def _require_possible(what: str, value: float, cell: str, metrics: Sequence[Metric]) -> None:
+    if _is_percent(metrics) and 0 < abs(value) <= 1 and not cell.endswith("%"):
+        raise Refusal(
+            f"{what} is in percent, and {value:g} could be a fraction. Write {100 * value:g}% if "
+            f"it is one, or else {value:g}%."
+        )
     low = min(each.bounds[0] for each in metrics)
     high = max(each.bounds[1] for each in metrics)
     if not low <= value <= high:
@@ -133,18 +124,6 @@ def _require_possible(what: str, value: float, metrics: Sequence[Metric]) -> Non
 
 def _is_percent(metrics: Sequence[Metric]) -> bool:
     return all(each.scale == 100 for each in metrics)
-
-
-def _doubt(file: str, fractions: Sequence[tuple[int, float]]) -> Problem:
-    """Not a refusal, since a weak system can truly score under 1%."""
-    (line, value), *others = fractions
-    message = (
-        f"{value:g} looks like a fraction, but the board is in percent and shows it as {value:g}%. "
-        f"If you meant {100 * value:g}, write that and import the file again. "
-        f"If it is right, write {value:g}%."
-    )
-    more = f" ({len(others):,} more like it)" if others else ""
-    return Problem("looks_like_fraction", file, line, message + more)
 
 
 def _gaps(benchmark: Benchmark, record: ReferenceRecord) -> list[str]:
