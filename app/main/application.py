@@ -12,7 +12,16 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import DEFAULT_EXCLUDED_CONTENT_TYPES, GZipMiddleware
 from starlette.routing import Match, Mount
 
-from ..api import announcements, benchmarks, changes, data_files, entrants, organising, submissions
+from ..api import (
+    announcements,
+    benchmarks,
+    changes,
+    data_files,
+    entrants,
+    organising,
+    reviewing,
+    submissions,
+)
 from ..api.schema import describe_api
 from ..core.errors import Refusal
 from ..core.settings import Settings
@@ -71,7 +80,8 @@ def create_app(settings: Settings) -> FastAPI:
     )
     app.state.site, app.state.metrics = site, monitoring.Metrics(site)
     app.openapi = cache(lambda: describe_api(app))  # type: ignore[method-assign]
-    for api in (benchmarks, submissions, entrants, data_files, announcements, changes, organising):
+    for_organisers = changes, organising, reviewing
+    for api in (benchmarks, submissions, entrants, data_files, announcements, *for_organisers):
         app.include_router(api.router, prefix=API_PREFIX, dependencies=[TOKEN_TURN])
     app.include_router(monitoring.router)
     app.include_router(routes.router)

@@ -147,6 +147,7 @@ ACCESS_RULES = {
     f"GET {API}/submissions/{{id}}/files/{{number}}": team_and_organisers(200, visitor=401),
     f"GET {API}/submissions/{{id}}/citation.bib": everyone(404),
     f"PATCH {API}/submissions/{{id}}": team_and_organisers(200, visitor=401),
+    f"POST {API}/submissions/{{id}}/review": organisers(422, visitor=401),
     f"POST {API}/submissions/{{id}}/run": organisers(409, visitor=401),
     f"POST {API}/submissions/{{id}}/release-log": organisers(409, visitor=401),
 }
@@ -199,6 +200,8 @@ ORGANISER_RULES = {
     f"GET {BENCHMARK}/results.tex": 200,
     f"GET {BENCHMARK}/entrants": 200,
     f"GET {BENCHMARK}/organisers": 200,
+    f"GET {BENCHMARK}/submissions": 200,
+    f"POST {BENCHMARK}/grants": 204,
     f"PUT {BENCHMARK}": 200,
     f"POST {BENCHMARK}/labels": 200,
     f"POST {BENCHMARK}/labels/restore": 200,

@@ -53,7 +53,8 @@ def test_a_person_enters_each_benchmark_with_one_of_their_teams(site):
     assert (remaining(person), remaining(person, "other")) == (0, 1)
 
     own, lab = team_ids(person)
-    assert (merge := f"/account/teams/{own}/merge-into/{lab}") in person.pages.text("/account")
+    merge = f"/account/teams/{own}/merge-into/{lab}"
+    assert merge in person.pages.text("/account")
     assert person.pages.post(f"/account/teams/{own}/merge-into/{own}").status_code == 409
     read_and_confirm(person, merge)
     kept = person.get(f"/submissions/{entry['id']}")
@@ -70,7 +71,8 @@ def test_a_team_is_told_what_a_newcomer_costs_and_when_its_link_ends(site):
         return words_of(host.pages.text("/account"))
 
     leave(first, team_ids(first)[0])
-    assert "quota from 2 to 1" in words_of(first.pages.text(link := invitation(host)))
+    link = invitation(host)
+    assert "quota from 2 to 1" in words_of(first.pages.text(link))
     first.pages.post(link)
     assert "In Toy that takes the team's quota from 2 to 1." in history()
 

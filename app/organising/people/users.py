@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from pydantic import BaseModel, Field
 from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
@@ -147,6 +148,13 @@ def remove_member(
     was_default = team.id == user.team_id
     leaving.remove_member(session, COMMAND_LINE, team, user)
     return team.name, session.get_one(Team, user.team_id).name if was_default else None
+
+
+class Grant(BaseModel):
+    team: str
+    slots: int = Field(default=1, ge=1, le=10_000)
+    phase: str | None = Field(default=None, description="By default, the phase that opened last.")
+    task: str | None = Field(default=None, description="Where tasks are ranked apart.")
 
 
 def grant_slots(

@@ -3,7 +3,6 @@
 from typing import Literal
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from ...access import benchmark_to_organise
@@ -17,7 +16,7 @@ from ...http.problems import validated
 from ...organising.entries.baselines import mark_baseline
 from ...organising.entries.comparison import compare_entries
 from ...organising.entries.moderation import Decision, checked_reason, entry_to_organise, moderate
-from ...organising.people.users import grant_slots
+from ...organising.people.users import Grant, grant_slots
 from ..entries.lists import entry_list, in_benchmark
 from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
 from .answers import OWN_PAGES, back_to, refused_on
@@ -25,13 +24,6 @@ from .answers import OWN_PAGES, back_to, refused_on
 PERMUTATIONS = 999  # a tenth of the command's, since a page waits for them
 
 router = APIRouter(prefix=OWN_PAGES)
-
-
-class Grant(BaseModel):
-    team: str
-    slots: int = Field(default=1, ge=1, le=10_000)
-    phase: str | None = None
-    task: str | None = None
 
 
 def _entries(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
