@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from ..core.errors import InvalidFields, InvalidFiles, NeedsConfirmation, Problem, Refusal, TooOften
+from ..core.field_faults import fault_of
 from ..db.faults import as_refusal
 from ..db.text import printable
 
@@ -43,7 +44,7 @@ class ProblemDetails(BaseModel):
 def invalid_fields(errors: Iterable[Mapping[str, Any]]) -> InvalidFields:
     def message(error: Mapping[str, Any]) -> str:
         field = next((part for part in reversed(error["loc"]) if isinstance(part, str)), "body")
-        return printable(f"{field[:64]}: {error['msg'].removeprefix('Value error, ')}.")
+        return printable(f"{field[:64]}: {fault_of(error)}.")
 
     return InvalidFields([message(error) for error in list(errors)[:20]])
 

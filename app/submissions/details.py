@@ -38,7 +38,9 @@ def _spelled_count(count: object) -> object:
     plain = re.sub(r"[,_ ](?=\d{3}(\D|$))", "", count.strip()[:100].lower())
     if not (found := re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?) ?([kmbt]?)", plain)):
         raise ValueError("must be a number, such as 340000000, 340M or 1.5B")
-    return Decimal(found[1]).scaleb(_MAGNITUDES[found[2]])
+    if (number := Decimal(found[1]).scaleb(_MAGNITUDES[found[2]])) != int(number):
+        raise ValueError("must be a whole number. For millions or billions, write 340M or 1.5B")
+    return number
 
 
 def _one_character_a_break(text: object) -> object:

@@ -18,6 +18,7 @@ from ...accounts.teams import create_team, members, team_named
 from ...benchmarks.model import Benchmark, Phase
 from ...benchmarks.store import find_benchmark, find_record, open_rows
 from ...core.errors import ChangedMeanwhile, InvalidFiles, Problem, Refusal
+from ...core.field_faults import fault_of
 from ...core.rows import Rows
 from ...core.settings import Limits
 from ...core.table_writing import with_formulas
@@ -205,7 +206,7 @@ def _options(row: dict[str, str]) -> UploadOptions:
         return UploadOptions.model_validate({key: row[key] for key in _DETAILS if row[key]})
     except ValidationError as error:
         first = error.errors()[0]
-        raise Refusal(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}.") from None
+        raise Refusal(f"{first['loc'][0]}: {fault_of(first)}.") from None
 
 
 def _store(session: Session, sheet: Sheet, benchmark: Benchmark, entry: _Graded) -> str | None:
