@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import tomllib
+import unicodedata
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -136,7 +137,17 @@ def starting_point(preset_or_path: str | None, file_stem: str) -> str:
 
 
 def slug_for(name: str) -> str:
-    return re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-_")[:64]
+    """Return the name's Latin letters, without their accents, and its digits."""
+    plain = "".join(map(_without_accent, clean(name[:1000]).casefold()))
+    return re.sub(r"[^a-z0-9_]+", "-", plain).strip("-_")[:64]
+
+
+def _without_accent(character: str) -> str:
+    """Go by the letter's name, since ł and ø have no decomposed form."""
+    name = unicodedata.name(character, "")
+    if letter := re.match(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?(\w{1,2})\b", name):
+        return letter[1].lower()
+    return "" if unicodedata.combining(character) else character
 
 
 def without_tasks(file_stem: str) -> str:

@@ -19,6 +19,7 @@ FIELD_LABELS = {
     "label_order": "Label order",
     "accept_terms": "I accept the terms",
     "text": "Text",
+    "slug": "Name in its address",
 }
 _MOST_ALIKE = 2
 

@@ -3,13 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support import toy
 from tests.support.browser import needs_chromium
-
-pytestmark = needs_chromium
+from tests.support.organising import wait_for, words_of
 
 LABELS = "id,city,river\n" + "".join(f"{n},Town{n},Stream{n}\n" for n in range(30))
 
 
+@needs_chromium
 @pytest.mark.parametrize("scripts", [True, False])
 def test_a_host_answers_a_question_and_sees_the_first_rows_once(stage, scripts):
     host, slug = stage.user("--admin"), f"places-{int(scripts)}"
@@ -31,3 +32,25 @@ def test_a_host_answers_a_question_and_sees_the_first_rows_once(stage, scripts):
     for tab in ("", "/source", "/labels", "/settings"):
         assert page.goto(f"{stage.url}/organise/{slug}{tab}").ok
         assert "Stream2" not in page.content()
+    page.goto(f"{stage.url}/organise")
+    expect(page.locator("ul.items")).not_to_have_css("padding-left", "0px")
+
+
+@pytest.mark.one_database
+def test_an_address_is_not_made_up_and_publishing_without_labels_asks(site):
+    host = site.user("host", "--admin")
+    for title in ("Модель 2031", "🙂"):
+        refused = host.pages.post("/organise", title=title, start="blank")
+        assert "“Name in its address”: cannot be made from the title" in words_of(refused.text)
+    unnamed = host.pages.post("/organise", {"метки.csv": toy.gold()["answer.tsv"]}, start="labels")
+    assert "cannot be made from the title" in unnamed.text
+    started = host.pages.post("/organise", title="Łódź: Évaluation", start="blank")
+    assert started.headers["location"].startswith("/organise/lodz-evaluation?")
+
+    asked = host.pages.post("/organise/lodz-evaluation/listing", listing="public")
+    change = asked.headers["location"]
+    assert "has no labels" in wait_for(host, change, "Nothing has changed yet")
+    assert site.visitor.get("/benchmarks") == []
+    host.pages.post(f"{change}/confirm")
+    wait_for(host, change, "Done.")
+    assert len(site.visitor.get("/benchmarks")) == 1

@@ -104,8 +104,8 @@ def _organiser_stops(site, entrant):
     site.ok("user", "host", organiser.name)
     yield "organise", organiser, "/organise"
     yield "dashboard-of-draft", organiser, home
-    organiser.pages.post(f"{home}/listing", listing="public")
     organiser.send("POST", f"{api}/labels", toy.gold(), phase="test")
+    organiser.pages.post(f"{home}/listing", listing="public")
     organiser.send("POST", f"{api}/files", {f"{LONG_NAME}.zip": "Data"})
     organiser.send("POST", f"{api}/announcements", text="The **data** is out.")
     yield "register", entrant, f"{api}/register"

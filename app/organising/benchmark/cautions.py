@@ -38,6 +38,8 @@ def has_entries(
 def cautions(
     session: Session, before: Benchmark, after: Benchmark, renaming: Renaming
 ) -> Iterator[str]:
+    if before.spec.listing == "draft" != after.spec.listing:
+        yield from _about_missing_labels(after)
     for old_name, new_name in renaming.handovers():
         yield f'The labels and any entries of "{old_name}" would move to "{new_name}".'
     kept = {each.id: each for each in after.phases}
@@ -54,6 +56,19 @@ def cautions(
             for file in stored_files(session, before):
                 if old.name in (file.holds_labels_of or "").split():
                     yield f"The data file {file.name}, which holds labels, would be released."
+
+
+def _about_missing_labels(benchmark: Benchmark) -> Iterator[str]:
+    """Caution if nobody could be ranked in the phase that visitors come to."""
+    phase, counted = benchmark.phase(), benchmark.spec.counted_tasks
+    missing = [task.name for task in counted if task.name not in phase.revisions]
+    is_closed = len(missing) == len(counted)
+    if missing and not phase.waits_for and (is_closed or benchmark.spec.overall):
+        yield (
+            f'The phase "{phase.name}" has no labels for {listed(missing)}. Others would see the '
+            f"benchmark, but could {'not submit' if is_closed else 'get no overall score'} until "
+            "you load them."
+        )
 
 
 def _about_shelved_labels(session: Session, old: Phase, new: Phase | None) -> Iterator[str]:

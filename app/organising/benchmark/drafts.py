@@ -1,5 +1,6 @@
 """A new benchmark: from its labels, a file, a bundle or a preset."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
@@ -11,7 +12,7 @@ from ...access import benchmark_to_organise, require_host
 from ...accounts.callers import Caller
 from ...core.errors import InvalidBenchmark, InvalidFields, InvalidFiles, Problem, Refusal
 from ...core.settings import Limits, Settings
-from ...core.text import clean
+from ...core.text import clean, quoted
 from ...db.engine import Database
 from ...reading.files import NamedFile
 from ...reading.whole_files import listing_of
@@ -120,7 +121,8 @@ def add_uploaded(
     source = with_versions(files.source, versions_of(scorers))
     with database.write() as session:
         if as_draft or isinstance(read, Bundle):
-            slug = _add_draft(session, actor, source, naming, scorers, keeps_slug=True)
+            keeps_slug = not isinstance(read, Bundle)
+            slug = _add_draft(session, actor, source, naming, scorers, keeps_slug=keeps_slug)
         else:
             source = with_slug(source, naming.slug) if naming.slug else source
             slug = add_benchmark(session, actor, source, scorers).slug
@@ -139,6 +141,15 @@ def draft_from_preset(session: Session, actor: Caller, naming: Naming, preset: s
     return slug
 
 
+def _slug_from(title: str, source: str) -> str:
+    """Make a slug of the typed title, if any. It cannot change later, so none is made up."""
+    shown = title or parse_spec(source).title
+    if not (slug := slug_for(shown)) or not (shown.isascii() or re.search("[a-z]", slug)):
+        advice = "Give one of a to z, digits, - and _."
+        raise InvalidFields([f"slug: cannot be made from the title {quoted(shown)}. {advice}"])
+    return slug if title else ""
+
+
 def _add_draft(
     session: Session,
     actor: Caller,
@@ -151,7 +162,7 @@ def _add_draft(
     title = clean(naming.title)
     if len(title) > 200:
         raise InvalidFields(["A title takes at most 200 characters."])
-    slug = clean(naming.slug).lower() or ("" if keeps_slug else slug_for(title))
+    slug = clean(naming.slug).lower() or ("" if keeps_slug else _slug_from(title, source))
     source = with_slug(source, slug) if slug else source
     source = with_value(source, ["title"], title) if title else source
     if parse_spec(source).description == parse_spec(starting_point(None, "")).description:
