@@ -95,10 +95,44 @@ document.addEventListener("submit", async (event) => {
   const release = () => (form.ariaBusy = null);
   if (!("inPlace" in form.dataset)) return setTimeout(release, REPEAT_MILLISECONDS);
   event.preventDefault();
+  document.getElementById("done")?.remove(); // it tells of the form before this one
   if (await send(form, event.submitter).catch(showTrouble)) return setTimeout(release, REPEAT_MILLISECONDS);
   release();
   document.getElementById("report").focus();
 });
+
+// Shows the form of another phase, with what was typed and chosen in this one.
+async function switchPhase(address) {
+  const reply = await fetch(address);
+  const page = await pageOf(reply);
+  if (new URL(reply.url).pathname === "/signin") throw signedOut();
+  const [form, next] = [document, page].map((each) => each.querySelector("form[data-in-place]"));
+  if (!next) throw troubleWith(reply, page);
+  document.querySelector("main").replaceWith(page.querySelector("main"));
+  for (const field of form.querySelectorAll("input:not([type=hidden]), textarea, select")) {
+    const twin = next.elements[field.name];
+    if (!twin) continue;
+    if (field.type === "file") twin.files = field.files;
+    else if (field.type !== "checkbox") twin.value = field.value;
+    else if ("touched" in field.dataset) Object.assign(twin, { checked: field.checked }).dataset.touched = "";
+  }
+  if (form.querySelector("details[open]")) next.querySelector("details").open = true;
+  history.replaceState(null, "", address);
+  document.querySelector("[aria-label=Phase] [aria-current]").focus();
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("[aria-label=Phase] a");
+  const form = document.querySelector("form[data-in-place]");
+  if (!link || !form || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  switchPhase(link.href).catch(showTrouble).finally(() => (form.ariaBusy = null));
+});
+
+// A box that nobody has touched follows the phase's default.
+document.addEventListener("change", (event) => (event.target.dataset.touched = ""));
 
 // A report is about the files and the order that it was made for.
 document.addEventListener("change", (event) => {

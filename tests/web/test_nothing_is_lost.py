@@ -281,3 +281,26 @@ def test_a_new_password_ends_a_lockout(new_site):
     assert [each.status_code for each in guesses] == [401, 429]
     assert user.pages  # which follows a link from `user reset`
     assert browser.post("/signin", name="owner", password=PASSWORD).status_code == 303
+
+
+def test_switching_phase_keeps_the_form_and_a_refusal_replaces_saved(stage):
+    slug, user = stage.host(tasks=TWO_PHASES, phases=("practice", "evaluation")), stage.user()
+    page = stage.open(f"/benchmarks/{slug}/submit?phase=practice", user)
+    path = stage.site.write("switch/answer.tsv", toy.files()["answer.tsv"])
+    page.get_by_label("Predictions").set_input_files(path)
+    page.get_by_label("Name", exact=True).fill("Typed with care")
+    page.get_by_label("Leave out the team's name").check()
+    for phase in ("evaluation", "practice", "evaluation"):
+        page.get_by_role("link", name=phase).click()
+        expect(page.locator("[aria-label=Phase] [aria-current]")).to_have_text(phase)
+    submits_what_was_typed(page)
+    [entry] = user.get("/submissions")
+    assert (entry["phase"], entry["anonymous"]) == ("evaluation", True)
+
+    page.get_by_label("Parameters").fill("1.5B")
+    press(page, "Save")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    page.get_by_label("Parameters").fill("1.5")
+    press(page, "Save")
+    expect(page.locator("#report")).to_contain_text("“Parameters”: must be a whole number. For")
+    expect(page.get_by_text("Saved.")).to_have_count(0)

@@ -102,7 +102,8 @@ def test_compare_shows_the_deciding_scores_and_says_what_they_show(stage, reveal
     page.get_by_role("button", name="Compare ticked").click()
 
     expect(page.locator("thead .name")).to_have_text(["Entry 0", "Entry 1", "Entry 54"])
-    overall = page.get_by_role("row", name="Overall")
+    expect(page.get_by_role("main")).not_to_contain_text("Overall")  # it has one task
+    overall = page.get_by_role("row", name="answer")
     expect(overall.locator("td > span:first-child")).to_have_text(["100.0", "99.0", "46.0"])
     expect(overall.locator(".best")).to_have_text("100.0")
     expect(page.get_by_role("row", name="Rank")).to_contain_text(re.compile(r"1 of 55\s+2 of 55"))
@@ -110,12 +111,18 @@ def test_compare_shows_the_deciding_scores_and_says_what_they_show(stage, reveal
     expect(page.locator("#conclusion")).to_contain_text("“Entry 0” is clearly ahead of “Entry 54”")
     expect(page.locator("#conclusion")).to_contain_text("not separate “Entry 0” from “Entry 1”")
 
+    page.set_viewport_size({"width": 390, "height": 120})
+    conclusion, table = (page.locator(each).bounding_box() for each in ("#conclusion", "table"))
+    assert conclusion["y"] < table["y"]
+    page.evaluate("y => scrollBy(0, y)", table["y"] + 40)
+    expect(page.locator("thead .name").first).to_be_in_viewport(ratio=1)
+
 
 def test_a_final_and_another_entry_are_compared_on_the_live_rows(stage, revealed):
     slug, _, ids, trial = revealed
     page = stage.open(f"/benchmarks/{slug}/compare?entry={ids[0]}&entry=gone&entry={trial}")
     expect(page.locator(".notice")).to_contain_text(["1 entry that is not", "“Overfitted” is none"])
-    cells = page.get_by_role("row", name="Overall").locator("td > span:first-child")
+    cells = page.get_by_role("row", name="answer").locator("td > span:first-child")
     expect(cells).to_have_text(["40.0", "100.0"])
 
 
@@ -134,6 +141,11 @@ def test_an_entry_my_entries_and_the_home_page_show_the_same_standing(stage, rev
     expect(cells[0]).to_have_text(["1 of 55", "100.0", "40.0"])
     expect(cells[1]).to_have_text(["–", "not a final", "100.0"])
     expect(cells[0].last).to_be_in_viewport(ratio=1)
+
+
+def test_the_organisers_entries_fit_a_phone(stage, revealed):
+    page = stage.open(f"/organise/{revealed[0]}/entries", stage.user("--admin"), width=390)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
 @pytest.mark.parametrize("width", [390, 1280])
