@@ -109,9 +109,8 @@ def take_out(session: Session, actor: Caller, user: User, team: Team) -> None:
         session.flush()
     for benchmark, next_team, before in zip(entered, next_teams, had, strict=True):
         withdraw_abandoned(session, user.id, benchmark)
-        if next_team and (
-            lost := quota_lost(benchmark, before, quotas_of(session, benchmark, next_team.id, at))
-        ):
+        after = quotas_of(session, benchmark, next_team.id, at) if next_team else {}
+        if next_team and (lost := quota_lost(benchmark, before, after)):
             sentence = f'{user.name} goes on with "{next_team.name}", and brings what they spent.'
             tell_team(session, actor, next_team, "enter with team", " ".join([sentence, *lost]))
         # Where their other teams are full, they must not count as one more in any.
@@ -178,7 +177,7 @@ def _effects_on_finals(session: Session, user_id: int, team_id: int) -> list[str
     last = [each for each in own if entrants_of_teams(session, [team_id], each.id) == {user_id}]
     count = count_where(session, contending(last) & (Submission.team_id == team_id))
     entries = counted(count, "entry", "entries")
-    advice = "To take entries to another team, merge the two instead."
-    return [f"That withdraws {entries} from open contests, where nobody goes on. {advice}"] * bool(
-        count
-    )
+    return [
+        f"That withdraws {entries} from open contests, where nobody goes on. To take entries to "
+        "another team, merge the two instead."
+    ] * bool(count)
