@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, SQLColumnExpression, func, select, true
+from sqlalchemy import ColumnElement, SQLColumnExpression, select, true
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark
 from ..core.errors import NotFound
 from ..core.rows import Mask, Positions
-from ..db.tables import Score, Submission, Team
-from ..db.text import printable
+from ..db.search import holds_text
+from ..db.tables import Part, Score, Submission, Team
 from ..scoring.results import Figure, Scores
 from ..spec.fields import FieldSpec
 from .entries import ENTRIES_IN_MEMORY, entries_by_id
@@ -66,6 +66,12 @@ class Board:
     @property
     def has_intervals(self) -> bool:
         return self.benchmark.has_intervals(self.task)
+
+    @property
+    def scored_on(self) -> Part | None:
+        """The rows whose scores rank it. None where it holds no rows out."""
+        may_hold_out = self.task is None or self.benchmark.task(self.task).may_hold_out
+        return self.ranking.part if self.phase.holds_out and may_hold_out else None
 
     @property
     def has_slices(self) -> bool:
@@ -216,15 +222,14 @@ class Board:
         return shown[self._matches(shown, self._holds_search(Submission.name) | by_team)]
 
     def _holds_search(self, name: SQLColumnExpression[str]) -> ColumnElement[bool]:
-        return func.lower(name).contains(printable(self.view.q.strip()).lower(), autoescape=True)
+        return holds_text(name, self.view.q.strip())
 
     def _with_extras(self) -> Positions:
-        """Each team's row, the baselines, and what a search names or a view would put first."""
+        """Return each team's row, and what a search names or a view would put first."""
         if not self.view.as_shown or not self._one_row_per_team or self.is_final:
             return self._shown
         order = self._filtered(self._best_first)
         wanted = [self.entries.first_of_each_team(order)]
-        wanted.append(order[self._matches(order, Submission.is_baseline.is_(True))])
         if self.view.q.strip():
             wanted.append(order[self._matches(order, self._holds_search(Submission.name))])
         if self.view.sort_task:

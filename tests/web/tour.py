@@ -104,8 +104,8 @@ def _organiser_stops(site, entrant):
     site.ok("user", "host", organiser.name)
     yield "organise", organiser, "/organise"
     yield "dashboard-of-draft", organiser, home
-    organiser.pages.post(f"{home}/listing", listing="public")
     organiser.send("POST", f"{api}/labels", toy.gold(), phase="test")
+    organiser.pages.post(f"{home}/listing", listing="public")
     organiser.send("POST", f"{api}/files", {f"{LONG_NAME}.zip": "Data"})
     organiser.send("POST", f"{api}/announcements", text="The **data** is out.")
     yield "register", entrant, f"{api}/register"
@@ -159,6 +159,7 @@ def _account_stops(site, mail, provider):
     captain.pages.get(link)
     captain.pages.post("/account/teams", new_team="The lab")
     yield "account-of-captain", captain, "/account"
+    yield "merge-into", captain, f"/account/teams/{team}/merge-into/{team_ids(captain)[1]}"
     member.pages.post("/account/team", team="Renamed")
     yield "unsubscribe", site.visitor, mail.link_for("captain@example.org")
     yield "forgot", site.visitor, "/forgot"

@@ -18,6 +18,7 @@ from ...accounts.teams import create_team, members, team_named
 from ...benchmarks.model import Benchmark, Phase
 from ...benchmarks.store import find_benchmark, find_record, open_rows
 from ...core.errors import ChangedMeanwhile, InvalidFiles, Problem, Refusal
+from ...core.field_faults import fault_of
 from ...core.rows import Rows
 from ...core.settings import Limits
 from ...core.table_writing import with_formulas
@@ -156,7 +157,8 @@ def _graded(
     if not phase.revisions:
         raise Refusal(f'The phase "{phase.name}" has no labels yet. Load them first.')
     is_late = _flag(row, "late")
-    if phase.spec.closes and phase.is_after_close(at) and not (phase.spec.late_entries or is_late):
+    may_be_late = phase.spec.late_entries or is_late or _flag(row, "baseline")
+    if phase.spec.closes and phase.is_after_close(at) and not may_be_late:
         closed = in_utc(phase.spec.closes)
         raise Refusal(f'It was submitted {in_utc(at)}, but "{phase.name}" closed {closed}.')
     rows, keys = labels_of(phase.id)
@@ -204,7 +206,7 @@ def _options(row: dict[str, str]) -> UploadOptions:
         return UploadOptions.model_validate({key: row[key] for key in _DETAILS if row[key]})
     except ValidationError as error:
         first = error.errors()[0]
-        raise Refusal(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}.") from None
+        raise Refusal(f"{first['loc'][0]}: {fault_of(first)}.") from None
 
 
 def _store(session: Session, sheet: Sheet, benchmark: Benchmark, entry: _Graded) -> str | None:

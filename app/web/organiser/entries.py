@@ -3,25 +3,20 @@
 from typing import Literal
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from ...access import benchmark_to_organise
 from ...accounts.names import name_key
 from ...core.errors import NotFound, Refusal
+from ...db.search import holds_text
 from ...db.tables import Submission, Team
 from ...db.text import printable
 from ...http.lanes import in_lane
 from ...http.problems import validated
+from ...organising.entries.baselines import mark_baseline
 from ...organising.entries.comparison import compare_entries
-from ...organising.entries.moderation import (
-    Decision,
-    checked_reason,
-    entry_to_organise,
-    mark_baseline,
-    moderate,
-)
-from ...organising.people.users import grant_slots
+from ...organising.entries.moderation import Decision, checked_reason, entry_to_organise, moderate
+from ...organising.people.users import Grant, grant_slots
 from ..entries.lists import entry_list, in_benchmark
 from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
 from .answers import OWN_PAGES, back_to, refused_on
@@ -31,13 +26,6 @@ PERMUTATIONS = 999  # a tenth of the command's, since a page waits for them
 router = APIRouter(prefix=OWN_PAGES)
 
 
-class Grant(BaseModel):
-    team: str
-    slots: int = Field(default=1, ge=1, le=10_000)
-    phase: str | None = None
-    task: str | None = None
-
-
 def _entries(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
     search = printable(page.request.query_params.get("q", "")[:200].strip())
     with page.database.read() as session:
@@ -45,7 +33,7 @@ def _entries(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
         own = in_benchmark(benchmark)
         teams = select(Team.name).where(Team.id.in_(select(Submission.team_id).where(own)))
         named = select(Team.id).where(Team.name_key.contains(name_key(search), autoescape=True))
-        matches = Submission.name.icontains(search, autoescape=True) | Submission.team_id.in_(named)
+        matches = holds_text(Submission.name, search) | Submission.team_id.in_(named)
         listed = entry_list(session, page, "offset", own & (matches | (Submission.id == search)))
         team_names = session.scalars(teams.order_by(Team.name_key).limit(1000)).all()
     return page.render(
@@ -70,12 +58,14 @@ def decide_on_entry(
     slug: str, id: str, decision: Decision | Literal["baseline", "no-baseline"], page: CurrentPage
 ) -> Response:
     reason = checked_reason(page.typed("reason"), is_required=decision in ("hide", "reject"))
-    with page.database.write() as session:
+    with page.database.read() as session:
         if entry_to_organise(session, page.user, id)[1].slug != slug:
             raise NotFound("This entry is in another benchmark.")
-        if decision == "baseline" or decision == "no-baseline":
-            mark_baseline(session, page.user, id, decision == "baseline")
-        else:
+    if decision == "baseline" or decision == "no-baseline":
+        confirm = page.typed("confirm") == "true"
+        mark_baseline(page.database, page.user, id, decision == "baseline", confirm=confirm)
+    else:
+        with page.database.write() as session:
             moderate(session, page.user, id, decision, reason, page.typed("stamp") or None)
     path = "" if decision in ("approve", "reject") else "/entries"
     return redirect(page.link(f"{ORGANISER_PAGES}/{slug}{path}", done="saved"))
