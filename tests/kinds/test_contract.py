@@ -161,6 +161,7 @@ def test_a_site_never_asks_which_kind_a_task_is():
     """Other packages dispatch on the kind, each with a default for one that they do not know."""
     package = Path(goldboard.__file__).parent
     dispatching = {"kinds", "reading", "labels", "leaks", "client", "models", "demo", "drafting"}
+    dispatching.add("analysis")
     asking = []
     for path in package.rglob("*.py"):
         if dispatching.intersection(path.relative_to(package).parts):

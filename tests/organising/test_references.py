@@ -125,12 +125,16 @@ def import_rows(site, slug, *rows):
 def test_a_value_that_could_be_a_fraction_is_refused_until_it_has_a_percent_sign(site):
     site.ok("benchmark", "add", "glue", "--no-references")
 
-    done = import_rows(site, "glue", "CoLA,mcc,-0.04", "RTE,accuracy,0.853", "overall,,1")
+    done = import_rows(
+        site, "glue", "CoLA,mcc,-0.04", "RTE,accuracy,0.853", "overall,,1", "QNLI,accuracy,62.1"
+    )
     assert (done.code, references(site, "glue")) == (1, {})
     for line, meant, other in ((2, "-4", "-0.04"), (3, "85.3", "0.853"), (4, "100", "1")):
         assert re.search(f":{line}: .*Write {meant}% if it is one, or else {other}%", done.err)
 
-    done = import_rows(site, "glue", "CoLA,mcc,-0.4%", "AX,mcc,0.0", "RTE,accuracy,0.5%")
+    done = import_rows(
+        site, "glue", "CoLA,mcc,-0.4", "AX,mcc,0.0", "RTE,accuracy,0.5%", "QNLI,accuracy,62.1"
+    )
     assert (done.code, done.err) == (0, "")
 
 

@@ -1,6 +1,7 @@
 """Importing results that were reported elsewhere."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
@@ -34,8 +35,15 @@ def import_references(session: Session, actor: Caller, slug: str, sheet: Sheet) 
     """Return the systems' names. One that was imported before is replaced."""
     benchmark = benchmark_to_organise(session, actor, slug)
     records: dict[str, ReferenceRecord] = {}
-    problems = []
+    problems, in_percent = [], defaultdict[str, int](lambda: -1)
+    for _, row in sheet.rows:
+        if abs(parse_number(row["value"]) or 0) > 1:
+            in_percent[row["system"]] = max(in_percent[row["system"]], _decimals(row["value"]))
     for line, row in sheet.rows:
+        # 0.5 beside a system's 62.1 is in percent too, and 0.853 beside it may not be.
+        is_sure = (
+            row["value"].endswith("%") or 0 < _decimals(row["value"]) <= in_percent[row["system"]]
+        )
         if row["system"] not in records:
             records[row["system"]] = ReferenceRecord(
                 benchmark_id=benchmark.id,
@@ -46,7 +54,7 @@ def import_references(session: Session, actor: Caller, slug: str, sheet: Sheet) 
                 reported_on=None,
             )
         try:
-            _add_row(benchmark, records[row["system"]], row)
+            _add_row(benchmark, records[row["system"]], row, is_sure)
         except Refusal as refusal:
             problems.append(Problem("bad_row", sheet.file, line, str(refusal)))
     for record in () if problems else records.values():
@@ -75,7 +83,9 @@ def remove_reference(session: Session, actor: Caller, slug: str, name: str) -> N
     audit.record(session, actor, "remove reference", name, benchmark)
 
 
-def _add_row(benchmark: Benchmark, record: ReferenceRecord, row: dict[str, str]) -> None:
+def _add_row(
+    benchmark: Benchmark, record: ReferenceRecord, row: dict[str, str], is_sure: bool
+) -> None:
     if not row["system"] or not row["source"]:
         raise Refusal("Every row needs a system and a source.")
     value = parse_number(row["value"].removesuffix("%"))
@@ -91,7 +101,7 @@ def _add_row(benchmark: Benchmark, record: ReferenceRecord, row: dict[str, str])
         if record.overall is not None:
             raise Refusal(f"{record.name} has an overall score on an earlier line.")
         metrics = [each for task in benchmark.spec.counted_tasks for each in task.score_measures]
-        _require_possible("The overall score", value, row["value"], metrics)
+        _require_possible("The overall score", value, is_sure, metrics)
         record.overall = value
         return
     task = benchmark.task(row["task"])
@@ -104,12 +114,12 @@ def _add_row(benchmark: Benchmark, record: ReferenceRecord, row: dict[str, str])
     if metric in record.values.setdefault(task.name, {}):
         raise Refusal(f"{record.name} has {metric} on {task.name} on an earlier line.")
     metrics = [task.metric(metric)]
-    _require_possible(f"{metrics[0].title} on {task.name}", value, row["value"], metrics)
+    _require_possible(f"{metrics[0].title} on {task.name}", value, is_sure, metrics)
     record.values[task.name][metric] = value
 
 
-def _require_possible(what: str, value: float, cell: str, metrics: Sequence[Metric]) -> None:
-    if _is_percent(metrics) and 0 < abs(value) <= 1 and not cell.endswith("%"):
+def _require_possible(what: str, value: float, is_sure: bool, metrics: Sequence[Metric]) -> None:
+    if _is_percent(metrics) and 0 < abs(value) <= 1 and not is_sure:
         raise Refusal(
             f"{what} is in percent, and {value:g} could be a fraction. Write {100 * value:g}% if "
             f"it is one, or else {value:g}%."
@@ -120,6 +130,10 @@ def _require_possible(what: str, value: float, cell: str, metrics: Sequence[Metr
         limit = f"below {low:g}" if value < low else f"above {high:g}"
         advice = "in percent, such as 85.3" if _is_percent(metrics) else "as on the board"
         raise Refusal(f"{what} cannot be {limit}, and this is {value:g}. Write it {advice}.")
+
+
+def _decimals(cell: str) -> int:
+    return len(cell.replace(",", ".").partition(".")[2])
 
 
 def _is_percent(metrics: Sequence[Metric]) -> bool:

@@ -49,7 +49,11 @@ def contests_of_phase(
             for place, (id, entry) in enumerate(zip(ids, entries, strict=True), start=1)
         ]
         teams = {team: at for at, team in enumerate(counts)}
-        days = [Sent(each.submitted_at.date(), teams[each.team], each.value) for each in history]
+        days = [
+            Sent(each.submitted_at.date(), teams[each.team], each.value)
+            for each in history
+            if not each.is_baseline
+        ]
         contest = Contest.of(benchmark.spec, task, systems, days)
         if not phase.is_revealed:
             contest = replace(contest, systems=_best_of_each_team(contest.systems))
@@ -88,7 +92,9 @@ def _counts_in(phase: Phase) -> ColumnElement[bool]:
 def _history(session: Session, viewer: Viewer, phase: Phase, contest: str) -> Sequence[Row[Any]]:
     """Return the contest's entries, the oldest first, each with its team and its live score."""
     team: Any = Submission.team_id
-    query = select(Submission.id, Submission.submitted_at, Score.value).where(_counts_in(phase))
+    query = select(
+        Submission.id, Submission.submitted_at, Submission.is_baseline, Score.value
+    ).where(_counts_in(phase))
     if viewer.caller is None:  # to whom a team's anonymous entries are another team's
         query, team = query.where(LISTED), case((Submission.anonymous, -team), else_=team)
     score = (

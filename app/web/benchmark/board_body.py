@@ -1,5 +1,8 @@
 """A board's table and charts, rendered once for all who see the same rows."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
+
 from markupsafe import Markup
 
 from ...db.page_versions import version_of
@@ -11,7 +14,8 @@ from ...leaderboard.references import human_baseline
 from ...leaderboard.standings import Board
 from ...leaderboard.summaries.frontier import frontier, plotted_field
 from ...leaderboard.summaries.progress import progress
-from ...leaderboard.views import BoardView
+from ...leaderboard.views import BoardView, Row
+from ...organising.reports.editions import published_findings
 from ..page import Page
 from ..rendering import templates
 from .charts import time_chart
@@ -41,6 +45,7 @@ def board_body(page: Page, board: Board, asked: BoardView) -> Markup:
             standings=standings,
             board=shared,
             baseline=baseline,
+            cluster_lines=_cluster_lines(shared, standings.rows),
             plot=frontier(shared, plotted) if plotted and has_plot else None,
             parameter_count=PARAMETER_COUNT,
             chart=time_chart(progress(shared), baseline.value if baseline else None),
@@ -51,3 +56,13 @@ def board_body(page: Page, board: Board, asked: BoardView) -> Markup:
     # Its links repeat the address, and the phase and its state change without any write.
     key = page.link(), phase.id, phase.state(), audience.key
     return _bodies.get(key, render, version_of(session, benchmark.id))
+
+
+def _cluster_lines(board: Board, rows: Sequence[Row]) -> list[int]:
+    """Return the rows above which the published report draws a line, where they are in order."""
+    if not board.is_final or board.view.sort:
+        return []
+    findings = published_findings(board.session, board.benchmark, board.phase)
+    starts = findings["clusters"].get(board.task or "", []) if findings else []
+    clusters = [bisect_right(starts, row.rank or 0) for row in rows]
+    return [at for at in range(1, len(rows)) if 0 < clusters[at] != clusters[at - 1] > 0]
