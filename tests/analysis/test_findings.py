@@ -40,7 +40,7 @@ def test_a_line_needs_all_above_to_beat_all_below_and_more_pairs_raise_the_bar()
     equals = (wrong_on((start, start + 200)) for start in (100, 300, 500, 700))
     assert clusters(best, worse, *equals) == [1, 1, 2, 2, 2, 2]
     # The first beats the third, and the second lies between them.
-    assert clusters(best, wrong_on((100, 125)), wrong_on((200, 240))) == [1, 1, 1]
+    assert clusters(best, wrong_on((100, 120)), wrong_on((200, 232))) == [1, 1, 1]
 
 
 def test_holms_correction_and_the_ranks_over_resamples():

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from goldboard.db.organiser_tables import Job
+from goldboard.organising.reports.jobs import due_reports
 from tests.backup.filling import every_row
 from tests.http.access_rules import ACCESS_RULES, ORGANISER_RULES, SIGN_IN, answer_of
 from tests.support import toy
@@ -27,7 +28,7 @@ closes = 2002-01-01T00:00:00Z
 SOURCE = toy.source(phase="opens = 2003-01-01T00:00:00Z" + PHASES, top='terms = "Be fair."')
 # These note when a token or a sign-in was last used.
 TOUCHED_BY_A_VISIT = ("tokens", "sign_ins")
-ONLY_WHEN_PUBLIC = ("/embed", "/citation.bib")
+ONLY_WHEN_PUBLIC = "/embed|/citation.bib|/report"
 
 
 class Task:
@@ -83,7 +84,7 @@ class Task:
                 words["version"] = accepted[0]["version"]
             case ["downloads", _]:
                 words["name"] = "uploads.zip"
-            case ["reveal" | "delete"]:
+            case ["reveal" | "delete" | "report", *_]:
                 fields |= {"phase": "second" if API in rule else "first", "slug": "toy"}
         return method, filled_in(pattern, **words), files, {"name": words["name"]} | fields
 
@@ -91,6 +92,10 @@ class Task:
         with self.site.database() as database, database.read() as session:
             job = session.scalar(select(Job).order_by(Job.created_at.desc()))
             return job.state not in ("previewing", "running") and job.id
+
+    def reports_are_made(self):
+        with self.site.database() as database, database.read() as session:
+            return not due_reports(session)
 
     def rows(self):
         rows = every_row(self.site)
@@ -133,6 +138,8 @@ def test_only_the_organiser_gets_through_and_the_others_change_nothing(task):
         assert task.rows() == before, rule
         response = send(task.organiser, *request)
         assert response.status_code == status, (rule, response.text)
+        if "/report" in rule:
+            wait_until(task.reports_are_made, "the reports")
 
 
 def test_the_neighbour_cannot_reach_these_things_through_their_own_benchmark(task):
@@ -168,7 +175,7 @@ def test_a_draft_answers_others_as_if_it_were_not_there(site):
             path = filled_in(pattern, slug="toy", name=name, id=entry["id"])
             refused = send(outsider, method, path, None, {})
             assert (refused.status_code, "Toy" in refused.text) == (404, False), rule
-            if rule in ACCESS_RULES and not rule.endswith(ONLY_WHEN_PUBLIC):
+            if rule in ACCESS_RULES and not re.search(ONLY_WHEN_PUBLIC, rule):
                 assert send(organiser, method, path, None, {}).status_code == 200, rule
     assert outsider.upload("toy", toy.files()).status_code == 404
     assert outsider.send("POST", "/benchmarks/toy/registration").status_code == 404

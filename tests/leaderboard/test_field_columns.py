@@ -76,7 +76,7 @@ def test_a_field_sorts_and_a_choice_filters_without_changing_a_rank(site):
 
 @pytest.mark.one_database
 def test_a_private_final_gives_no_value_away(site):
-    phase = "blind = true\ncloses = {}"
+    phase = "blind = true\nholdout_share = 0.5\ncloses = {}"
     fill(site, phase=phase.format(toy.in_days(1)))
     owner = site.user("dee")
     enter(owner, "Secret", 99, public=False, cost=0.0123, weights="API", notes="hush")

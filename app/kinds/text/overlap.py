@@ -32,5 +32,8 @@ def best_overlap(tokens: Tokens, answers: Sequence[Tokens], is_blank: bool) -> O
 
 
 def _f1(tokens: Tokens, answer: Tokens) -> float:
-    shared = (Counter(tokens) & Counter(answer)).total()
+    if len(distinct := set(tokens)) == len(tokens):  # as nearly always, and far quicker
+        shared = len(distinct.intersection(answer))
+    else:
+        shared = (Counter(tokens) & Counter(answer)).total()
     return 2 * shared / (len(tokens) + len(answer))
