@@ -58,15 +58,11 @@ class Contest:
     """The best first, and those without the score last."""
     history: Sequence[Sent] | None = None
     """Every entry, the oldest first. Only a site knows it."""
+    omitted: int = 0
+    """How many further systems rank below these."""
 
     @classmethod
-    def of(
-        cls,
-        spec: BenchmarkSpec,
-        task: str | None,
-        systems: Sequence[System],
-        history: Sequence[Sent] | None = None,
-    ) -> "Contest":
+    def of(cls, spec: BenchmarkSpec, task: str | None, systems: Sequence[System]) -> "Contest":
         """Put the systems in order. Equals keep theirs."""
         sign = direction(spec.task(task) if task else spec)
 
@@ -74,7 +70,7 @@ class Contest:
             figure = system.scores.figure(task)
             return figure is None, -sign * figure.value if figure else 0
 
-        return cls(task, sorted(systems, key=order), history)
+        return cls(task, sorted(systems, key=order))
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,12 @@ TIMEOUT_SECONDS = 20
 _LONGEST_LINE = 980  # RFC 5322 allows 998, with a header's name
 _LONGEST_ENCODED_LINE = 76  # RFC 2047
 # The codes of RFC 3463 and 7505 for a mailbox or its domain. A bare 550 may as well mean that the
-# server will not relay for us.
-_NO_SUCH_RECIPIENT = re.compile(r"5\d\d 5\.(1\.(1|2|3|6|10)|2\.1)\b")
+# server will not relay for us, so there the words decide.
+_NO_SUCH_RECIPIENT = re.compile(
+    r"5\d\d 5\.(1\.(1|2|3|6|10)|2\.1)\b"
+    r"|55[013] (?!5\.|.*(relay|sender)).*(no such|unknown|not found|not exist|unavailable)",
+    re.IGNORECASE,
+)
 
 
 class Message(NamedTuple):

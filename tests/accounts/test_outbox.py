@@ -1,5 +1,6 @@
 import logging
 import re
+import smtplib
 import ssl
 from email import message_from_bytes
 from email.header import decode_header, make_header
@@ -164,3 +165,12 @@ def test_tls_is_verified_and_the_password_is_sent(site, scheme, password):
         use("wröng")
         assert "535 5.7.8" in site.refused("mail", "test", "a@example.org")
     assert [each["To"] for each in mail.received] == ["a@example.org"] * 2
+
+
+@pytest.mark.parametrize(
+    ("words", "is_final"),
+    [("User unknown", True), ("mailbox unavailable", True), ("unknown sender", False)],
+)
+def test_without_an_enhanced_code_the_words_tell_of_an_unknown_recipient(words, is_final):
+    refusal = smtplib.SMTPRecipientsRefused({"a@example.org": (550, words.encode())})
+    assert smtp.is_recipient_unknown(refusal) == is_final

@@ -158,3 +158,20 @@ def test_a_programs_scores_are_ranked_and_the_rest_is_left_out_with_the_reason(s
     ]
     assert [each["teams"] for each in found["similar"]] == [["ada", "bo"]]
     assert "The clusters. A scoring program takes whole files" in found["left_out"][0]
+
+
+@pytest.mark.one_database
+def test_where_nobody_has_an_overall_score_each_task_has_the_teams_best(site, monkeypatch):
+    monkeypatch.setattr("goldboard.organising.reports.entries.MOST_SYSTEMS", 2)
+    toy.host(site)
+    source = toy.source(tasks=toy.TASK + toy.TASK.replace("answer", "later"))
+    site.ok("benchmark", "update", "toy", site.write("toy.toml", source), "--yes")
+    ada = site.user("ada")
+    for person, right in ((ada, 90), (ada, 60), (site.user("bo"), 70), (site.user("cy"), 50)):
+        person.submit("toy", toy.files(right))
+
+    found = json.loads(site.ok("report", "toy", "--json"))
+
+    ranked = [(x["task"], x["team"], x["score"]) for x in found["systems"]]
+    assert ranked == [("answer", "ada", 90), ("answer", "bo", 70)]
+    assert found["left_out"][0] == "Standings: 1 further system. A report has the best 2."

@@ -5,7 +5,7 @@ from statistics import NormalDist, median
 
 import numpy as np
 
-from ...core.text import listed
+from ...core.text import counted, listed
 from ...scoring.comparison import SIGNIFICANCE_LEVEL
 from ...scoring.results import Figure
 from ..significance import Significance, ranks_of
@@ -31,6 +31,10 @@ def standings(context: Context) -> Section:
         headers, rows = headers[:-2], [row[:-2] for row in rows]
     if unranked := context.findings.contest.systems[len(rows) :]:
         section.paragraphs.append(f"Not ranked, for want of a task: {context.labels(unranked)}.")
+    if omitted := context.findings.contest.omitted:
+        section.left_out.append(
+            f"{counted(omitted, 'further system')}. A report has the best {len(rows):,}."
+        )
     if test is None:
         section.exhibits.append(Table("standings", caption, headers, rows))
         section.left_out.append(f"The clusters. {main.no_test}.")

@@ -1,7 +1,7 @@
 """A phase's entries as the systems of a report, as its readers may see them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from ...analysis.inputs import Contest, Details, Sent, System
 from ...benchmarks.model import Benchmark, Phase
+from ...db.batches import batches
 from ...db.tables import IS_SCORED, OVERALL, Prediction, Score, Submission, Team
 from ...leaderboard.deadlines import on_time
 from ...leaderboard.entries import entries_by_id
@@ -20,6 +21,8 @@ from ...leaderboard.visibility import LISTED, Viewer
 from ...scoring.results import Scores
 from ..benchmark.hosting import IS_TRIAL
 
+MOST_SYSTEMS = 2000
+"""In one contest, since every pair is compared."""
 LATEST_COMPARED = 200
 """The dashboard compares this many of the latest entries, besides those that would be finals."""
 
@@ -27,20 +30,20 @@ LATEST_COMPARED = 200
 def contests_of_phase(
     session: Session, viewer: Viewer, benchmark: Benchmark, phase: Phase
 ) -> list[Contest]:
-    """Return each contest that has a ranked system."""
+    """Return each contest that has a ranked system or, failing any, each task that has one."""
     finals = {} if phase.is_revealed else finals_of(session, benchmark, phase)
-    contests = []
-    for name in benchmark.contests:
+
+    def contest(name: str) -> Contest:
         task, history = name or None, _history(session, viewer, phase, name)
         if phase.is_revealed:
             board = Board(session, viewer, benchmark, BoardView(phase=phase.name, task=task))
             ids = [each for batch, _ in board.batches(1000, paged=False) for each in batch]
+        elif name in benchmark.contests:
+            own = {id for id, final in finals.items() if name in final.contests}
+            ids = _best_of_each_team([x for x in history if x.id in own], benchmark, task)
         else:
-            ids = [
-                each.id
-                for each in history
-                if each.id in finals and name in finals[each.id].contests
-            ]
+            ids = _best_of_each_team(history, benchmark, task)
+        ids, omitted = ids[:MOST_SYSTEMS], len(ids[MOST_SYSTEMS:])
         entries = entries_by_id(session, viewer, benchmark, ids, with_slices=True, only_task=task)
         counts = Counter(each.team for each in history)
         sent = {each.id: counts[each.team] for each in history if viewer.caller}
@@ -49,17 +52,18 @@ def contests_of_phase(
             for place, (id, entry) in enumerate(zip(ids, entries, strict=True), start=1)
         ]
         teams = {team: at for at, team in enumerate(counts)}
-        days = [
-            Sent(each.submitted_at.date(), teams[each.team], each.value)
-            for each in history
-            if not each.is_baseline
-        ]
-        contest = Contest.of(benchmark.spec, task, systems, days)
-        if not phase.is_revealed:
-            contest = replace(contest, systems=_best_of_each_team(contest.systems))
-        if any(each.scores.figure(task) for each in contest.systems):
-            contests.append(contest)
-    return contests
+        of_teams = (each for each in history if not each.is_baseline)
+        days = [Sent(each.submitted_at.date(), teams[each.team], each.value) for each in of_teams]
+        return replace(Contest.of(benchmark.spec, task, systems), history=days, omitted=omitted)
+
+    def with_ranks(names: Iterable[str]) -> list[Contest]:
+        contests = map(contest, names)
+        return [x for x in contests if any(each.scores.figure(x.task) for each in x.systems)]
+
+    others = (
+        x.name for x in benchmark.open_tasks(phase) if x.is_counted and benchmark.spec.overall
+    )
+    return with_ranks(benchmark.contests) or with_ranks(others)
 
 
 def entries_to_compare(
@@ -67,16 +71,16 @@ def entries_to_compare(
 ) -> dict[str, list[System]]:
     """Return, by task, the entries among which the dashboard looks for copies."""
     query = select(Submission.id, Submission.name, Team.name).join(Team).where(_counts_in(phase))
-    entries = session.execute(query.order_by(Submission.submitted_at, Submission.id)).all()
-    wanted = {
-        *finals_of(session, benchmark, phase),
-        *(each[0] for each in entries[-LATEST_COMPARED:]),
-    }
-    answers = (
-        select(Prediction.submission_id, Prediction.task).join(Submission).where(_counts_in(phase))
-    )
-    answered = set(map(tuple, session.execute(answers)))
-    systems = [System(id, name, Scores(), team) for id, name, team in entries if id in wanted]
+    latest = session.execute(query.order_by(Submission.submitted_at.desc(), Submission.id))
+    finals = finals_of(session, benchmark, phase)
+    wanted = (x for at, x in enumerate(latest.all()) if at < LATEST_COMPARED or x.id in finals)
+    systems = [System(id, name, Scores(), team) for id, name, team in wanted][:MOST_SYSTEMS][::-1]
+    answered: set[tuple[str, ...]] = set()
+    for batch in batches([each.key for each in systems]):
+        answers = select(Prediction.submission_id, Prediction.task)
+        answered.update(
+            map(tuple, session.execute(answers.where(Prediction.submission_id.in_(batch))))
+        )
     by_task = {
         task.name: [each for each in systems if (each.key, task.name) in answered]
         for task in benchmark.open_tasks(phase)
@@ -124,9 +128,11 @@ def _system(id: str, entry: Entry, place: int, entries_sent: int | None) -> Syst
     )
 
 
-def _best_of_each_team(best_first: Sequence[System]) -> list[System]:
-    """Keep each team's best final, and every baseline."""
-    best: dict[tuple[bool, str], System] = {}
-    for each in best_first:
-        best.setdefault((each.is_baseline, each.key if each.is_baseline else each.owner), each)
+def _best_of_each_team(
+    entries: Sequence[Row[Any]], benchmark: Benchmark, task: str | None
+) -> list[str]:
+    """Return the ids of each team's best entry and of every baseline, the best first."""
+    sign, best = -1 if benchmark.higher_is_better(task) else 1, dict[object, str]()
+    for each in sorted(entries, key=lambda x: (x.value is None, sign * (x.value or 0))):
+        best.setdefault(each.id if each.is_baseline else each.team, each.id)
     return list(best.values())
