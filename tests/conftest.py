@@ -3,21 +3,17 @@ import os
 import shutil
 import sys
 from contextlib import ExitStack
-from functools import cache
 
 import pytest
-import typer.main
 from hypothesis import HealthCheck, settings
-from pwdlib import PasswordHash
-from pwdlib.hashers.argon2 import Argon2Hasher
 
-from goldboard.accounts import secrets
 from goldboard.core.garbage import collect_rarely
 from goldboard.kinds import metric
 from goldboard.spec.file import parse_spec
 from goldboard.workers.pool import end_idle_processes
 from tests.support.plugins import USUAL, write_package
 from tests.support.postgres import Postgres, find_binaries
+from tests.support.shortcuts import take_shortcuts
 from tests.support.site import Site
 
 settings.register_profile(
@@ -47,11 +43,8 @@ def pytest_collection_finish():
 
 @pytest.fixture(scope="session", autouse=True)
 def quicker_in_this_process():
-    """Servers and commands that run as processes of their own are left as they are."""
     with pytest.MonkeyPatch.context() as patch:
-        cheap = Argon2Hasher(time_cost=1, memory_cost=64, parallelism=1)
-        patch.setattr(secrets, "_hasher", PasswordHash([cheap]))
-        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
+        take_shortcuts(patch)
         yield
 
 

@@ -197,8 +197,8 @@ ORGANISER_RULES = {
     f"POST {OWN_PAGES}/reveal": 303,
     f"GET {OWN_PAGES}/report": 200,
     f"GET {OWN_PAGES}/report/{{phase_id}}/{{name}}": 404,  # since none is made yet
-    f"POST {OWN_PAGES}/report/unpublish": 303,
     f"POST {OWN_PAGES}/report/publish": 303,
+    f"POST {OWN_PAGES}/report/unpublish": 303,
     f"POST {OWN_PAGES}/report": 303,
     f"POST {OWN_PAGES}/delete": 409,  # since it has entrants' entries
     f"GET {BENCHMARK}/benchmark.toml": 200,

@@ -133,6 +133,6 @@ def test_a_name_that_is_slow_to_normalise_is_refused_everywhere(hosted, server, 
         (browser.post("/signup", name=name, password=PASSWORD), "at most 64 characters"),
         (user.pages.post("/account/team", team=name), "at most 64 characters"),
         (user.upload("toy", toy.files(), name=name), "at most 100 characters"),
-        (user.upload("toy", toy.files(), description=name), "at most 5000 characters"),
+        (user.upload("toy", toy.files(), description=name), "at most 5,000 characters"),
     ]:
         assert (refused.status_code, says in refused.text) == (422, True)

@@ -14,7 +14,7 @@ pytestmark = [needs_chromium, pytest.mark.one_database]
 
 NOT_A_PAGE = re.compile(
     r"^/(api|static|healthz|metrics|signin/link)|(\.json|\.zip|\.atom|/sso|/callback)$"
-    r"|/(files|downloads|runs)/"
+    r"|/(files|downloads|runs|report)/"
 )
 
 
