@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import sys
+import threading
 from contextlib import suppress
 from functools import partial
 
@@ -21,6 +22,7 @@ from .supervisor import supervise
 
 _SWITCH_SECONDS = 0.0005
 _OPEN_FILES = 65_536
+_REPEAT_SECONDS = 0.05
 
 
 def app_of_this_process(settings: Settings) -> FastAPI:
@@ -88,3 +90,12 @@ def exit_cleanly_on_signals() -> None:
     """Uvicorn raises the signal again once it has stopped. Stopping on request is a success."""
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: sys.exit(0))
+    sys.unraisablehook = _repeat_lost_exit
+
+
+def _repeat_lost_exit(lost: "sys.UnraisableHookArgs") -> None:
+    """Signal again where the exit interrupted a finalizer, since Python ignores it there."""
+    if lost.exc_type is SystemExit:
+        threading.Timer(_REPEAT_SECONDS, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    else:
+        sys.__unraisablehook__(lost)

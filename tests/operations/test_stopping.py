@@ -2,6 +2,8 @@ import http.client
 import itertools
 import json
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -84,3 +86,21 @@ def test_sigterm_finishes_the_upload_in_hand(new_site, kind, workers):
 
     assert entry["page_url"].startswith(server.url)
     assert [each["id"] for each in ada.get("/submissions")] == [entry["id"]]
+
+
+def test_a_sigterm_that_interrupts_a_finalizer_still_stops_the_process():
+    program = """
+import signal, time
+from goldboard.main.server import exit_cleanly_on_signals
+
+class Interrupted:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+
+exit_cleanly_on_signals()
+Interrupted()
+time.sleep(30)
+print("went on")
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from tests.support import toy
@@ -19,12 +19,14 @@ NOT_A_PAGE = re.compile(
 
 
 def serious_violations(page):
-    violations = Axe().run(page).response["violations"]
-    return [
-        (each["id"], each["nodes"][0]["html"])
-        for each in violations
-        if each["impact"] in ("serious", "critical")
-    ]
+    """Only the violations cross from the browser: the whole result takes longer than the check."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
+    return page.evaluate(
+        """async () => (await axe.run({resultTypes: ["violations"]})).violations
+            .filter(each => ["serious", "critical"].includes(each.impact))
+            .map(each => [each.id, each.nodes[0].html])"""
+    )
 
 
 def overflow(page, selector):
