@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import BindParameter, bindparam, null, select, true, union_all
 from sqlalchemy.orm import Session
 
 from ..core.errors import Forbidden, NotSignedIn
@@ -39,16 +39,26 @@ class Caller:
 COMMAND_LINE = Caller(user_id=0, name="(command line)", is_admin=True, default_team_id=0)
 
 
-def find_caller(session: Session, condition: ColumnElement[bool]) -> Caller | None:
-    columns = select(User.id, User.name, User.is_admin, User.team_id, User.may_host)
-    query = columns.add_columns(Organiser.benchmark_id).outerjoin_from(User, Organiser)
-    if not (rows := session.execute(query.where(condition, ~User.disabled)).all()):
+# A row for each benchmark that they have entered, with its team, and for each that they organise.
+_USER_ID: BindParameter[int] = bindparam("id")
+_ROLES = union_all(
+    select(Enrolment.benchmark_id, Enrolment.team_id.label("entered")).filter_by(user_id=_USER_ID),
+    select(Organiser.benchmark_id, null()).filter_by(user_id=_USER_ID),
+).subquery()
+_CALLER = (
+    select(User.id, User.name, User.is_admin, User.team_id, User.may_host, _ROLES)
+    .outerjoin_from(User, _ROLES, true())
+    .where(User.id == _USER_ID, ~User.disabled)
+)
+
+
+def find_caller(session: Session, user_id: int | None) -> Caller | None:
+    if not (rows := session.execute(_CALLER, {"id": user_id}).all()):
         return None
-    teams = select(Enrolment.benchmark_id, Enrolment.team_id).filter_by(user_id=rows[0].id)
     caller = replace(
-        Caller(*rows[0][:-1]),
-        organises=frozenset(row.benchmark_id for row in rows) - {None},
-        entered=dict(session.execute(teams).all()),
+        Caller(*rows[0][:-2]),
+        organises=frozenset(row.benchmark_id for row in rows if row.entered is None) - {None},
+        entered={row.benchmark_id: row.entered for row in rows if row.entered is not None},
     )
     is_required = caller.has_role and settings_of(session).second_factor == "required"
     if is_required and not session.get(SecondFactor, caller.user_id):
@@ -62,8 +72,8 @@ def current(session: Session, caller: Caller) -> Caller:
     """The same user as of this transaction: their teams or role may have changed meanwhile."""
     if caller is COMMAND_LINE:
         return caller
-    found = find_caller(session, (User.id == caller.user_id) & (User.name == caller.name))
-    if found is None:
+    found = find_caller(session, caller.user_id)
+    if found is None or found.name != caller.name:
         raise NotSignedIn("This account has been disabled or deleted.")
     return replace(
         found, has_plain_token=caller.has_plain_token, has_fresh_sign_in=caller.has_fresh_sign_in

@@ -66,7 +66,7 @@ def caller_signed_in(session: Session, secret: str) -> Caller | None:
     found = find_sign_in(session, secret)
     if found is None or found.needs_code:
         return None
-    caller = find_caller(session, User.id == found.user_id)
+    caller = find_caller(session, found.user_id)
     is_fresh = now() - (found.expires_at - SIGN_IN_LIFETIME) < FRESH_FOR
     return caller and replace(caller, has_fresh_sign_in=is_fresh)
 

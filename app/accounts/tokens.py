@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from ..core.errors import NotFound, NotSignedIn, Refusal
 from ..db.base import now
-from ..db.tables import Token, User
+from ..db.tables import Token
 from ..db.text import is_invisible, printable
 from .callers import Caller, find_caller
 from .secrets import FormNonce, digest, new_secret
@@ -77,7 +77,7 @@ def revoke_token(session: Session, user_id: int, token_id: int, stamp: str = "")
 
 def caller_with_token(session: Session, token: str) -> tuple[Caller, Token]:
     found = session.scalar(select(Token).filter_by(digest=digest(token)))
-    if not (found and (caller := find_caller(session, User.id == found.user_id))):
+    if not (found and (caller := find_caller(session, found.user_id))):
         raise NotSignedIn("This token is unknown or revoked. Make one on your account page.")
     if found.expires_at and found.expires_at <= now():
         raise NotSignedIn(

@@ -17,7 +17,6 @@ from ..core.rows import Answers
 from ..core.settings import Settings
 from ..db.base import now
 from ..db.engine import Database
-from ..db.tables import User
 from ..organising.benchmark.hosting import add_benchmark
 from ..organising.benchmark.references import import_references, read_references
 from ..organising.changes import apply_change
@@ -108,7 +107,7 @@ def _add_organiser(database: Database, slug: str, finished: str) -> str:
 
 def _add_team(database: Database, letter: str) -> Caller:
     with database.write() as session:
-        caller = find_caller(session, User.id == create_user(session, f"Demo team {letter}").id)
+        caller = find_caller(session, create_user(session, f"Demo team {letter}").id)
     assert caller is not None
     return caller
 

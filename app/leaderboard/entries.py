@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, func, null, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, undefer
 
 from ..access import benchmark_to_see, may_see
 from ..benchmarks.model import Benchmark, Phase
@@ -94,6 +94,8 @@ def entries_by_id(
     for batch in batches(ids):
         scores = _scores(session, benchmark, batch, with_slices, only_task)
         query = select(Submission, Team.name).join(Team).where(Submission.id.in_(batch))
+        if with_slices:
+            query = query.options(undefer(Submission.files), undefer(Submission.read_as))
         rows = session.execute(query).all()
         finals = _own_finals(session, viewer, benchmark, [each for each, _ in rows])
         for submission, team in rows:

@@ -18,7 +18,6 @@ from ..core.errors import ChangedMeanwhile, Conflict, Refusal
 from ..db.base import now
 from ..db.engine import Database
 from ..db.organiser_tables import Job
-from ..db.tables import User
 from ..db.text import printable
 from ..vault.labels import drop_staged_labels, staged_labels
 from ..workers.queues import DueJob
@@ -125,7 +124,7 @@ class _Run:
         with self._database.read() as session:
             if not session.get(Job, job.id):
                 raise _Interrupted
-            if (actor := find_caller(session, User.id == job.user_id)) is None:
+            if (actor := find_caller(session, job.user_id)) is None:
                 raise Conflict("The account that asked for it was blocked or deleted.")
             benchmark = benchmark_by_id(session, job.benchmark_id)
             labels = staged_labels(session, job.id, benchmark.spec)

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 from ..access import oversees
 from ..accounts.callers import COMMAND_LINE, Caller
 from ..db.engine import settings_of
-from ..leaderboard.entries import find_entry, find_submission
+from ..leaderboard.entries import entries_by_id, find_submission
 from ..leaderboard.views import Entry
 from ..leaderboard.visibility import Viewer
 from ..vault.scorers import runs_of_entry
@@ -18,10 +18,10 @@ def shows_logs(session: Session, caller: Caller | None) -> bool:
 
 def entry_with_log(session: Session, viewer: Viewer, entry_id: str) -> Entry:
     """Return the entry, with the log for its organisers and, once it is released, for its team."""
-    entry = find_entry(session, viewer, entry_id)
+    submission, benchmark, _ = find_submission(session, viewer, entry_id)
+    [entry] = entries_by_id(session, viewer, benchmark, [submission.id], with_slices=True)
     if not (entry.editable and shows_logs(session, viewer.caller)):
         return entry
-    submission, benchmark, _ = find_submission(session, viewer, entry_id)
     runs = runs_of_entry(session, submission.id) if submission.queued_at else []
     if not (submission.is_log_released or oversees(viewer.caller, benchmark.id)):
         withheld = {task.program for task in benchmark.spec.tasks if not task.show_errors}

@@ -80,9 +80,11 @@ def _add_submission(
     quota = require_may_submit(session, caller, benchmark, phase, at, upload.options.team)
     require_task_slots(quota, phase, read.tasks, at)
     team = team_for(session, caller, benchmark.id, upload.options.team)
-    enrol(session, caller.user_id, benchmark.id, team.id)
+    if caller.entered.get(benchmark.id) != team.id:
+        enrol(session, caller.user_id, benchmark.id, team.id)
     enrol_members(session, team.id, benchmark.id)
-    withdraw_abandoned(session, caller.user_id, benchmark)  # as a deleted account leaves them
+    if any(each.has_finals for each in benchmark.phases):
+        withdraw_abandoned(session, caller.user_id, benchmark)  # as a deleted account leaves them
     submission = new_submission(session, benchmark.spec, phase, team.id, upload, read.reading)
     submission.user_id = caller.user_id
     submission.visibility = first_visibility(phase.rules, benchmark.spec.fields, upload)
@@ -92,5 +94,6 @@ def _add_submission(
     session.add(submission)
     session.flush()
     spend_slots(session, submission, quota, read.tasks)
-    spend_share(session, caller, benchmark, phase, at)
+    if quota.strangers_remaining is not None:
+        spend_share(session, caller, benchmark, phase, at)
     return submission

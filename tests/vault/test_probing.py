@@ -12,7 +12,6 @@ from goldboard.accounts.callers import find_caller
 from goldboard.accounts.sign_ups import admit_user
 from goldboard.core.errors import NotApproved, QuotaSpent
 from goldboard.db.base import now
-from goldboard.db.tables import User
 from goldboard.reading.files import NamedFile
 from goldboard.submissions.details import UploadOptions
 from goldboard.submissions.submit import submit
@@ -41,7 +40,7 @@ def learnt(site, seed, accounts):
     with site.database() as database:
         with database.write() as session:
             users = [admit_user(session, f"user{n}", "", None) for n in range(accounts)]
-            callers = [find_caller(session, User.id == user.id) for user in users]
+            callers = [find_caller(session, user.id) for user in users]
         for day in range(DAYS):
             for caller in callers:
                 try:

@@ -94,7 +94,7 @@ def issue_token(
     session: Session, name: str, label: str, for_organising: bool, days: int | None = None
 ) -> str:
     user = find_user(session, name)
-    if (holder := find_caller(session, User.id == user.id)) is None:
+    if (holder := find_caller(session, user.id)) is None:
         raise Conflict(f"{user.name} is disabled. Use `goldboard user enable` first.")
     if for_organising and holder.lacks_second_factor:
         raise Conflict(f"{user.name} must first set up a second factor, on their account page.")
