@@ -65,6 +65,8 @@ def options(
 ) -> None:
     # The matrices here are small: threads that spin between them only take a core from others.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # With an allocator of its own, Arrow could not use the memory that NumPy has freed.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
 def run() -> None:

@@ -27,6 +27,7 @@ Ask = Callable[[str], Any]
 """Gets a value from the caller by its name, for what a process needs only now and then."""
 
 _WATCH_SECONDS = 0.05
+_KEPT_BLOCK_BYTES = 31 * 2**20
 _MOST_IDLE_BYTES = 512 * 2**20  # a larger process is replaced, so that its memory comes back
 
 _idle: list["_Process"] = []
@@ -170,6 +171,9 @@ def _serve_calls(pipe: Connection) -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
     _log.handlers, _log.propagate = [_PipeHandler(pipe)], False
     collect_rarely()
+    # Once it has freed so large a block, glibc keeps a call's memory for the next one, where it
+    # would otherwise give it back and take each page anew.
+    bytes(_KEPT_BLOCK_BYTES)
     with suppress(EOFError, OSError):
         while True:
             serve(*pipe.recv())

@@ -16,6 +16,9 @@ VIEW_PAUSE_SECONDS = 0.05
 def rush_and_rescore(site):
     inputs.host(site, "glue")
     content = inputs.glue_zip()
+    # A site has no pandas, which only the tests install, and which pyarrow would import.
+    hiding = site.write_folder("without_pandas", {"pandas.py": b"raise ImportError"})
+    site.env["PYTHONPATH"] = str(hiding)
     with site.serve() as server, ThreadPoolExecutor(AT_ONCE) as pool:
         teams = [site.user(f"team {number}").on(server) for number in range(TEAMS)]
 
