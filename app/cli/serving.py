@@ -91,7 +91,7 @@ def serve(
 
 @app.command(rich_help_panel=SERVER_PANEL)
 def worker(jobs: Annotated[int, typer.Option(min=1, help="How many at once.")] = 2) -> None:
-    """Take rescorings and mail from a site's Postgres, on any machine."""
+    """Take scorers' runs, rescorings, reports and mail from a site's Postgres, on any machine."""
     from ..main.jobs import work
     from ..main.server import exit_cleanly_on_signals
 

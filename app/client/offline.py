@@ -114,7 +114,7 @@ class OwnLabels:
         only_task: str | None = None,
     ) -> None:
         spec = benchmark if isinstance(benchmark, BenchmarkSpec) else load_benchmark(benchmark)
-        self.spec, self.label_order = spec, label_order
+        self.spec, self.label_order, self._only_task = spec, label_order, only_task
         self.files: dict[str, DataFile] = {}
         self.labels: dict[str, Labels] = {}
         self.warnings: list[Problem] = []
@@ -154,14 +154,14 @@ class OwnLabels:
             if problems[0].code == "no_task_files" and any(map(_is_unlabelled, error.warnings)):
                 message = f"The labels are for {listed(rows, most=50)}, and no prediction is."
                 problems = [replace(problems[0], message=message)]
-            raise InvalidFiles(problems, _without_a_site(error.warnings)) from None
+            raise InvalidFiles(problems, self._without_a_site(error.warnings)) from None
         refuse_gold(
             {name: [key] for name, key in self.keys.items()},
             reading.predictions,
             reading.if_perfect,
         )
         warnings = [
-            *_without_a_site(reading.warnings),
+            *self._without_a_site(reading.warnings),
             *self._better_readings(reading.predictions),
         ]
         return replace(reading, warnings=warnings)
@@ -196,6 +196,12 @@ class OwnLabels:
             )
         return CompareResult(**dict(found), warnings=self.warnings + a.warnings + b.warnings)
 
+    def _without_a_site(self, warnings: Sequence[Problem]) -> list[Problem]:
+        message = "--labels has no labels for this file's task, so it was skipped."
+        if self._only_task:  # the other tasks' files were left out on purpose
+            return [each for each in warnings if not _is_unlabelled(each)]
+        return [replace(x, message=message) if _is_unlabelled(x) else x for x in warnings]
+
     def _better_readings(self, predictions: Mapping[str, Answers]) -> Iterator[Problem]:
         """Warn of predictions that seem to mean something else. A site never says this."""
         for name, answers in predictions.items():
@@ -210,8 +216,3 @@ def _presets() -> Iterator[BenchmarkSpec]:
 
 def _is_unlabelled(warning: Problem) -> bool:
     return warning.code == "task_not_open"
-
-
-def _without_a_site(warnings: Sequence[Problem]) -> list[Problem]:
-    message = "--labels has no labels for this file's task, so it was skipped."
-    return [replace(each, message=message) if _is_unlabelled(each) else each for each in warnings]

@@ -17,7 +17,7 @@ from ..reading.files import NamedFile, in_memory
 from ..reading.naming import NameMatch, standard_split
 from ..spec.benchmark import BenchmarkSpec
 from .checks import assemble
-from .downloads import DataFile, Given, UploadedLabels, files_of_split, find_data_files, rank
+from .downloads import DataFile, Given, UploadedLabels, files_of_split, find_data_files
 from .references import joined, read_side_by_side, reference_files
 from .table import LabelTable
 from .whole_files import as_labels, find_reference
@@ -159,7 +159,8 @@ def _best_first(
     """Yield groups of files with an equal claim. Several references make one group of a split."""
     for split in splits:
         if not task.conventions.takes_several_label_files:
-            yield from (list(group) for _, group in groupby(files_of_split(files, split), key=rank))
+            groups = groupby(files_of_split(files, split), key=lambda file: file.is_plain)
+            yield from (list(group) for _, group in groups)
         elif group := reference_files(
             [each for each in files if each.split == split], reading.warnings
         ):

@@ -3,9 +3,11 @@
 import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..core.errors import Problem
-from ..core.findings import about
+from ..core.findings import Findings, about
+from ..core.rows import Answers
 from ..core.settings import Limits
 from ..core.text import file_label, folded, listed, quoted
 from ..spec.benchmark import BenchmarkSpec
@@ -92,30 +94,65 @@ def choose_files(
     return choice
 
 
+class _Claim(NamedTuple):
+    """How well a file seems to suit a task. The order only chooses whose faults are told."""
+
+    content: Content
+    name_match: NameMatch
+    is_other_split: bool
+    is_packed: bool
+
+    def overrules(self, other: "_Claim") -> bool:
+        """Tell whether a fixed name decides: the task's own, or that of its split."""
+        is_own_name = self.name_match == NameMatch.EXACT != other.name_match
+        return is_own_name or other.is_other_split > self.is_other_split
+
+
 def _settle(reader: TaskReader, found: Candidates, choice: Choice) -> list[Source]:
     """Pick the task's file, and return those that are no predictions at all."""
-    task, rows = reader.task, reader.rows
-    ranked, others = [], []
+    task, claims, others = reader.task, [], []
     for name_match, source in found:
         is_exact = name_match == NameMatch.EXACT
         content = Content.PREDICTIONS if is_exact else sniff(source, reader.expected)
         if content == Content.OTHER:
             others.append(source)
         else:
-            is_other_split = split_in(source.path, task) not in (None, rows.split)
-            ranked.append(((content, not source.is_text, name_match, is_other_split), source))
-    if not ranked:
+            is_other_split = split_in(source.path, task) not in (None, reader.rows.split)
+            claims.append((_Claim(content, name_match, is_other_split, not source.is_text), source))
+    if not claims:
         return others
-    ranked.sort(key=lambda each: each[0])
-    best = [source for rank, source in ranked if rank == ranked[0][0]]
+    (best, chosen), *rest = sorted(claims, key=lambda each: each[0])
     choice.attempted.add(task.name)
-    if len(best) > 1:
-        choice.problems.append(ambiguous_files(best, task.name))
+    rivals = [source for claim, source in rest if claim == best]
+    if rivals := rivals or _differing(
+        reader, chosen, [x for x in rest if not best.overrules(x[0])]
+    ):
+        choice.problems.append(ambiguous_files([chosen, *rivals], task.name))
         return others
-    choice.files[task.name] = best[0]
-    message = f"{file_label(best[0].name)} was read for {task.name}, and this file was not."
-    choice.warnings += _a_few([about(each.name, "passed_over", message) for _, each in ranked[1:]])
+    choice.files[task.name] = chosen
+    message = f"{file_label(chosen.name)} was read for {task.name}, and this file was not."
+    choice.warnings += _a_few([about(each.name, "passed_over", message) for _, each in rest])
     return others
+
+
+def _differing(
+    reader: TaskReader, chosen: Source, rest: Sequence[tuple[_Claim, Source]]
+) -> list[Source]:
+    """Return the first other file that may hold other predictions, even if faulty ones."""
+    if rest and (answers := _answers_in(reader, chosen)) is not None:
+        for claim, source in rest:
+            own = _answers_in(reader, source)
+            if claim.content == Content.PREDICTIONS if own is None else not own.equals(answers):
+                return [source]
+    return []
+
+
+def _answers_in(reader: TaskReader, source: Source) -> Answers | None:
+    findings = Findings(source.name)
+    with findings.recording():
+        if read := reader.read(source, findings):
+            return read[0]
+    return None
 
 
 def ambiguous_files(sources: Sequence[Source], task: str) -> Problem:

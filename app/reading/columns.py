@@ -282,6 +282,8 @@ def _without_number_header(table: Table, expected: TaskExpectation) -> Table:
         return table
     rest = table.take(np.arange(1, len(table)))
     is_header = not any(map(expected.is_valid, first[1:] or first))
+    if len(first) == 1 and "0" in rest.columns[0].sample:  # which is then an answer, if a wrong one
+        return table
     if len(first) > 1 and IdColumns(rest, expected).holds_ids(1):
         are_numbers = any(map(str.isdigit, rest[1].sample))
         is_header |= bool(rest[1].among("0").any()) or not (

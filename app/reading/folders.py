@@ -11,7 +11,7 @@ from ..kinds.contract import Task
 from ..kinds.keys import TaskConfig
 from .archives import Unpacker, check_upload_size, is_archive
 from .expectation import TaskExpectation
-from .files import NamedFile, cannot_read, files_under, on_disk, portable_path
+from .files import DATA_EXTENSIONS, NamedFile, cannot_read, files_under, on_disk, portable_path
 from .formats.decoding import FOREIGN_EXTENSIONS
 from .naming import NameMatch, TaskNames
 from .shared_files import FileMatcher
@@ -56,20 +56,27 @@ def _telling_name(path: Path, given: Sequence[Path], tasks: Sequence[TaskConfig]
 def _in_folder(
     folder: Path, folder_name: str, tasks: Sequence[TaskConfig], limits: Limits
 ) -> dict[Path, str]:
-    matcher, picked, answered = FileMatcher(tasks, limits), {}, set()
+    matcher, picked = FileMatcher(tasks, limits), {}
     found = {
         path: f"{folder_name}/{path.relative_to(folder).as_posix()}" for path in files_under(folder)
     }
     if not all(task.has_rows for task in tasks):
         return found  # a scoring program may read any of them
     sources = {path: Unpacker().gunzipped(on_disk(path, name)) for path, name in found.items()}
-    # A packed file beside a text file is likelier a copy or a dataset, and may be very large.
-    for path, source in sorted(sources.items(), key=lambda each: not each[1].is_text):
-        [(match, source), *_] = matcher.matches(source)
+    matches = {path: matcher.matches(source)[0] for path, source in sources.items()}
+    named = {
+        match.tasks[0].name
+        for match, source in matches.values()
+        if match and match.name_match == NameMatch.EXACT and source.extension in DATA_EXTENSIONS
+    }
+    for path, (match, source) in matches.items():
         if match is None or not source.may_hold_data(in_any_layout=match.has_own_layout):
             continue
-        is_copy = not source.is_text and match.tasks[0].name in answered
-        if is_copy or source.extension in FOREIGN_EXTENSIONS:
+        # Beside a file with the task's own name, a packed one may be a very large dataset.
+        is_spare = not source.is_text and match.tasks[0].name in named
+        if (
+            is_spare and match.name_match != NameMatch.EXACT
+        ) or source.extension in FOREIGN_EXTENSIONS:
             continue
         # A newer site's kind of task cannot be judged here, so its files go by their names.
         if match.name_match == NameMatch.EXACT or any(
@@ -78,5 +85,4 @@ def _in_folder(
             for task in match.tasks
         ):
             picked[path] = found[path]
-            answered |= {task.name for task in match.tasks if source.is_text}
     return picked

@@ -23,7 +23,7 @@ _ANSWER_KEY = re.compile(
 class Content(IntEnum):
     PREDICTIONS = 0
     POSSIBLE = 1
-    """One object by id, or texts under any name: the inputs or a map of the classes could be."""
+    """A short object by id, or texts under any name: the inputs or a map of classes could be."""
     WRONG_COUNT = 2
     """Answers without ids, and too few or too many: a list of the classes looks like this."""
     OTHER = 3
@@ -90,7 +90,10 @@ def _judge(table: Table, data: bytes, expected: TaskExpectation) -> Content:
             ids = [id_ if re.search(r"\d", id_) else "" for id_ in ids]
         if 2 * sum(map(expected.could_be_id, ids)) < len(ids):
             return Content.OTHER
-        is_doubtful = table.is_one_object or (expected.takes_any_text and table.has_header)
+        is_doubtful = expected.takes_any_text and table.has_header
+        if table.is_one_object:
+            half = max(expected.row_counts, default=0) / 2
+            is_doubtful = len(table) <= max(len(expected.parser.vocabulary), half)
         return Content.POSSIBLE if is_doubtful else Content.PREDICTIONS
     if is_named or not table.last_line:
         return Content.PREDICTIONS if columns.answer_is_named else Content.OTHER

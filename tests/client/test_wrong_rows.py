@@ -50,3 +50,11 @@ def test_a_marked_span_is_shown(tmp_path, task, marked):
     sent = write(tmp_path, {"mine.txt": toy.table(["true"] * size)}) / "mine.txt"
     command = "score", "superglue", sent, "--labels", DATA / "superglue-dev", "--task", task
     assert as_json(*command, "--wrong")["wrong"][0]["texts"]["marked"] == marked
+
+
+@needs_real_data
+def test_one_task_of_a_zip_is_scored_without_a_word_on_the_others():
+    sent, labels = DATA / "submissions/glue/wnli-words.zip", DATA / "glue-test"
+    scores = as_json("score", "glue", sent, "--labels", labels, "--task", "RTE")
+    assert list(scores["tasks"]) == ["RTE"]
+    assert scores["warnings"] == []

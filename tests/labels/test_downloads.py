@@ -1,6 +1,8 @@
+import pytest
+
 from goldboard.labels.downloads import files_of_split, find_data_files
 from goldboard.models.examples.reading import read_training, read_unanswered
-from tests.reading.cast import GLUE
+from tests.reading.cast import GLUE, NLI, load, load_problems, only
 from tests.support.files import write
 
 
@@ -18,3 +20,14 @@ def test_the_text_of_any_split_is_read_with_or_without_labels(tmp_path):
     rows = list(zip(*training.inputs.texts, labels, strict=True))
     assert rows == [('"Hi, he said.', "1"), ("Said he hi.", "0")]
     assert read_unanswered(test, task, "texts", guess_ids=False)[1].texts == [["Bill whistled."]]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("nli_sample.tsv", "solution.tsv"), ("NLI.tsv", "old/NLI.tsv")]
+)
+def test_neither_a_closer_name_nor_a_shorter_path_chooses_between_labels(tmp_path, one, other):
+    spec, changed = only("NLI"), NLI.replace("contradiction", "neutral")
+    assert load(tmp_path, {one: NLI, other: NLI}, spec).labels.keys() == {"NLI"}
+    (problem,) = load_problems(tmp_path, {other: changed}, spec=spec)
+    assert problem.code == "ambiguous_file"
+    assert one in problem.message and other in problem.message

@@ -1,3 +1,6 @@
+import gzip
+import json
+
 import pytest
 
 from tests.reading.cast import FOUR, GLUE, NLI, NLI_VALUES, codes, only, read, refusal, values
@@ -56,13 +59,36 @@ def test_litter_is_ignored_and_strangers_and_missing_tasks_are_warned_of():
 
 
 @pytest.mark.parametrize(
-    ("winner", "loser"),
-    [("nli.tsv", "best_nli.tsv"), ("best_nli.tsv", "NLI/p.tsv"), ("NLI/test.tsv", "NLI/dev.tsv")],
+    ("winner", "loser"), [("nli.tsv", "best_nli.tsv"), ("NLI/test.tsv", "NLI/dev.tsv")]
 )
-def test_the_closer_name_wins_and_the_rival_is_warned_of(winner, loser):
+def test_the_tasks_own_name_or_split_decides_and_the_rival_is_warned_of(winner, loser):
     reading = read({loser: OTHER_NLI, winner: NLI})
     assert reading.predictions["NLI"].tolist() == NLI_VALUES
     assert (reading.warnings[0].code, reading.warnings[0].file) == ("passed_over", loser)
+
+
+ROWS = [line.split("\t") for line in NLI.splitlines()[1:]]
+RIVALS = {
+    "a word in its folder's name": ("NLI/p.tsv", NLI),
+    "any name": ("mine.tsv", NLI),
+    "packed": ("best_nli.tsv.gz", gzip.compress(NLI.encode())),
+    "one object": ("NLI/mine.json", json.dumps(dict(ROWS))),
+}
+
+
+@pytest.mark.parametrize(("name", "content"), RIVALS.values(), ids=RIVALS)
+def test_without_a_fixed_name_all_files_that_fit_must_agree(name, content):
+    (problem,) = refusal({name: content, "nli_sample.tsv": OTHER_NLI}, spec=only("NLI")).problems
+    assert problem.code == "ambiguous_file"
+    assert name in problem.message and "nli_sample.tsv" in problem.message
+
+    reading = read({name: content, "nli_copy.tsv": NLI}, spec=only("NLI"))
+    assert reading.predictions["NLI"].tolist() == NLI_VALUES
+
+
+def test_a_faulty_file_is_a_rival_of_a_sample_with_a_closer_name():
+    files = {"nli_sample.tsv": OTHER_NLI, "NLI/mine.tsv": NLI.replace("neutral", "neutrl")}
+    assert codes(refusal(files).problems) == ["ambiguous_file"]
 
 
 @pytest.mark.parametrize("task", ["NLI", "QA"])
@@ -70,6 +96,7 @@ def test_files_that_are_not_predictions_do_not_compete(task):
     beside = {
         "config.json": CONFIG,
         "vocab.txt": VOCABULARY,
+        "id2label.json": '{"0": "entailment", "1": "neutral"}',
         "classes.txt": "entailment\nneutral\ncontradiction\n",
         f"eval_results_{task}.txt": "eval_accuracy = 0.9\n",
         "tokenizer.json": '{"vocab": "' + "a" * 2**21 + '"}',

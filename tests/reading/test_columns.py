@@ -225,3 +225,7 @@ def test_an_answer_is_never_dropped_to_make_the_count_fit():
 def test_text_answers_that_start_with_numbers_are_plain_lines():
     meant = [f"{(row * row * 7 + row) % 500} km" for row in range(500)]
     assert values("QA.txt", "\n".join(meant), rows=Rows(np.arange(500))) == meant
+
+
+def test_a_first_0_that_comes_again_is_an_answer_and_no_header():
+    assert "missing_ids" not in codes(problems("NLI.txt", "0\n1\n0\n2\n"))

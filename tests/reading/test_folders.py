@@ -1,3 +1,4 @@
+import gzip
 import os
 
 import pytest
@@ -37,3 +38,12 @@ def test_too_much_is_refused_before_it_is_read(tmp_path):
 def test_an_empty_folder_or_a_missing_path_is_refused(tmp_path, name, says):
     with pytest.raises(Refusal, match=says):
         collect_predictions(SPEC.tasks, [tmp_path / name], LIMITS)
+
+
+def test_a_packed_file_is_left_out_only_beside_one_with_the_tasks_own_name(tmp_path):
+    files = {"nli/sample.tsv": NLI, "nli/mine.tsv.gz": gzip.compress(NLI.encode())}
+    run = write(tmp_path / "run", files)
+    assert len(collect_predictions(SPEC.tasks, [run], LIMITS)) == 2
+    write(run, {"NLI.tsv": NLI})
+    found = collect_predictions(SPEC.tasks, [run], LIMITS)
+    assert [each.name for each in found] == ["run/NLI.tsv", "run/nli/sample.tsv"]

@@ -17,7 +17,9 @@ from ...core.errors import Unavailable
 from ..replies.extracting import words_in
 
 ROW_SECONDS = 5
-NEEDS_EXTRA = 'normalise = "math" needs math-verify: pip install "goldboard[math]"'
+NEEDS_EXTRA = (
+    'normalise = "math" needs math-verify. In a checkout of Goldboard, run: pip install ".[math]"'
+)
 
 _DELIMITER = re.compile(r"(?<!\\)(?:\$.+\$|\\[(\[]|\\boxed)")
 _FEWEST_WORDS_OF_PROSE = 3
