@@ -30,6 +30,8 @@ class Choice:
     warnings: list[Problem] = field(default_factory=list)
     attempted: set[str] = field(default_factory=set)
     """The tasks that were sent, in a usable file or not."""
+    if_perfect: dict[str, Problem] = field(default_factory=dict)
+    """By task, the refusal if its file turns out to be the gold, beside another."""
 
 
 def choose_files(
@@ -130,6 +132,8 @@ def _settle(reader: TaskReader, found: Candidates, choice: Choice) -> list[Sourc
         choice.problems.append(ambiguous_files([chosen, *rivals], task.name))
         return others
     choice.files[task.name] = chosen
+    if rest:
+        choice.if_perfect[task.name] = ambiguous_files([chosen, rest[0][1]], task.name)
     message = f"{file_label(chosen.name)} was read for {task.name}, and this file was not."
     choice.warnings += _a_few([about(each.name, "passed_over", message) for _, each in rest])
     return others

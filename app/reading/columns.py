@@ -98,6 +98,7 @@ def find_columns(table: Table, expected: TaskExpectation) -> Columns:
         rest = [name for name in names if name != id_column and not ids.is_spare(name, id_column)]
         answer = _only_answers(table, rest or [n for n in names if n != id_column], expected)
         is_named = column_key(answer) in expected.label_keys
+        table.named([] if is_unnamed(answer) else [answer])  # which refuses two of one name
     elif answer == table.answers and expected.parser.vocabulary and not expected.for_labels:
         # The columns for the classes may be the gold, beside one that holds the predictions.
         rivals = [n for n in others if n != id_column and not ids.is_spare(n, id_column)]

@@ -8,11 +8,11 @@ import numpy as np
 from ..core.findings import Unreadable
 from ..core.numerals import parse_integer
 from ..core.table import SENTENCE_IDS, Column, Table, column_label, equally_fit
-from ..core.text import column_key, listed, quoted
+from ..core.text import column_key, listed, quoted, shortened
 from ..kinds.column_names import USUAL_ID_KEYS, is_unnamed, names_ids, names_ranks
 from .expectation import TaskExpectation
 from .id_index import Located
-from .ids import counts_rows, numbers_rows
+from .ids import counts_rows, numbers_rows, wrapped_ids
 
 
 class IdColumns:
@@ -67,6 +67,8 @@ class IdColumns:
                 continue
             if expected.has_ids and self._finder and 2 * self.locate(name).found > len(table):
                 return name  # Its faults are reported id by id.
+            raise self._passed_over(name)
+        for name in filter(self._wraps_shuffled_ids, others):
             raise self._passed_over(name)
         return None
 
@@ -149,8 +151,20 @@ class IdColumns:
             for cell in cells
         )
 
+    def _wraps_shuffled_ids(self, name: Column) -> bool:
+        """Tell whether cells such as {"id": 7}, [7] or "example 7" give the rows another order."""
+        cells, is_input = self._table[name], column_key(name) in self._expected.input_keys
+        if self._finder is None or is_input or self._is_other(name):
+            return False
+        if (ids := wrapped_ids(cells)) is None or numbers_rows(ids):
+            return False
+        located = self._finder.locate(ids)
+        is_shuffled = not self._finder.are_in_file_order(located.places)
+        return is_shuffled and 2 * located.found > len(ids) == len(ids.texts.unique())
+
     def _passed_over(self, name: Column) -> Unreadable:
-        task, shown = self._expected.task.name, listed(self._table[name].sample, most=3)
+        sample = (shortened(each, 40) for each in self._table[name].sample)
+        task, shown = self._expected.task.name, listed(sample, most=3)
         advice = f"Write the task's own ids in a column named id. {self._expected.own_ids}"
         if not self._expected.has_ids or self._table.is_own_layout:
             advice = "Put the rows in the order of the test data, and remove these ids."

@@ -13,6 +13,10 @@ from ..core.rows import Ids, Positions, as_numpy
 from ..core.text import clean_all
 
 NOT_AN_INTEGER = -LARGEST_INTEGER - 1
+_WRAPPED = (
+    r"""(?i)["'](?:\w*_|[a-z]{0,2})(?:id|idx|index)["']: ?["']?(?P<id>[^"',{}]+)""",
+    r"^\D{1,20}(?P<id>\d+)\D{0,3}$",
+)
 _DIGITS = re.compile(r"([0-9]+)")
 _ROUNDED = re.compile(r"\d([.,]\d{1,14})?E\+(1[1-9]|[2-9]\d)|\d{15}0+(\.0)?", re.IGNORECASE)
 
@@ -55,6 +59,15 @@ def numbers_rows(cells: Cells) -> bool:
     if len(wordings.unique()) > 1 or (wordings[0].as_py() or "").count("#") != 1:
         return False
     return counts_rows(Cells(pc.replace_substring_regex(cells.texts, r"\D", "")))
+
+
+def wrapped_ids(cells: Cells) -> Cells | None:
+    """Return the value under an id's key, or the only number, if every cell has one."""
+    for pattern in _WRAPPED:
+        if pc.extract_regex(cells.texts[:1], pattern).null_count == 0:
+            found = pc.extract_regex(cells.texts, pattern)
+            return None if found.null_count else Cells(found.field(0))
+    return None
 
 
 def natural_order(ids: Ids) -> Positions:

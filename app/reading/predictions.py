@@ -102,7 +102,7 @@ def read_sources(
     choice = choose_files(spec, readers, sources, limits)
     problems = problems[:20] + choice.problems
     warnings = choice.warnings
-    predictions, read_as, if_perfect = {}, {}, {}
+    predictions, read_as, if_perfect = {}, {}, choice.if_perfect
     for name, reader in readers.items():
         if source := choice.files.get(name):
             findings = Findings(source.name)

@@ -5,6 +5,7 @@ from functools import cached_property
 from statistics import fmean
 
 import numpy as np
+import pyarrow as pa
 
 from ..core.errors import InvalidFiles, Problem
 from ..core.file_trees import files_in
@@ -139,14 +140,20 @@ def refuse_gold(
     predictions: Mapping[str, Answers],
     if_perfect: Mapping[str, Problem],
 ) -> None:
-    """Refuse the files in which the column that was read is the gold, beside another."""
+    """Refuse the files in which the column or file that was read is the gold, beside another."""
     problems = [
         problem
         for task, problem in if_perfect.items()
-        if all(key.taken(predictions[task]).equals(key.grader.gold) for key in keys[task])
+        if all(_is_gold(key.taken(predictions[task]), key.grader.gold) for key in keys[task])
     ]
     if problems:
         raise InvalidFiles(problems)
+
+
+def _is_gold(answers: Answers, gold: Answers) -> bool:
+    """Tell whether they are equal. A text's label is a list of the accepted ones."""
+    is_listed = gold.type == pa.list_(answers.type)
+    return bool(answers.equals(gold.flatten() if is_listed else gold))
 
 
 def _figures(values: Values, resampled: Values | None = None) -> list[Figure]:

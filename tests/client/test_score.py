@@ -1,5 +1,6 @@
 import pytest
 
+import goldboard
 from tests.client.commands import as_json, ok, refused, run
 from tests.support import toy
 from tests.support.files import write
@@ -130,3 +131,20 @@ def test_where_lower_is_better_the_smaller_error_wins(folder):
 )
 def test_compare_has_two_forms_and_no_mixture(folder, arguments):
     assert run("compare", *arguments.split()).code == 2
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        'kind = "text"\nmetrics = ["em"]',
+        'kind = "classification"\nclasses = ["no", "yes"]\nmetrics = ["accuracy"]',
+    ],
+)
+def test_the_gold_in_a_file_with_the_tasks_name_is_not_scored_beside_predictions(tmp_path, keys):
+    files = {"answer.csv": "id,label\n1,yes\n2,no\n", "mine.csv": "id,prediction\n1,no\n2,no\n"}
+    run = write(tmp_path / "run", files)
+    spec = toy.source(tasks=f'[[tasks]]\nname = "answer"\n{keys}')
+    spec = write(tmp_path, {"toy.toml": spec}) / "toy.toml"
+    with pytest.raises(goldboard.Refusal, match=r"run/answer.csv, run/mine.csv"):
+        goldboard.score(spec, run, labels=run / "answer.csv")
+    assert goldboard.score(spec, run / "answer.csv", labels=run / "answer.csv").overall.value == 100

@@ -1,5 +1,6 @@
 """Which column holds the ids and which the answers. Every file here means the same."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -46,6 +47,7 @@ READ = {
     "a rank and no ids": in_order("confidence_rank,pred", "{p},{v}"),
     "rows counted from 1": in_order("no,pred", "{n1},{v}"),
     "ids in another wording, in order": in_order("guid,pred", "test_{id},{v}"),
+    "ids in an object, in order": in_order("meta,pred", "{{'id': {id}}},{v}"),
     "a second permutation beside the ids": in_order("id,prediction,pair_id", "{id},{v},{p}"),
     "a fixed name beside other classes": table("id,y_pred,output", "{id},{v},{x}"),
     "a copy of the answers": table("id,label,bert", "{id},{v},{v}"),
@@ -98,6 +100,10 @@ def test_text_ids_are_found_under_any_name(content):
         (table("index,row,pred", "{n},{id},{v}"), "ambiguous_column", '"index" and "row"'),
         (table("index,id,pred", "{n},{id},{v}"), "ambiguous_column", '"id" and "index"'),
         (table("guid,pred", "test_{id},{v}"), "unknown_ids", 'ids in "guid" (test_3, '),
+        (table("meta,pred", "{{'doc_id': {id}}},{v}"), "unknown_ids", 'ids in "meta"'),
+        (table("n,pred", "[{id}],{v}"), "unknown_ids", "[3]"),
+        (table("name,pred", "Example {id1},{v}"), "unknown_ids", "Example 4"),
+        (table("id,label,label", "{id},{x},{v}"), "ambiguous_column", "Two columns are named"),
         (table("id,label,bert", "{id},{x},{v}"), "ambiguous_column", '"label" and "bert"'),
         (table("id,label,bert", "{id},{x},1"), "ambiguous_column", '"label" and "bert"'),
         (table("id,label,gpt", "{id},{x},It is {v}"), "ambiguous_column", '"label" and "gpt"'),
@@ -229,3 +235,14 @@ def test_text_answers_that_start_with_numbers_are_plain_lines():
 
 def test_a_first_0_that_comes_again_is_an_answer_and_no_header():
     assert "missing_ids" not in codes(problems("NLI.txt", "0\n1\n0\n2\n"))
+
+
+def test_the_gold_under_another_key_of_one_object_is_not_taken_for_the_answers():
+    gold = [{"id": at, "label": CLASSES[(each + 1) % 3]} for at, each in enumerate(MEANT)]
+    mine = [{"id": at, "label": CLASSES[each]} for at, each in enumerate(MEANT)]
+    named = json.dumps({"data": gold, "predictions": mine})
+    assert values("NLI.json", named, rows=NUMBERED) == MEANT
+
+    unnamed = json.dumps({"labels": gold, "results": {x["id"]: x["label"] for x in mine}})
+    (problem,) = problems("NLI.json", unnamed, rows=NUMBERED)
+    assert 'Both "labels" and "results"' in problem.message

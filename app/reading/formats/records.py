@@ -14,9 +14,9 @@ import pyarrow as pa
 
 from ...core.cells import ABSENT, Cells, cell_text
 from ...core.findings import Findings, Unreadable
-from ...core.table import Table
+from ...core.table import Table, equally_fit
 from ...core.text import column_key, quoted
-from ...kinds.column_names import names_a_models_work, names_ids
+from ...kinds.column_names import PREDICTION_KEYS, names_a_models_work, names_ids
 from ..expectation import Expectation
 from .harness import harness_rows, is_harness_sample
 from .inspect_logs import is_inspect_log, json_log_rows
@@ -130,7 +130,8 @@ def _rows_in(whole: Record, expected: Expectation) -> list[Any]:
 
 def _unwrapped_rows(whole: Record, expected: Expectation) -> list[Any]:
     nested = {key: value for key, value in whole.items() if isinstance(value, list | dict)}
-    if isinstance(data := whole.get("data"), list):  # SQuAD, and pandas' "split" and "table"
+    named = [key for key in nested if column_key(key) in PREDICTION_KEYS]
+    if isinstance(data := whole.get("data"), list) and not named:  # SQuAD's, and pandas' layouts
         columns, index = whole.get("columns"), whole.get("index")
         if columns is None and isinstance(index, list):  # a series
             columns, data = [_BARE_VALUE], [[each] for each in data]
@@ -161,6 +162,9 @@ def _unwrapped_rows(whole: Record, expected: Expectation) -> list[Any]:
         return _by_id(whole, expected)
     inner = nested[(holders or lists_of_rows or list(nested))[0]]
     alike = {k: v for k, v in nested.items() if type(v) is type(inner) and len(v) == len(inner)}
+    rivals = [key for key in nested if key not in alike and len(nested[key]) == len(inner) > 1]
+    if rivals and not alike.keys() & named:
+        raise equally_fit([next(iter(alike)), rivals[0]], expected.noun)
     if holders and len(alike) > 1:
         return _transposed(alike)
     return inner if isinstance(inner, list) else _by_id(inner, expected)

@@ -102,14 +102,11 @@ def test_every_packed_form_gives_the_same_predictions_and_labels(tmp_path, name)
 
 
 @pytest.mark.parametrize("copy", ["NLI.xlsx", "NLI.parquet", "NLI.tsv.gz"])
-def test_a_text_file_wins_over_a_packed_one(copy):
+def test_a_packed_copy_beside_a_text_file_must_agree_with_it(copy):
+    assert values("a.zip", zipped({copy: PACKED[copy], "NLI.tsv": NLI})) == NLI_VALUES
     other = NLI.replace("contradiction", "neutral")
-    assert values("a.zip", zipped({copy: PACKED[copy], "my_nli.tsv": other})) == [1, 0, 1, 1]
-
-
-def test_a_map_of_the_classes_does_not_compete_with_the_predictions():
-    files = {"NLI/id2label.json": json.dumps(dict(enumerate(NAMES))), "NLI/out.tsv": NLI}
-    assert read(files).predictions["NLI"].to_pylist() == NLI_VALUES
+    (problem,) = problems("a.zip", zipped({copy: PACKED[copy], "NLI.tsv": other}))
+    assert problem.code == "ambiguous_file"
 
 
 @pytest.mark.parametrize(
