@@ -107,6 +107,18 @@ def find_columns(table: Table, expected: TaskExpectation) -> Columns:
     return Columns(ids.checked(id_column, [n for n in others if n != answer]), answer, is_named)
 
 
+def doubt_the_gold(
+    table: Table, columns: Columns, expected: TaskExpectation, findings: Findings
+) -> None:
+    """Have the gold refused beside a column that may be the predictions, in another spelling."""
+    if columns.answer == table.answers or column_key(columns.answer) in expected.prediction_keys:
+        return
+    classes = len(expected.parser.vocabulary)
+    for name in (each for each in table.names if classes and each not in columns[:2]):
+        if 1 < len(table[name].texts.unique()) <= classes + 1:  # one more for no answer
+            findings.if_perfect = equally_fit([columns.answer, name], expected.noun).message
+
+
 def complete_rows(
     table: Table, columns: Columns, expected: TaskExpectation, findings: Findings
 ) -> Table:

@@ -12,7 +12,7 @@ from ..core.table import SENTENCE_IDS, Column, Table, column_label
 from ..core.text import counted, listed, quoted
 from ..kinds.contract import Task
 from ..kinds.lists import lengths_of
-from .columns import complete_rows, find_columns, gathered
+from .columns import complete_rows, doubt_the_gold, find_columns, gathered
 from .expectation import TaskExpectation
 from .files import Source
 from .formats.any_file import read_table
@@ -34,6 +34,7 @@ class TaskReader:
             return None
         table = gathered(table, self.expected, findings)
         columns = find_columns(table, self.expected)
+        doubt_the_gold(table, columns, self.expected, findings)
         if not len(whole := complete_rows(table, columns, self.expected, findings)):
             return None
         if columns.id is None:

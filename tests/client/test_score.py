@@ -148,3 +148,12 @@ def test_the_gold_in_a_file_with_the_tasks_name_is_not_scored_beside_predictions
     with pytest.raises(goldboard.Refusal, match=r"run/answer.csv, run/mine.csv"):
         goldboard.score(spec, run, labels=run / "answer.csv")
     assert goldboard.score(spec, run / "answer.csv", labels=run / "answer.csv").overall.value == 100
+
+
+def test_the_gold_beside_answers_in_another_spelling_is_refused(tmp_path):
+    files = {"toy.toml": toy.source(), "gold.csv": "id,label\n1,yes\n2,no\n3,no\n"}
+    files |= {"mine.csv": "id,label,bert\n1,yes,A\n2,no,B\n3,no,A\n"}
+    spec, gold, mine = (write(tmp_path, files) / name for name in files)
+    with pytest.raises(goldboard.Refusal, match='Both "label" and "bert"'):
+        goldboard.score(spec, mine, labels=gold)
+    assert goldboard.score(spec, mine, labels=mine).overall.value == 100  # where it is an input

@@ -96,7 +96,7 @@ def test_files_that_are_not_predictions_do_not_compete(task):
     beside = {
         "config.json": CONFIG,
         "vocab.txt": VOCABULARY,
-        "id2label.json": '{"0": "entailment", "1": "neutral", "2": "contradiction"}',
+        "id2label.json": '{"0": "entailment", "1": "neutral"}',
         "classes.txt": "entailment\nneutral\ncontradiction\n",
         f"eval_results_{task}.txt": "eval_accuracy = 0.9\n",
         "tokenizer.json": '{"vocab": "' + "a" * 2**21 + '"}',
