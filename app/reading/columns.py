@@ -7,6 +7,7 @@ the same. A guess from a column's name may refuse a file, and never picks a colu
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import eq
 from typing import NamedTuple
 
 import numpy as np
@@ -104,7 +105,31 @@ def find_columns(table: Table, expected: TaskExpectation) -> Columns:
         rivals = [n for n in others if n != id_column and not ids.is_spare(n, id_column)]
         rivals = [n for n in rivals if _could_be_answers(table, n, expected) and not names_gold(n)]
         _require_same_answers(table, [answer, *rivals], expected)
-    return Columns(ids.checked(id_column, [n for n in others if n != answer]), answer, is_named)
+    others = [name for name in others if name != answer]
+    if expected.for_labels:
+        _require_the_gold(table, answer, [name for name in others if name != id_column], expected)
+    return Columns(ids.checked(id_column, others), answer, is_named)
+
+
+def _require_the_gold(
+    table: Table, labels: Column, others: Sequence[Column], expected: TaskExpectation
+) -> None:
+    """Refuse labels that may be a model's, such as y_pred beside y_true, or label beside gold."""
+    task, own = expected.task, table[labels].sample
+    is_stated = labels == table.find(task.label_column, task.download.label_column)
+    if is_stated or labels == table.answers or names_gold(labels):
+        return
+    for other in (name for name in others if column_key(name) not in expected.input_keys):
+        cells = table[other].sample
+        is_rival = names_gold(other) or column_key(labels) in expected.prediction_keys
+        is_alike = any(map(eq, cells, own)) or not expected.takes_any_text
+        is_copy = table[other].texts.equals(table[labels].texts)
+        if is_rival and is_alike and not is_copy and all(map(expected.is_valid, cells)):
+            message = (
+                f"Both {column_label(labels)} and {column_label(other)} could be the labels. Set "
+                "the task's label_column to the right one, or remove the other."
+            )
+            raise Unreadable("ambiguous_column", message)
 
 
 def doubt_the_gold(

@@ -3,7 +3,7 @@ import pytest
 
 from goldboard.core.errors import InvalidFiles, Refusal
 from goldboard.labels.loading import read_labels
-from tests.reading.cast import GLUE, SPEC, SUPERGLUE, codes, load, load_problems
+from tests.reading.cast import GLUE, SPEC, SUPERGLUE, codes, load, load_problems, only
 from tests.support.files import json_lines, write, zipped
 from tests.support.real_data import DATA, needs_real_data, table
 
@@ -163,3 +163,14 @@ def test_the_real_diagnostic_slices_have_their_known_sizes_and_order(spec, path)
     assert [(name, len(rows)) for name, rows in labels.slices.items()] == [
         (row["slice"], int(row["rows"])) for row in table("expected-slices.tsv")
     ]
+
+
+@pytest.mark.parametrize(
+    ("gold", "models"), [("y_true", "y_pred"), ("target", "prediction"), ("true_label", "label")]
+)
+def test_a_models_column_is_not_taken_for_the_labels_beside_the_gold(tmp_path, gold, models):
+    files = {"NLI.csv": f"id,{gold},{models}\n0,neutral,neutral\n1,entailment,neutral\n"}
+    (problem,) = load_problems(tmp_path, files)
+    assert f'Both "{models}" and "{gold}" could be the labels' in problem.message
+    stated = load(tmp_path, files, only("NLI", label_column=gold))
+    assert stated.labels["NLI"].answers.to_pylist() == [1, 0]
