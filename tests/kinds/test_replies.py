@@ -72,6 +72,26 @@ def taken(kind, text, **keys):
         ("I'm sorry, I can't.", None),
         ("I cannot tell from f(A), part (b).", None),
         ("E.g. nothing", None),
+        ("The answer is (B) or (C).", None),
+        ("Not (D). The answer is (A), (B), and (C).", None),
+        ("Thus the answer is **(A)** and **(C)**.", None),
+        ("(A) is too small, so \\boxed{B}", "B"),
+        ("So \\boxed{\\text{C. 12}}. Note that (A) is too small", "C"),
+        ("Thus \\boxed{E = mc^2}", None),
+        ("E = mc^2, so (B)", "B"),
+        ("The answer is $e^{-5}$. The answer is (F).", "F"),
+        ("(a) Heat is 5 J. (b) Work is 2 J. That is option (G).", "G"),
+        ("a) Paris", "A"),
+        ("Check each answer:\n\nA. Paris: no\nB. Rome: yes\n\nThe answer is B", "B"),
+        ("A. Paris\nB. Rome", None),
+        ("A. Paris\n\nWhy not the others?\nB. Rome is in Italy", "A"),
+        ('{"reasoning": "(A) is too small", "answer": "B"}', "B"),
+        ("Not (A). <answer>B</answer>", "B"),
+        ("Not (A).\n### Final Answer\n\n**B**", "B"),
+        ("### Answer\nA 5 kg mass falls.\nThe answer is C", "C"),
+        ("Not (A). Answer:\n- B", "B"),
+        ("[THINK]The answer is A?[/THINK]Answer: B", "B"),
+        ("<thinking>The answer is A?</thinking>Answer: B", "B"),
         ("", None),
     ],
 )
@@ -146,6 +166,57 @@ def test_extracted_numbers_go_by_value_and_labels_may_be_worked(score):
     labels = ["2 + 3 = 5\n#### 5", "18", "1000"]
     result = score(TEXT + 'extract = "last_number"', labels, ["So -5", "So $18.0.", "So 1,000"])
     assert result.overall.value == pytest.approx(200 / 3)
+
+
+@pytest.mark.parametrize(
+    ("keys", "replies"),
+    [
+        ('extract = "boxed"', ["\\boxed{%s}"]),
+        ('extract = "last_number"', ["So it is $%s$.", "So \\[ \\boxed{%s} \\]"]),
+        ('normalise = "number"\nanswer_after = "is"', ["So it is \\(%s\\)."]),
+    ],
+)
+def test_a_number_is_read_through_latex(score, keys, replies):
+    numbers = {
+        "\\$18": "18",
+        "-\\$5": "-5",
+        "70{,}000": "70000",
+        "1,\\!250": "1250",
+        "12\\,500": "12500",
+        "36 \\text{ cm}^2": "36",
+        "25\\%": "25",
+        "90^\\circ": "90",
+        "\\textbf{7}": "7",
+        "\\frac{3}{4}": "3/4",
+    }
+    texts = [reply % each for reply in replies for each in numbers]
+    assert score(TEXT + keys, [*numbers.values()] * len(replies), texts).overall.value == 100
+    others = [reply % each for reply in replies for each in ("\\frac{3}{4}", "10^{4}")]
+    assert score(TEXT + keys, ["4"] * len(others), others).overall.value == 0
+
+
+def test_thoughts_are_dropped_without_extract(score):
+    replies = ["<think>Rome?</think>\nParis", "Or 4?</think>3"]
+    assert score(TEXT + 'normalise = "gaia"', ["Paris", "3"], replies).overall.value == 100
+
+
+def test_replies_that_repeat_the_example_of_their_prompt_are_refused(score):
+    labels = list("ABCD") * 5
+    replies = [f"Q: An example?\nAnswer: C\n\nQ: And this?\nAnswer: {each}" for each in labels]
+    with pytest.raises(goldboard.Refusal, match="without their prompts"):
+        score(CHOICE + 'extract = "choice"', labels, replies)
+
+
+def test_a_formula_with_many_letters_is_no_sentence():
+    vectors = "\\begin{pmatrix} %d \\\\ 2 \\end{pmatrix}, \\begin{pmatrix} 3 \\\\ 2 \\end{pmatrix}"
+    assert not mathematics.is_same(vectors % 1, vectors % 7)
+    assert mathematics.is_same("ab + bc + ca", "ac+ab+bc")
+    assert mathematics.is_same("\\text{no real solution}", "no real solution")
+
+
+@pytest.mark.parametrize("reply", ["So there are 7 of them", "It is 7", "Answer: 7", "**7**", "7."])
+def test_a_short_reply_is_no_formula(reply):
+    assert (mathematics.is_same("7", reply), mathematics.is_same("8", reply)) == (True, False)
 
 
 def test_gaia(score):

@@ -74,7 +74,7 @@ class Classification(ReplyKeys, TaskWithClasses):
         self, names: ClassNames, cells: Cells, lines: Positions, findings: Findings
     ) -> Answers:
         """Return the texts. A bare answer becomes its class's name, since it may be a number."""
-        if not self.extract:
+        if not self.extract or all(each.startswith("LABEL_") for each in cells.sample):
             return pa.array(self.classes).take(np.maximum(names.parse(cells, lines, findings), 0))
         texts = texts_in(cells, lines, findings)
         short = np.flatnonzero(names.may_be_names(texts))
@@ -149,8 +149,9 @@ class Classification(ReplyKeys, TaskWithClasses):
 
     def describe(self) -> Description:
         rule = (
-            f'the class after the {self.take or "first"} "answer is" or "Answer:"; else a class '
-            f"with which the text starts; else the {self.take or 'last'} class in brackets"
+            f'the class after the {self.take or "first"} "answer is" or "Answer:"; else the '
+            f"{self.take or 'last'} class in \\boxed{{…}}; else a class with which the text "
+            f"starts; else the {self.take or 'last'} class in brackets"
         )
         return Description("", self.classes, (*self._reply_notes(rule), *self.class_notes))
 

@@ -10,15 +10,34 @@ import pyarrow.compute as pc
 Found = list[str]
 """A text's answers, in their order."""
 
-_THOUGHT = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+_END_OF_THOUGHT = re.compile(r"</think(?:ing)?>|\[/THINK\]")
+_THOUGHT = re.compile(rf"(?s)(?:<think(?:ing)?>|\[THINK\]).*?(?:{_END_OF_THOUGHT.pattern}|\Z)")
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*(?:\{|([^\s${}\\]+))")
 _BRACE = re.compile(r"\\.|[{}]")
-# A minus that follows a term subtracts, and a fraction is one number.
+# A minus that follows a term subtracts, a fraction or a power is one number, and m^2 has none.
 _NUMBER = re.compile(
-    r"(?:(?<![\w)])[-−][$€£]?)?(?:\d{1,3}(?:(?:,|\{,\})\d{3})+(?!\d)|\d+|(?=\.\d)(?<![\w.]))"
-    r"(?:\.\d+)?(?:e[+-]?\d+)?(?:/\d+)?"
+    r"\^-?\d+|((?:(?<![\w)])[-−–][$€£]?)?"
+    r"(?:\d{1,3}(?:,\d{2,3}){0,9},\d{3}(?!\d)|\d+|(?=\.\d)(?<![\w.]))"
+    r"(?:\.\d+)?(?:[eE][+-]?\d+)?(?:/\d+|\^-?\d+)?)"
 )
-_WORD = re.compile(r"\\(?:text\w*|math\w+|mbox)\{[^{}]*\}|\\[A-Za-z]+|([^\W\d_]{2,})")
+_LATEX_TO_PLAIN = [
+    (re.compile(latex), plain)
+    for latex, plain in {
+        r"\\[!()\[\]]|(?<=\d)\\,(?=\d{3})|\\(?=[$%])|\^\{?\\circ\}?": "",
+        r"\\[,;: ]": " ",
+        r"\{([,.])\}": r"\1",
+        r"(?<=\^)\{(-?\d+)\}": r"\1",
+        r"(?<=\d) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}": r" \1/\2",
+        r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}": r"\1/\2",
+        r"(?<=\d) {0,3}(?:%|\\(?:text\w{0,2}|mathrm)\{[^\d{}]*\}(?:\^\d)?)\Z": "",  # a unit
+        r"\\(?:boxed|text\w{0,2}|math\w{2})\{([^{}]*)\}": r"\1",
+    }.items()
+]
+# Letters beside an operator are a product of variables, as in ab + bc.
+_WORD = re.compile(
+    r"\\(?:text\w*|math\w+|mbox|begin|end)\{[^{}]*\}|(?:\\|[-+=^_/{] ?|\d)[A-Za-z]+"
+    r"|([^\W\d_]{2,}+)( ?[-+=^_/])?"
+)
 _LONGEST_BARE = 200
 
 _MARKUP = r"""[\s*_`:#$(\[{<"'“‘]|\\(?:boxed|text\w*|math\w+|[(\[])"""
@@ -28,20 +47,28 @@ _CLOSING = r"""[*_`$)\]}>"'”’]*+"""
 _JOINING = "because|since|as|is|and|but|which|the|with|for|in|by|so|if|based|given|according"
 _AS_A_WORD = rf"(?<=\b[AIai]) +(?!(?:{_JOINING})\b)[a-z]"
 _LOWER_CASE_WORD = r"(?<=\b[a-z]) +\w"
+_PARTS = r"[ai]\)(?s:(?!nswer[*\s]*(?:is|:)).)*?\b(?:b|ii)\)"
+# A heading or a bullet that more lines follow may start the reasoning.
+_LAST_LINE = r"\s{0,9}.{0,200}\Z"
 
 
 def without_thoughts(text: str) -> str:
     """Drop the reasoning. Its opening tag may lie in the prompt, and its end past the cut."""
-    return (
-        _THOUGHT.sub("", text).rpartition("</think>")[2]
-        if ">" in text and "think>" in text
-        else text
-    )
+    if (">" in text and "<" in text and "think" in text) or ("K" in text and "THINK]" in text):
+        return _END_OF_THOUGHT.split(_THOUGHT.sub("", text))[-1]
+    return text
+
+
+def without_latex(text: str) -> str:
+    """Write numbers plainly that LaTeX has dressed, as in \\$1{,}000 or 18 \\text{ cm}."""
+    for latex, plain in _LATEX_TO_PLAIN if "\\" in text or "{" in text else ():
+        text = latex.sub(plain, text)
+    return text
 
 
 def words_in(text: str) -> list[str]:
     """Return the words that are no part of a formula."""
-    return list(filter(None, _WORD.findall(text)))
+    return [word for word, operator in _WORD.findall(text) if word and not operator]
 
 
 def is_bare(text: str) -> bool:
@@ -72,7 +99,7 @@ def boxes_in(text: str) -> Found:
 
 
 def numbers_in(text: str) -> Found:
-    return [each.replace("{,}", ",") for each in _NUMBER.findall(text) if each]
+    return [each.replace("–", "-") for each in _NUMBER.findall(without_latex(text)) if each]
 
 
 def matches_in(pattern: str, texts: list[str]) -> list[Found]:
@@ -85,7 +112,7 @@ def matches_in(pattern: str, texts: list[str]) -> list[Found]:
 def _from_the_word_answer(text: str) -> str:
     # Looking for one rare character is many times as fast as looking for a word.
     text = text.replace("ANSWER", "Answer") if "W" in text else text
-    return text[max(at - 1, 0) :] if (at := text.find("nswer")) >= 0 else ""
+    return text[max(at - 2, 0) :] if (at := text.find("nswer")) >= 0 else ""
 
 
 class ChoiceFinder:
@@ -99,16 +126,29 @@ class ChoiceFinder:
         either = rf"(?: *[/|&] *| or ){_BEFORE_A_CLASS}{name}(?!\w)"
         both = rf"(?:, *| and ){_BEFORE_A_CLASS}{name}{_CLOSING}(?=[.,\n]|\Z)"
         hedge = f"{_CLOSING}(?:{either}|{both})"
-        whole = rf"({name})(?![^\W_]|[.'’-]\w|\+|{hedge})"
+        whole = rf"({name})(?![^\W_]|[.'’-]\w|,\d|[+^]|{hedge})"
+        # A list that goes through the options, or through a question's parts, picks none of them.
+        items = (rf"{_BEFORE_A_CLASS}(?i:{re.escape(x)})\**[.):]" for x in [*self._names][:2])
+        listed = r".*\n".join(items)
+        if next(iter(self._names.values())).isupper():
+            listed += f"|{_BEFORE_A_CLASS}{_PARTS}"
         # The search is many times as fast where it starts with fixed letters.
         self._announced = re.compile(
-            rf"nswer(?<=[Aa]nswer)[*_]*(?:\s+(?i:is)\b|\s*[:：]){_BEFORE_A_CLASS}{whole}"
+            r"nswer(?<=[Aa]nswer)(?<!/.nswer)"
+            rf"""(?:[*_"']*(?:\s+(?i:is)\b|\s*[:：]|>)|(?<=Answer)[* ]*\n(?={_LAST_LINE}))"""
+            rf"(?:[\s:*]{{0,9}}(?:- (?={_LAST_LINE})|[✅👉]))?+"
+            rf"(?![ :*]{{0,9}}\n(?:{listed})){_BEFORE_A_CLASS}{whole}"
             rf"(?!{_AS_A_WORD}|{_LOWER_CASE_WORD})"
         )
-        # A letter that a word follows may start a sentence, as in "A dog" and "B cells".
-        self._leading = re.compile(rf"{_BEFORE_A_CLASS}{whole}(?!(?<=\b\w) +(?!because\b)\w)")
+        self._boxed = re.compile(rf"\\boxed\{{{_BEFORE_A_CLASS}{whole}(?=[* ]*[)\]}}.:])")
+        # A letter that a word follows may start a sentence, as in "A dog", "B cells" and "E = 2".
+        self._leading = re.compile(
+            rf"(?!{listed}){_BEFORE_A_CLASS}{whole}(?!(?<=\b\w) +(?!because\b)[\w=])"
+        )
+        # "(A) or (B)" is one match, and no class.
+        bracketed = rf"[(\[](?<!\w.)(?:[* ]|\\\w+\{{|\(){{0,9}}({name})[* ]*[)\]}}]"
         self._bracketed = re.compile(
-            rf"(?:(?<!\w)[(\[]|\\boxed\{{)(?:[* ]|\\\w+\{{|\(){{0,9}}({name})[* ]*[)\]}}]"
+            rf"{bracketed}((?:\**(?:,? (?:or|and) |, | ?/ ?)\**[(\[]{name}[)\]])*+)"
         )
 
     def find(self, text: str) -> tuple[Found, bool]:
@@ -117,11 +157,15 @@ class ChoiceFinder:
             return [text], False
         if found := self._announced_in(_from_the_word_answer(text)):
             return found, False
+        if found := self._as_written(self._boxed.findall(text)):
+            return found, True
         if leading := self._leading.match(text):
             return self._named([leading[1]]), False
-        # (a) and (i) number the parts of a text, where the classes are capitals.
-        found = [x for x in self._bracketed.findall(text) if len(x) > 1 or x in self._named([x])[0]]
-        return self._named(found), True
+        return self._as_written(list(map("".join, self._bracketed.findall(text)))), True
+
+    def _as_written(self, found: Found) -> Found:
+        """Leave out (a) and (i), which number the parts of a text where classes are capitals."""
+        return self._named([x for x in found if len(x) > 1 or x in self._named([x])[0]])
 
     def _find_announced(self, text: str) -> Found:
         return self._named(self._announced.findall(text))

@@ -13,6 +13,7 @@ from ..parser import Parser
 from .keys import ReplyKeys
 
 _SHOWN = 3
+_FEWEST_ALIKE = 20
 
 
 class Replies(Parser):
@@ -66,6 +67,14 @@ class Replies(Parser):
         several = [at for at, x in enumerate(found) if x[1:] and len(set(map(folded, x))) > 1]
         if several:
             first, *others = dict.fromkeys(found[several[0]])
+            are_alike = all(each[:1] == [first] for each in found)
+            if are_alike and 2 * len(several) > len(texts) >= _FEWEST_ALIKE:
+                message = (
+                    f"The answer that counts is {quoted(first)} in every text, and most hold "
+                    "another. Send the model's replies without their prompts."
+                )
+                findings.problems.add("ambiguous_label", int(lines[several[0]]), message)
+                return replies
             message = (
                 f"In {len(several):,} of {len(texts):,} texts the answers differ. In this one, "
                 f"{quoted(first)} counts, and {quoted(others[0])} does not. If the model runs on "

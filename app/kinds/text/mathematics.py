@@ -23,6 +23,7 @@ NEEDS_EXTRA = (
 
 _DELIMITER = re.compile(r"(?<!\\)(?:\$.+\$|\\[(\[]|\\boxed)")
 _FEWEST_WORDS_OF_PROSE = 3
+_SHORT_REPLY = re.compile(r"(?:[A-Z][a-z]+[ :]|\*\*).*\d|[\d,.-]+\.\Z")  # as "Answer: 7" and "7."
 
 
 class _MathProcess:
@@ -72,15 +73,19 @@ def is_installed() -> bool:
 
 @lru_cache(maxsize=4096)
 def is_same(label: str, answer: str) -> bool:
-    return label == answer or bool(answer and _process.ask(_as_latex(label), _as_latex(answer)))
+    return label == answer or bool(answer and _process.ask(_as_latex(label), _as_reply(answer)))
 
 
 @lru_cache(maxsize=4096)
 def ballot(answer: str) -> Hashable:
-    return str(_process.ask(_as_latex(answer)) or answer)
+    return str(_process.ask(_as_reply(answer)) or answer)
+
+
+def _as_reply(text: str) -> str:
+    return text if _SHORT_REPLY.match(text) else _as_latex(text)
 
 
 def _as_latex(text: str) -> str:
     """Mark a bare formula as one. math-verify would take the last number out of it."""
-    is_prose = _DELIMITER.search(text) or len(words_in(text)) >= _FEWEST_WORDS_OF_PROSE
-    return text if is_prose else f"\\boxed{{{text}}}"
+    is_prose = len(words_in(text)) >= _FEWEST_WORDS_OF_PROSE and any(map(str.isdigit, text))
+    return text if is_prose or _DELIMITER.search(text) else f"\\boxed{{{text}}}"

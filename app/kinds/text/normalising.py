@@ -8,6 +8,8 @@ from decimal import Decimal
 from functools import partial
 from typing import Literal
 
+from ..replies.extracting import without_latex
+
 Tokens = tuple[str, ...]
 Rule = Literal["squad", "multilingual", "number", "none", "math", "gaia"]
 
@@ -73,7 +75,7 @@ def _with_plain_digits(text: str) -> str:
     if not text.isascii():
         digits = {ord(each): str(int(each)) for each in set(text) if each.isdecimal()}
         text = text.translate(digits | _SIGNS)
-    return _CURRENCY.sub("", text.lower())
+    return _CURRENCY.sub("", without_latex(text).lower())
 
 
 def _numbers(text: str) -> Tokens:

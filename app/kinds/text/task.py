@@ -123,7 +123,7 @@ class Text(ReplyKeys):
     def _one_of_each(self, replies: Answers) -> Answers:
         texts = as_numpy(replies).tolist()
         if not self.cuts_replies:
-            return pa.array(clean_all(texts), pa.string())
+            return pa.array(clean_all(list(map(without_thoughts, texts))), pa.string())
         return pa.array([clean(x[0]) if x else None for x in self.answers_in(texts)], pa.string())
 
     def _accepted(self, labels: Answers) -> list[list[str]]:
