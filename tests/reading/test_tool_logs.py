@@ -98,3 +98,48 @@ def test_the_harness_gives_its_replies_whatever_its_filters_took(tmp_path):
     (log := tmp_path / "samples_quiz.jsonl").write_text("\n".join(map(json.dumps, samples)))
     (spec := tmp_path / "toy.toml").write_text(toy.source(tasks=TASK + "samples = 2"))
     assert goldboard.score(spec, log, {"quiz": list(LABELS)}).overall.value == 62.5
+
+
+def likelihoods(choices, **more):
+    """The right choice is the likeliest of the first four, and any further one is likelier."""
+    return [
+        {
+            "doc_id": at,
+            "arguments": [["Question", f" {each.format(at)}"] for each in choices],
+            "filtered_resps": [[-2 if x == label else -5, False] for x in "ABCD"]
+            + [[-1, False]] * (len(choices) - 4),
+            **more,
+        }
+        for at, label in enumerate(LABELS)
+    ]
+
+
+@pytest.fixture
+def score_log(tmp_path):
+    def of(name, text, **options):
+        (log := tmp_path / name).write_text(text)
+        (spec := tmp_path / "toy.toml").write_text(toy.source(tasks=TASK))
+        return goldboard.score(spec, log, {"quiz": list(LABELS)}, **options).overall.value
+
+    return of
+
+
+def test_the_words_of_the_harnesss_choices_are_no_replies(score_log):
+    log = json_lines(*likelihoods(["C. elegans {}", "B. subtilis {}", "Yeast {}", "Mice {}"]))
+    assert score_log("quiz.jsonl", log, label_order="A,B,C,D") == 100
+    with pytest.raises(goldboard.Refusal, match="label_order"):
+        score_log("quiz.jsonl", log)
+    assert score_log("quiz.jsonl", json_lines(*likelihoods(["(A)", "(B)", "(C)", "(D)"]))) == 100
+
+
+def test_the_choices_that_mutual_information_asks_for_again_do_not_count(score_log):
+    assert score_log("quiz.jsonl", json_lines(*likelihoods("ABCD" * 2, acc_mutual_info=0))) == 100
+
+
+def test_the_log_of_a_cancelled_run_is_refused(score_log):
+    samples = [{"id": at, "epoch": 1, "output": {"completion": x}} for at, x in enumerate(LABELS)]
+    log = {"version": 2, "status": "success", "eval": {"dataset": {}}, "samples": samples}
+    assert score_log("quiz.json", json.dumps(log)) == 100
+    samples[0]["output"] = {}
+    with pytest.raises(goldboard.Refusal, match="stopped before its end"):
+        score_log("quiz.json", json.dumps(log | {"status": "cancelled"}))

@@ -80,15 +80,25 @@ def _choices(sample: Record, replies: list[str]) -> tuple[list[Any], int]:
     )
     likelihoods = [float(likelihood) for likelihood, _ in responses]
     choices = [request[1].strip() for request, _ in zip(requests, likelihoods, strict=True)]
+    if "acc_mutual_info" in sample:  # which asks for each choice again, without the question
+        del choices[len(choices) // 2 :], likelihoods[len(likelihoods) // 2 :]
     return choices, likelihoods.index(max(likelihoods))
 
 
 def _go_by_place(offered: set[tuple[str, ...]], expected: Expectation) -> bool:
     """Tell whether the answer is the choice's number, since its words are no answer."""
     words = {word for choices in offered for word in choices}
-    if expected.takes_any_text or {len(choices) for choices in offered} == {1}:
+    if {len(choices) for choices in offered} == {1}:
         return False
-    if all(map(expected.is_valid, words)) and all(len(set(each)) > 1 for each in offered):
+    parser = expected.parser
+    if isinstance(expected, TaskExpectation) and parser and parser.takes_replies:
+        # A choice is no reply: "E. coli" does not name the class E.
+        parser = expected.task.parser(expected.label_order, for_labels=True)
+        words = {word if parser.is_valid(word) else word.strip("().") for word in words}
+    are_answers = parser is not None and all(map(parser.is_valid, words))
+    if parser and parser.takes_any_text:
+        return False
+    if are_answers and all(len(set(each)) > 1 for each in offered):
         return False
     # Each row's own sentences are numbered by the data. The order of fixed words is the prompt's.
     if len(offered) > 1 or (

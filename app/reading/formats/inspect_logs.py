@@ -73,6 +73,10 @@ def _members(
 
 
 def _rows(header: Record, samples: Iterable[Record], expected: Expectation) -> Records:
+    # The samples that were under way when a run stopped are logged without a completion.
+    if header.get("status") in ("cancelled", "error"):
+        message = "This run of Inspect stopped before its end. Finish it with inspect eval-retry."
+        raise Unreadable("unreadable_file", message)
     epochs: dict[Any, dict[int, str]] = {}
     for sample in samples:
         epochs.setdefault(sample["id"], {})[int(sample["epoch"])] = _completion(sample)
