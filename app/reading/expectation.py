@@ -178,8 +178,9 @@ class TaskExpectation(Expectation):
 
     @property
     def own_ids(self) -> str:
-        """Return a sentence on the task's ids."""
-        assert self._rows is not None
+        """Return a sentence on the task's ids, where they are known."""
+        if self._rows is None:
+            return ""
         ids = self._rows.ids
         if ids.dtype != object and int(ids[-1]) - int(ids[0]) == len(ids) - 1:
             return f"Its ids run from {ids[0]} to {ids[-1]}."

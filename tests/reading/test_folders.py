@@ -6,7 +6,7 @@ import pytest
 from goldboard.core.errors import InvalidFiles, Refusal
 from goldboard.core.settings import Limits
 from goldboard.reading.folders import collect_predictions
-from tests.reading.cast import LIMITS, NLI, NLI_VALUES, SPEC, read
+from tests.reading.cast import LIMITS, NLI, NLI_VALUES, SPEC, only, read
 from tests.support.files import write
 
 
@@ -47,3 +47,9 @@ def test_a_packed_file_is_left_out_only_beside_one_with_the_tasks_own_name(tmp_p
     write(run, {"NLI.tsv": NLI})
     found = collect_predictions(SPEC.tasks, [run], LIMITS)
     assert [each.name for each in found] == ["run/NLI.tsv", "run/nli/sample.tsv"]
+
+
+def test_a_folders_file_with_ids_is_picked_for_a_task_without_any(tmp_path):
+    run = write(tmp_path / "run", {"out.csv": "id,prediction\nq7,neutral\nq3,entailment\n"})
+    found = collect_predictions(only("NLI", ids="position").tasks, [run], LIMITS)
+    assert [each.name for each in found] == ["run/out.csv"]

@@ -47,7 +47,7 @@ _CLOSING = r"""[*_`$)\]}>"'”’]*+"""
 _JOINING = "because|since|as|is|and|but|which|the|with|for|in|by|so|if|based|given|according"
 _AS_A_WORD = rf"(?<=\b[AIai]) +(?!(?:{_JOINING})\b)[a-z]"
 _LOWER_CASE_WORD = r"(?<=\b[a-z]) +\w"
-_PARTS = r"[ai]\)(?s:(?!nswer[*\s]*(?:is|:)).)*?\b(?:b|ii)\)"
+_PARTS = r"""[ai]\)(?s:(?!nswer[*_"'\s]*(?i:is|[:：>])).)*?\b(?:b|ii)\)"""
 # A heading or a bullet that more lines follow may start the reasoning.
 _LAST_LINE = r"\s{0,9}.{0,200}\Z"
 

@@ -19,6 +19,7 @@ from ....kinds.column_names import (
     TOKEN_KEYS,
     USUAL_ID_KEYS,
     is_unnamed,
+    names_gold,
     names_ids,
 )
 from . import task_config
@@ -78,7 +79,12 @@ def named_label_column(table: Table) -> Column | None:
     """Return the column whose name says that it holds the labels, if just one does."""
     named = [name for name in table.names if _LABEL_NAME.fullmatch(column_key(name))]
     named = [name for name in named if column_key(name) not in PREDICTION_KEYS]
-    return table.find(*LABEL_KEYS) or (named[0] if len(named) == 1 else None)
+    found = table.find(*LABEL_KEYS) or (named[0] if len(named) == 1 else None)
+    # Beside a column such as gold or true_label, the one named label may be a model's.
+    rivals = [name for name in table.names if names_gold(name) and name != found]
+    if found and not names_gold(found):
+        found = None if any({*table[x].sample} == {*table[found].sample} for x in rivals) else found
+    return found
 
 
 def label_candidates(table: Table) -> list[Column]:

@@ -159,6 +159,13 @@ OPEN_ANSWERS = json_lines(
             {"label_column": "valence", "kind": "regression"},
         ),
         (
+            "it.csv",
+            "id,gold,label\n" + "".join(f"{n},{'ab'[n % 2]},{'abb'[n % 3]}\n" for n in range(30)),
+            "label_column",
+            ["gold", "label", "all"],
+            {"label_column": "gold"},
+        ),
+        (
             "it.conllu",
             CONLL_U,
             "label_column",
