@@ -15,6 +15,7 @@ SCORE_FILES = ("scores.json", "scores.txt")
 DETAILS_FILE = "detailed_results.html"
 FOLDERS = ["program", "input/ref", "input/res", "output", "shared", "tmp"]
 
+_MAX_YAML_CHARACTERS = 100_000
 _METADATA = ("metadata.yaml", "metadata")
 _PLACES = {
     "program": "/app/program",
@@ -40,7 +41,10 @@ def command_of(path: str, files: Files) -> list[str]:
 
     text = next((files[name] for name in _METADATA if name in files), b"")
     with suppress(yaml.YAMLError, AttributeError, ValueError, RecursionError):
-        if isinstance(line := yaml.safe_load(text[:100_000]).get("command"), str) and line.strip():
+        if (
+            isinstance(line := yaml.safe_load(text[:_MAX_YAML_CHARACTERS]).get("command"), str)
+            and line.strip()
+        ):
             return shlex.split(re.sub(rf"\$({'|'.join(_PLACES)})", lambda m: _PLACES[m[1]], line))
     raise Refusal(
         f"{path} needs a metadata.yaml with a line such as: command: python $program/score.py "
@@ -58,13 +62,19 @@ def laid_out(program: Files, reference: Files, upload: Files) -> Files:
 
 def scores_in(name: str, text: str, metrics: Iterable[str]) -> dict[str, float]:
     """Return the finite values that a file of scores has for these metrics."""
+    import yaml
+
     written: dict[str, Any] = {}
-    if name == "scores.json":
-        with suppress(ValueError, TypeError, RecursionError):
+    with suppress(yaml.YAMLError, ValueError, TypeError, RecursionError):
+        if name == "scores.json":
             written = dict(json.loads(text))
-    else:
-        pairs = (line.rpartition(":") for line in text.splitlines())
-        written = {key.strip().strip("\"'"): value for key, _, value in pairs}
+        elif text.lstrip().startswith("{"):  # Codabench reads this file as YAML
+            written = dict(yaml.load(text[:_MAX_YAML_CHARACTERS], yaml.BaseLoader))
+        else:
+            # A key that is repeated further in, as for each class, is not the score.
+            lines = sorted(text.splitlines(), key=lambda line: len(line.lstrip()) - len(line))
+            pairs = (line.rpartition(":") for line in lines)
+            written = {key.strip().strip("\"'"): value for key, _, value in pairs}
     scores = {}
     for metric in metrics:
         with suppress(KeyError, ValueError, TypeError, OverflowError):

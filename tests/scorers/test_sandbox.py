@@ -107,6 +107,8 @@ def test_a_scorer_sees_nothing_of_the_site(monkeypatch):
         ("scores.json", '{"a": 0.5, "b": "7", "c": 1}', {"a": 0.5, "b": 7}),
         ("scores.json", '{"a": 2, "b": NaN}', {"a": 2}),
         ("scores.txt", "A title\r\na: 0.25\r\nb:1e-3\r\nwhen: 12:30", {"a": 0.25, "b": 0.001}),
+        ("scores.txt", '{"a": 0.5, "b": 1e-3}', {"a": 0.5, "b": 0.001}),
+        ("scores.txt", "a: 0.9\nrare class:\n  a: 0.1\n  b: 2\n", {"a": 0.9, "b": 2}),
     ],
 )
 def test_scores_are_read_from_either_file(name, text, expected):
