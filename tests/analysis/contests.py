@@ -34,7 +34,7 @@ def report_on(spec, keys, predictions):
 
 
 def classified(gold, answers, classes=2, metric="accuracy", seed=0):
-    """Return the summary on tasks of classes. Both arguments hold class numbers by task."""
+    """Return the report on tasks of classes. Both arguments hold class numbers by task."""
     names = list(map(str, range(classes)))
     task = f'kind = "classification"\nclasses = {names}\nmetrics = ["{metric}"]\n'
     spec = parse_spec(toy.source(tasks="".join(f'[[tasks]]\nname = "{x}"\n{task}' for x in gold)))
@@ -43,13 +43,13 @@ def classified(gold, answers, classes=2, metric="accuracy", seed=0):
         name: {task: pa.array(each, pa.int16()) for task, each in own.items()}
         for name, own in answers.items()
     }
-    return report_on(spec, keys, predictions).summary
+    return report_on(spec, keys, predictions)
 
 
 def on_one_task(gold, systems, **options):
     return classified(
         {"it": gold}, {f"s{at}": {"it": x} for at, x in enumerate(systems)}, **options
-    )
+    ).summary
 
 
 def honest_systems(random, truth, accuracies, shared=0.0, classes=2):

@@ -61,12 +61,24 @@ def test_mean_rank_can_name_another_winner_and_a_partial_system_has_no_rank():
         name: {task: wrong_on((0, count)) for task, count in zip("abc", own, strict=False)}
         for name, own in errors.items()
     }
-    systems = classified(dict.fromkeys("abc", ZEROS), answers).systems
+    systems = classified(dict.fromkeys("abc", ZEROS), answers).summary.systems
     assert [(x.name, x.rank, x.mean_rank) for x in systems] == [
         ("spiky", 1, pytest.approx(5 / 3, abs=1e-3)),
         ("steady", 2, pytest.approx(4 / 3, abs=1e-3)),
         ("partial", None, None),
     ]
+
+
+def test_a_tie_is_not_called_a_win():
+    def words(*errors):
+        own = {task: wrong_on((0, count)) for task, count in zip("ab", errors, strict=True)}
+        even = dict.fromkeys("ab", wrong_on((0, 200)))
+        [chapter] = classified(dict.fromkeys("ab", ZEROS), {"Own": own, "Even": even}).chapters
+        return " ".join(each for section in chapter.sections for each in section.paragraphs)
+
+    assert "Own would share the first place by mean rank." in words(100, 250)
+    assert "Own and Even share the first place." in words(100, 300)
+    assert "Own wins under mean rank, and with any one task left out." in words(100, 150)
 
 
 def test_shared_errors_are_counted_as_a_loop_counts_them():

@@ -50,6 +50,7 @@ def test_from_the_live_rows_to_a_published_report_that_names_only_what_the_board
     best = ada.submit("toy", files(3, 2), name="Honest", public=True, description="Our way")
     bo.submit("toy", files(2, 3, 20), name="Unsigned", public=True, anonymous=True)
     cy.submit("toy", files(4, 4, 40), name="Hush", description="Hush hush")
+    di.edit(di.submit("toy", files(0, 9), name="Taken back"), withdrawn=True)
     di.submit("toy", files(0, 30), name="Fitted", public=True)
     olga.submit("toy", toy.files(100), name="A trial")
 
@@ -60,12 +61,15 @@ def test_from_the_live_rows_to_a_published_report_that_names_only_what_the_board
     assert olga.pages.post(f"{HOME}/publish", phase="test").status_code == 409
 
     reveal(site)
+    afterwards = olga.submit("toy", toy.files(100), name="Unranked", public=True)
+    site.ok("entry", "baseline", afterwards["id"], "--yes")
     for _ in range(2):
         assert olga.pages.post(HOME, phase="test").status_code == 303
     words = wait_for(olga, HOME, "is up to date")
     assert "Hush (private) cy-the-quiet" in words
     assert "may have fitted the live board: Fitted." in words
     own_link, own = unzipped(olga, HOME)
+    assert rows_of(own["live-against-held-out.csv"])[-1][-2:] == ["2", "yes"]  # entries sent
     assert rows_of(own["suspect-rows.csv"])[0] == ["Task", "Id", "Consensus"]
     assert ["answer", "99", toy.OTHER[toy.LABELS[99]]] in rows_of(own["suspect-rows.csv"])
     assert ada.pages.get(own_link).status_code == 403
@@ -140,6 +144,22 @@ def test_tasks_ranked_apart_each_have_their_finals_and_baselines_are_marked(site
         ("size", "For size", 2, False),
     ]
     assert "Standings of size: The clusters. A comparison needs two systems." in found["left_out"]
+
+
+@pytest.mark.one_database
+def test_a_public_report_tells_namesakes_apart_and_says_whose_slices_it_lacks(site):
+    subtasks.host(site)
+    site.user("ada").submit("toy", subtasks.files(A=0))
+    for name, wrong in (("bo", 4), ("cy", 8)):
+        site.user(name).submit("toy", subtasks.files(A=wrong), public=True, anonymous=True)
+    subtasks.reveal(site)
+    site.ok("report", "toy", "--publish")
+
+    words = words_of(site.visitor.pages.text(PUBLIC))
+
+    assert "An entry (Anonymous, row 3)" in words
+    assert "on each slice. Private entries are left out." in words
+    assert "The diamond is" not in words
 
 
 @pytest.mark.one_database

@@ -69,7 +69,7 @@ def _tasks(context: Context, section: Section) -> None:
             ["Task", *_SPREAD, "Clusters"],
             by_task,
         ),
-        _strips(context, "tasks", "task", counted, "Score"),
+        _strips(context, "tasks", counted),
     ]
 
 
@@ -83,12 +83,12 @@ def _slices(context: Context, section: Section, found: TaskFindings) -> None:
         return
     name = f"slices-{context.file_names[task.name]}"
     rows = [[each, sizes[each], *_spread(context, task, own)] for each, own in values.items()]
-    caption = f"{task.name}: the systems' scores on each slice."
+    lacks_some = any(not each.scores.tasks[task.name].slices for each in found.systems)
+    note = " Private entries are left out." * (lacks_some and context.scope.is_public)
+    caption = f"{task.name}: the systems' scores on each slice.{note}"
     section.exhibits += [
         Table(name, caption, ["Slice", "Rows", *_SPREAD], rows, most_shown=200),
-        _strips(
-            context, f"{name}-by-system", f"slice of {task.name}", values, f"{task.name} score"
-        ),
+        _strips(context, f"{name}-by-system", values, task.name, note),
     ]
 
 
@@ -104,20 +104,23 @@ def _spread(context: Context, task: Task, values: Values) -> list[Cell]:
 
 
 def _strips(
-    context: Context, name: str, noun: str, values: Mapping[str, Values], title: str
+    context: Context, name: str, values: Mapping[str, Values], task: str = "", note: str = ""
 ) -> Chart:
+    """Return the chart of a task's slices or, without a task, of the tasks."""
+    noun, title = (f"slice of {task}", f"{task} score") if task else ("task", "Score")
     leader = context.findings.contest.systems[0]
     drawn = {
         label: ([value for _, value in own], [value for each, value in own if each is leader])
         for label, own in list(values.items())[:MOST_IN_A_FIGURE]
     }
-    caption = f"Every system's score on each {noun}. The diamond is {context.label(leader)}."
+    caption = f"The systems' scores on each {noun}.{note}"
+    caption += f" The diamond is {context.label(leader)}." * any(own for _, own in drawn.values())
     caption += f" The first {len(drawn)} of {len(values):,}." * (len(drawn) < len(values))
     rows: list[list[Cell]] = [
-        [label, context.label(system), context.score(value)]
+        [label, context.label(system), context.score(value, task)]
         for label, own in values.items()
         for system, value in own
-        if name != "tasks"  # which have a table of all their scores
+        if task  # the tasks have a table of all their scores
     ]
     return Chart(
         name, caption, partial(figures.strips, drawn, title), ["Slice", "System", "Score"], rows

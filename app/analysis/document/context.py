@@ -19,7 +19,7 @@ class Context:
         self.findings, self.scope, self.spec = findings, scope, findings.spec
         self.task, self.main = findings.contest.task, findings.main
         self.has_teams = any(each.team for each in findings.contest.systems)
-        self._uses = Counter(each.name for each in findings.contest.systems)
+        self._labels = _labels_of(findings.contest.systems)
         self.file_names = file_names(each.task.name for each in findings.tasks)
 
     @property
@@ -53,19 +53,31 @@ class Context:
 
     def label(self, system: System) -> str:
         """Return a name that tells the system from the others without a column of teams."""
-        return self._marked(system, system.team if self._uses[system.name] > 1 else None)
+        return self._labels[system.key]
 
     def labels(self, systems: Iterable[System]) -> str:
         return listed(map(self.label, systems), most=6)
 
     def names(self, system: System) -> list[Cell]:
-        name = self._marked(system, None)
+        name = _marked(system)
         cell = Link(name, system.page_url) if system.page_url else name
         return [cell, system.team] if self.has_teams else [cell]
 
-    def _marked(self, system: System, team: str | None) -> str:
-        marks = list(filter(None, [team, "baseline" * system.is_baseline, system.withheld]))
-        return system.name + f" ({', '.join(marks)})" * bool(marks)
+
+def _labels_of(systems: Sequence[System]) -> dict[str, str]:
+    """Add the team to a name that is used twice and, where that is too, the row."""
+    names, pairs = Counter(x.name for x in systems), Counter((x.name, x.team) for x in systems)
+    return {
+        x.key: _marked(
+            x, x.team if names[x.name] > 1 else None, f"row {at}" * (pairs[x.name, x.team] > 1)
+        )
+        for at, x in enumerate(systems, start=1)
+    }
+
+
+def _marked(system: System, *more: str | None) -> str:
+    marks = list(filter(None, [*more, "baseline" * system.is_baseline, system.withheld]))
+    return system.name + f" ({', '.join(marks)})" * bool(marks)
 
 
 def file_names(tasks: Iterable[str]) -> dict[str, str]:

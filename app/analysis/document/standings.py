@@ -69,6 +69,8 @@ def _verdict(context: Context, test: Significance) -> str:
     words = f"The {len(systems):,} systems fall into {clusters:,} clusters. "
     if clusters == 1:
         words = f"No line can be drawn between the {len(systems):,} systems. "
+    if (tied := int(np.count_nonzero(context.main.ranks == 1))) > 1:
+        return words + f"{context.labels(systems[:tied])} share the first place."
     if not len(unbeaten):
         return words + f"{leader} is significantly better than every other."
     rivals = context.labels(systems[at] for at in unbeaten)
@@ -93,7 +95,9 @@ def stability(context: Context) -> Section:
     else:
         shares = test.rank_counts / test.rank_counts[0].sum()
         leader, often = context.label(main.systems[0]), percent(shares[0, 0], 0)
-        section.paragraphs.append(f"{leader} comes first in {often}% of the resamples.")
+        section.paragraphs.append(
+            f"{leader} has or shares the first place in {often}% of the resamples."
+        )
         columns["Best"], columns["Worst"] = test.rank_lows.tolist(), test.rank_highs.tolist()
         columns["First (%)"] = list(map(percent, shares[:, 0]))
         section.exhibits.append(
@@ -132,13 +136,18 @@ def _other_rules(context: Context, section: Section) -> None:
         for rule, ranks in rules.items()
     }
     rows: list[list[Cell]] = [[rule, winners[rule], int(ranks[0])] for rule, ranks in rules.items()]
-    changes = [rule[0].lower() + rule[1:] for rule, ranks in rules.items() if ranks[0] > 1]
+    fates: dict[str, list[str]] = {"lose": [], "share": []}
+    for rule, ranks in rules.items():
+        if ranks[0] > 1 or np.count_nonzero(ranks == 1) > 1:
+            fates["lose" if ranks[0] > 1 else "share"].append(rule[0].lower() + rule[1:])
     leader = context.label(systems[0])
-    section.paragraphs.append(
-        f"{leader} would lose the first place {listed(changes, 'or')}."
-        if changes
-        else f"{leader} also wins under mean rank, and with any one task left out."
-    )
+    changes = [
+        f"{leader} would {fate} the first place {listed(own, 'or')}."
+        for fate, own in fates.items()
+        if own
+    ]
+    holds = f"{leader} wins under mean rank{', and with any one task left out' * bool(groups)}."
+    section.paragraphs.append(" ".join(changes) or holds)
     caption = f"The winner under other rules, and the rank that {leader} would have."
     section.exhibits.append(Table("winners", caption, ["Rule", "Winner", "Rank"], rows))
 

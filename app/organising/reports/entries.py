@@ -32,17 +32,22 @@ def contests_of_phase(
 ) -> list[Contest]:
     """Return each contest that has a ranked system or, failing any, each task that has one."""
     finals = {} if phase.is_revealed else finals_of(session, benchmark, phase)
+    # The final board shows a baseline that came after the reveal, but gives it no rank.
+    late = set(
+        session.scalars(select(Submission.id).filter_by(phase_id=phase.id, after_reveal=True))
+    )
 
     def contest(name: str) -> Contest:
         task, history = name or None, _history(session, viewer, phase, name)
         if phase.is_revealed:
             board = Board(session, viewer, benchmark, BoardView(phase=phase.name, task=task))
-            ids = [each for batch, _ in board.batches(1000, paged=False) for each in batch]
+            shown = (each for batch, _ in board.batches(1000, paged=False) for each in batch)
+            ids = [each for each in shown if each not in late]
         elif name in benchmark.contests:
             own = {id for id, final in finals.items() if name in final.contests}
             ids = _best_of_each_team([x for x in history if x.id in own], benchmark, task)
         else:
-            ids = _best_of_each_team(history, benchmark, task)
+            ids = _best_of_each_team([x for x in history if not x.withdrawn], benchmark, task)
         ids, omitted = ids[:MOST_SYSTEMS], len(ids[MOST_SYSTEMS:])
         entries = entries_by_id(session, viewer, benchmark, ids, with_slices=True, only_task=task)
         counts = Counter(each.team for each in history)
@@ -70,7 +75,8 @@ def entries_to_compare(
     session: Session, benchmark: Benchmark, phase: Phase
 ) -> dict[str, list[System]]:
     """Return, by task, the entries among which the dashboard looks for copies."""
-    query = select(Submission.id, Submission.name, Team.name).join(Team).where(_counts_in(phase))
+    query = select(Submission.id, Submission.name, Team.name).join(Team)
+    query = query.where(_sent_to(phase), ~Submission.withdrawn)
     latest = session.execute(query.order_by(Submission.submitted_at.desc(), Submission.id))
     finals = finals_of(session, benchmark, phase)
     wanted = (x for at, x in enumerate(latest.all()) if at < LATEST_COMPARED or x.id in finals)
@@ -88,25 +94,25 @@ def entries_to_compare(
     return {task: own for task, own in by_task.items() if len({each.team for each in own}) > 1}
 
 
-def _counts_in(phase: Phase) -> ColumnElement[bool]:
-    is_present = IS_SCORED & ~Submission.hidden & ~Submission.withdrawn & ~IS_TRIAL
+def _sent_to(phase: Phase) -> ColumnElement[bool]:
+    """Select the entries that had a score in time. Withdrawing one does not take that back."""
+    is_present = IS_SCORED & ~Submission.hidden & ~IS_TRIAL
     return (Submission.phase_id == phase.id) & is_present & on_time(phase)
 
 
 def _history(session: Session, viewer: Viewer, phase: Phase, contest: str) -> Sequence[Row[Any]]:
     """Return the contest's entries, the oldest first, each with its team and its live score."""
     team: Any = Submission.team_id
-    query = select(
-        Submission.id, Submission.submitted_at, Submission.is_baseline, Score.value
-    ).where(_counts_in(phase))
+    query = select(Submission.id, Submission.submitted_at, Submission.is_baseline, Score.value)
+    query = query.where(_sent_to(phase))
     if viewer.caller is None:  # to whom a team's anonymous entries are another team's
         query, team = query.where(LISTED), case((Submission.anonymous, -team), else_=team)
     score = (
         (Score.submission_id == Submission.id) & (Score.part == "live") & (Score.task == contest)
     )
     query = query.select_from(Submission).join(Score, score, isouter=contest == OVERALL)
-    ordered = query.add_columns(team.label("team")).order_by(Submission.submitted_at, Submission.id)
-    return session.execute(ordered).all()
+    whole = query.add_columns(Submission.withdrawn, team.label("team"))
+    return session.execute(whole.order_by(Submission.submitted_at, Submission.id)).all()
 
 
 def _system(id: str, entry: Entry, place: int, entries_sent: int | None) -> System:
