@@ -93,6 +93,7 @@ def test_from_the_live_rows_to_a_published_report_that_names_only_what_the_board
     assert ["Fitted" in each.partition("</tr>")[0] for each in board.split("new-cluster")[1:]] == [
         True
     ]
+    assert "new-cluster" not in visitor.pages.text("/benchmarks/toy?reverse=true")
 
     assert ada.edit(best, public=False).status_code == 200
     for path in (PUBLIC, link.replace("report.zip", "standings.csv")):

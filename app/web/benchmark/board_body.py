@@ -60,7 +60,7 @@ def board_body(page: Page, board: Board, asked: BoardView) -> Markup:
 
 def _cluster_lines(board: Board, rows: Sequence[Row]) -> list[int]:
     """Return the rows above which the published report draws a line, where they are in order."""
-    if not board.is_final or board.view.sort:
+    if not board.is_final or board.view.sort or board.view.reverse:
         return []
     findings = published_findings(board.session, board.benchmark, board.phase)
     starts = findings["clusters"].get(board.task or "", []) if findings else []
