@@ -37,6 +37,14 @@ def test_a_load_that_also_fixes_a_task_searches_the_data_files(site, way):
     assert ada.request("GET", f"{FILES}/inputs.tsv").status_code == 403
 
 
+def test_a_task_that_begins_to_take_answers_from_texts_searches_the_data_files(site):
+    toy.host(site)
+    reasons = toy.table([f"The answer is {x}. See rule {n}." for n, x in enumerate(toy.LABELS)])
+    site.ok("file", "add", "toy", site.write("inputs.tsv", reasons))
+    source = site.write("toy.toml", toy.source(tasks=toy.TASK + 'extract = "choice"'))
+    assert "inputs.tsv is now withheld" in site.cli("benchmark", "update", "toy", source).err
+
+
 @pytest.mark.parametrize("way", ["api", "page", "command"])
 def test_a_replaced_data_file_keeps_its_audience_unless_that_is_changed(site, way):
     toy.host(site, phase=LATER)

@@ -234,6 +234,28 @@ def test_references_are_found_in_any_order_without_ids():
     assert leak("\n".join(text for _, text in shuffled(gold)), hidden)
 
 
+@pytest.mark.parametrize(
+    ("keys", "solution"),
+    [
+        ('kind = "text"\nextract = "boxed"', "Add them all up, and get $\\boxed{{{1}}}$."),
+        ('kind = "text"\nanswer_after = "####"', "Add them all up, 1 and 2 too.\n#### {1}"),
+        ('kind = "classification"\nextract = "choice"', "Rule {0}. The answer is ({1})."),
+    ],
+)
+def test_a_worked_solution_and_its_answer_give_each_other_away(keys, solution):
+    is_text = "text" in keys
+    keys += "\n" + EXAMPLES["text" if is_text else "classification"][0]
+    spec = parse_spec(toy.source(tasks=f'[[tasks]]\nname = "it"\n{keys}'))
+    bare, worked = (
+        [records([(row[0], form.format(*row)) for row in rows]) for rows in (GOLD, drawn("dev"))]
+        for form in ("{1}", solution)
+    )
+    for labels, _ in [bare, worked][: 1 + is_text]:
+        hidden = loaded(spec, NamedFile("it.jsonl", as_bytes(labels)), task="it")
+        found = [bool(leak(each, hidden, "data.jsonl")) for each in (*bare, *worked)]
+        assert found == [True, False, True, False]
+
+
 def test_tags_are_found_as_numbers_and_under_other_names():
     gold = drawn("test", kind="sequence")
     hidden = hiding(records(gold), "sequence", "it.jsonl")

@@ -18,6 +18,7 @@ from ...kinds.contract import Task
 from ...reading.files import seekable
 from ...submissions.data_files import read_piece, stored_files
 from ...vault.labels import stored_labels
+from ...vault.leaks.gold import cuts_replies
 from ...vault.leaks.search import find_leak
 from ...vault.scorers import files_of
 
@@ -79,7 +80,11 @@ class LeakSearch:
         self._gold: dict[str, list[tuple[Task, Labels | Files]]] = {}
         self._leaks: dict[str, dict[str, str]] = {}
         """By file and then by phase, what was found."""
-        hidden = {id: each for id, each in hidden_tasks(after).items() if id not in known}
+        hidden = {
+            id: each
+            for id, each in hidden_tasks(after).items()
+            if id not in known or cuts_replies(each.task) > cuts_replies(known[id].task)
+        }
         self._is_needed = bool(hidden)
         with database.read() as session:
             files = stored_files(session, before) if hidden else []

@@ -111,7 +111,7 @@ class Suspect:
             batch = unread[start : start + BATCH_ROWS]
             cells = self._column.cells.take(batch)
             self._budget.spend(COST_OF_A_STEP + _COST_OF_A_CELL * len(batch) + cells.texts.nbytes)
-            self._hashes[codes[batch]] = _NO_LABEL
+            self._hashes[codes[batch]], cells = _NO_LABEL, self._gold.as_answers(cells)
             if parser.vocabulary and not self._is_parsed:  # it would make a class of anything
                 valid = np.flatnonzero(list(map(parser.is_valid, cells.strings())))
                 batch, cells = batch[valid], cells.take(valid)

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ...core.cells import cell_text
+from ...core.cells import Cells, cell_text
 from ...core.rows import Answers, Labels, Mask, Positions, as_numpy
 from ...kinds.contract import Task
-from ...kinds.lists import as_lists
+from ...kinds.lists import as_lists, lengths_of
 from ...kinds.ranking.task import Ranking, best_documents
+from ...kinds.replies.keys import ReplyKeys
 from ...labels.patterns import follows_the_order
 from ...reading.id_index import IntegerIndex, TextIndex
 
@@ -39,6 +40,27 @@ class Gold:
             is_long &= ~is_constant
         self.is_telling = is_long & self.scored & (np.bincount(self.classes)[self.classes] == 1)
         """The labels that are long, and belong to one row alone."""
+        if self.parser.takes_any_text and cuts_replies(task):
+            # A label may be a worked solution, whose final answer gives as much away.
+            texts = self._answers_in(labels.answers.flatten().to_pylist())
+            finals = as_lists(pa.array(texts, pa.string()), lengths_of(labels.answers))
+            self.accepted = np.hstack([self.accepted, self.hashed(finals)[0]])
+
+    def as_answers(self, cells: Cells) -> Cells:
+        """Return what would be scored if an entrant sent these cells, where they are no labels."""
+        if not cuts_replies(self.task) or cells.is_nested is not None or cells.parsed is not None:
+            return cells
+        texts = cells.strings()
+        pairs = zip(texts, self._answers_in(texts), strict=True)
+        return Cells.of([x if hash(_spelled(x)) in self._every_hash else own for x, own in pairs])
+
+    def _answers_in(self, texts: list[str]) -> list[str]:
+        found = cast(ReplyKeys, self.task).answers_in(texts)
+        return [own[0] if own else text for text, own in zip(texts, found, strict=True)]
+
+    @cached_property
+    def _every_hash(self) -> set[int]:
+        return set(np.unique(self.accepted).tolist())
 
     @cached_property
     def is_patterned(self) -> bool:
@@ -79,6 +101,10 @@ class Gold:
                 hashes[row] = (list(map(hash, texts)) * width)[:width]
                 is_long[row] = len(texts[0]) > _LONG_LABEL_CHARACTERS
         return hashes[codes], is_long[codes]
+
+
+def cuts_replies(task: Task) -> bool:
+    return isinstance(task, ReplyKeys) and task.cuts_replies
 
 
 def _spelled(answer: Any) -> str:
