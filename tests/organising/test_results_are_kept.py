@@ -9,6 +9,7 @@ import zipfile
 import pytest
 
 from tests.support import subtasks, toy
+from tests.support.files import json_lines
 from tests.support.organising import wait_for, waiting_fix, words_of
 from tests.support.teams import merge
 
@@ -147,6 +148,26 @@ def test_a_second_label_fix_leaves_the_first_waiting_and_tells_of_it(site):
     olga.pages.post(f"{first}/confirm")
     wait_for(olga, first, "Done")
     assert scores(site) == [90]
+
+
+def test_labels_that_waited_or_come_back_must_fit_the_keys_of_now(site):
+    def update(keys):
+        source = toy.source(tasks=f'{toy.TASK}tags = ["part"]\n{keys}')
+        site.ok("benchmark", "update", "toy", site.write("toy.toml", source), "--yes")
+
+    toy.host(site)
+    olga = site.organiser("toy")
+    site.user("ada").submit("toy", toy.files(80), public=True)
+    change = waiting_fix(olga, toy.gold(90))
+    rows = ({"id": n, "label": x, "part": f"p{n // 80}"} for n, x in enumerate(toy.LABELS))
+    update("")
+    site.ok("labels", "load", "toy", site.write("answer.jsonl", json_lines(*rows)), "--yes")
+    update('average_over = "part"')
+
+    olga.pages.post(f"{change}/confirm")
+    wait_for(olga, change, "average_over leaves out 100 rows")
+    assert "average_over" in site.refused("labels", "restore", "toy", "answer", "1", "--yes")
+    assert site.visitor.board("toy")["rows"][0]["overall"]["value"] == 50
 
 
 def test_keeping_ones_own_text_of_a_page_that_was_retitled(site):

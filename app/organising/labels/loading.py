@@ -22,6 +22,7 @@ from ...db.engine import Database
 from ...db.tables import Revision, TaskRecord
 from ...db.text import printable
 from ...kinds.contract import Task
+from ...kinds.label_fit import misfit_of
 from ...kinds.lists import lengths_of
 from ...labels.decoys import telling_ids, with_decoys
 from ...spec.benchmark import BenchmarkSpec
@@ -73,10 +74,7 @@ def earlier_labels(
             f'{found.name} has no revision {number} in the phase "{phase.name}". '
             f"It has: {', '.join(map(str, history)) or 'none'}."
         )
-    labels = stored_labels(session, history[number], found)
-    if misfit := found.validate_labels(labels.answers.filter(labels.scored)):
-        raise Refusal(f"Revision {number} of {found.name} cannot be put back: {misfit}.")
-    return {found.name: labels}
+    return {found.name: stored_labels(session, history[number], found)}
 
 
 class LabelLoad(Change):
@@ -103,6 +101,9 @@ class LabelLoad(Change):
             if not were_stored:
                 labels, self.warnings = _among_the_others(session, spec, phase, labels)
                 self.warnings += _lost_references(session, spec, phase, labels)
+            for name in labels if were_stored else ():  # the task's keys may have changed since
+                if misfit := misfit_of(spec.tasks_by_name[name], labels[name]):
+                    raise Refusal(f"These labels no longer fit {name}: {misfit}.")
             align = aligned_again if were_stored else aligned
             loads = [
                 _plan(session, self._scored, task, labels[task.name], align, self.note, loaded_at)
