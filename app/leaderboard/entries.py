@@ -178,7 +178,7 @@ def _entry(
         entry.editable = True
         entry.hidden, entry.withdrawn = submission.hidden, submission.withdrawn
         entry.reason = submission.reason
-        entry.final_tasks = [task for task in live.tasks if task in final_in]
+        entry.final_tasks = [x for x in live.tasks or benchmark.tasks_by_name if x in final_in]
         entry.final = bool(final_in if benchmark.spec.overall else entry.final_tasks)
         entry.warnings = [Problem(**warning) for warning in submission.warnings]
         if not benchmark.spec.overall:  # it may have been sent while there was one

@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import func, literal, select
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark, Phase
-from ..db.tables import OVERALL, Score, Submission, TaskFinal, User
+from ..db.tables import OVERALL, Prediction, Score, Submission, TaskFinal, User
 from .deadlines import on_time
+
+CONTENDS = ~Submission.withdrawn & ~Submission.hidden & (Submission.state != "failed")
+"""Any other entry is no final, but keeps its team's choice for when it comes back."""
 
 
 class Final(NamedTuple):
@@ -27,21 +30,19 @@ def finals_of(
     After a merge it may have chosen too many, and the same order says which of them count.
     Every official baseline is a final too, and takes none of its team's places.
     """
-    live = (Score.submission_id == Submission.id) & (Score.part == "live")
+    contest = literal(OVERALL) if benchmark.spec.overall else Prediction.task
     query = (
         select(Submission.id, Submission.team_id, Submission.chosen_as_final)
         .add_columns(Submission.submitted_at, Submission.is_baseline, Score.value)
-        .add_columns(func.coalesce(Score.task, OVERALL).label("contest"))
-        # A partial entry can be a final, though it has no overall score.
-        .join(Score, live & Score.task.in_(benchmark.contests), isouter=benchmark.spec.overall)
-        .where(
-            Submission.phase_id == phase.id,
-            ~Submission.withdrawn,
-            ~Submission.hidden,
-            Submission.state != "failed",
-            on_time(phase),
-        )
+        .add_columns(contest.label("contest"))
+        .select_from(Submission)
+        .where(Submission.phase_id == phase.id, CONTENDS, on_time(phase))
     )
+    if not benchmark.spec.overall:
+        query = query.join(Prediction).where(contest.in_(benchmark.contests))
+    # An entry that is partial, or waits for a scorer, can be a final though it has no score.
+    live = (Score.submission_id == Submission.id) & (Score.part == "live")
+    query = query.outerjoin(Score, live & (Score.task == contest))
     # An organiser's private trial, often of the gold labels themselves, must not win by default.
     admins = select(User.id).where(User.is_admin, User.id == Submission.user_id).exists()
     is_trial = (admins | Submission.by_organiser) & (Submission.visibility == "private")

@@ -7,7 +7,7 @@ from ..benchmarks.model import Benchmark, Phase
 from ..core.errors import Conflict, PhaseClosed
 from ..core.text import listed, shortened
 from ..db.tables import OVERALL, Prediction, Submission
-from ..leaderboard.finals import Final, finals_of
+from ..leaderboard.finals import CONTENDS, Final, finals_of
 
 
 def choose_final(
@@ -29,7 +29,7 @@ def choose_final(
     left_over = update(Submission).where(
         Submission.team_id == submission.team_id,
         Submission.phase_id == phase.id,
-        Submission.chosen_as_final & ~Submission.withdrawn & ~Submission.hidden,
+        Submission.chosen_as_final & CONTENDS,
         Submission.id.not_in([*choices, submission.id]),
     )
     session.execute(left_over.values(chosen_as_final=False))
@@ -37,7 +37,7 @@ def choose_final(
 
 
 def give_up_place_if_taken(session: Session, benchmark: Benchmark, submission: Submission) -> None:
-    """Before a withdrawn or hidden entry comes back: what its team chose meanwhile stands."""
+    """Keep what a team chose while this entry, which comes back, was out of the running."""
     phase = benchmark.phase_by_id(submission.phase_id)
     choices = _choices(session, benchmark, phase, submission)
     if _full(phase, _contests_of(session, benchmark, submission), choices, submission):

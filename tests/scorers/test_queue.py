@@ -3,6 +3,7 @@
 import signal
 import threading
 from datetime import timedelta
+from unittest import mock
 
 import pytest
 
@@ -56,6 +57,39 @@ def test_teams_take_turns_and_the_reveal_waits_for_them(site, monkeypatch):
     assert list(dict.fromkeys(order)) == ["a1", "b1", "a2", "a3"]
     site.ok("phase", "reveal", "toy", "--yes")
     assert [row["name"] for row in ada.board("toy")["rows"]] == ["b1", "a3"]
+
+
+@pytest.mark.one_database("postgres")
+def test_waiting_and_failed_entries_stay_chosen_and_are_exported(site, new_site):
+    def update(days):
+        phase = f"closes = {toy.in_days(days)}\nfinals = 2"
+        source = toy.source(phase=phase, tasks=scorers.program_task(), top="overall = false")
+        return site.write("toy.zip", scorers.with_program(source)["toy.zip"])
+
+    site.env["GOLDBOARD_JOBS"] = "0"
+    for each in (site, other := new_site("sqlite", is_migrated=True)):
+        each.ok("benchmark", "add", update(1))
+        each.ok("labels", "load", "toy", each.write_folder("gold", scorers.TRUTH))
+    ada = site.user("ada")
+    with mock.patch.object(submissions, "WAIT_SECONDS", 0):
+        sent = [ada.upload("toy", answers(n), name=f"a{n}", public=True).json() for n in (1, 2, 3)]
+    assert ada.edit(sent[0], final=True).json()["final"]
+    with mock.patch.object(entry_runs, "MAX_STARTS", 0):
+        site.cli("entry", "run", sent[0]["id"])
+    assert ada.edit(sent[1], final=True).json()["final"]
+
+    sheet = site.folder / "export.csv"
+    site.ok("export", "toy", "--output", sheet, "--uploads", site.folder / "uploads.zip")
+    imported = other.cli("entry", "import", "toy", sheet)
+    assert (imported.out, "left out" in imported.err) == ("Imported 2 entries.\n", True)
+
+    site.ok("benchmark", "update", "toy", update(0), "--yes")
+    for each in sent[1:]:
+        site.ok("entry", "run", each["id"])
+    assert 'again first: "a1" of ada (a chosen final)' in site.refused("phase", "reveal", "toy")
+    site.ok("entry", "run", sent[0]["id"])
+    site.ok("phase", "reveal", "toy", "--yes")
+    assert [ada.get(f"/submissions/{each['id']}")["final"] for each in sent] == [True, True, False]
 
 
 @pytest.mark.one_database

@@ -16,7 +16,7 @@ from ...core.table_writing import csv_line
 from ...db.account_tables import Enrolment
 from ...db.batches import in_batches
 from ...db.stored_files import unpack_file
-from ...db.tables import IS_SCORED, Prediction, Submission, UploadedFile, User
+from ...db.tables import Prediction, Submission, UploadedFile, User
 from ...leaderboard.boards import boards_for
 from ...leaderboard.downloads.latex import standings_latex
 from ...leaderboard.downloads.score_columns import cells, headers, plain, score_columns
@@ -37,6 +37,7 @@ _FLAGS = {
     "chosen": Submission.chosen_as_final,
     "baseline": Submission.is_baseline,
     "by_organiser": Submission.by_organiser,
+    "state": Submission.state,
 }
 
 
@@ -114,7 +115,7 @@ def _submissions(
         select(Submission.id, Submission.team_id, Submission.label_order, User.name.label("sender"))
         .add_columns(*(column.label(name) for name, column in _FLAGS.items()))
         .outerjoin(User, User.id == Submission.user_id)
-        .where(Submission.phase_id.in_([phase.id for phase in phases]), IS_SCORED)
+        .where(Submission.phase_id.in_([phase.id for phase in phases]))
         .order_by(Submission.submitted_at, Submission.id)
     )
     if task:

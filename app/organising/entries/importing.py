@@ -52,10 +52,11 @@ _DETAILS = ("name", "description", "model_url", "parameter_count", "label_order"
 _FLAGS = ("anonymous", "hidden", "withdrawn", "late", "final", "chosen", "baseline", "by_organiser")
 _COLUMNS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("file", *_REQUIRED, "public", "phase", *_DETAILS), ()),
-    **dict.fromkeys(("id", "visibility", *_FLAGS), ()),  # as an export has them
+    **dict.fromkeys(("id", "visibility", "state", *_FLAGS), ()),  # as an export has them
     "submitted_at": ("submitted", "date"),
 }
 _YES = ("true", "yes", "y", "1")
+_FAILED = "Its scorer had failed on this entry, so it is left out."
 _NO = ("false", "no", "n", "0")
 
 
@@ -98,7 +99,8 @@ def import_entries(
     }
     sheet = read_sheet(path, _COLUMNS | stated, _REQUIRED, verbatim=["description"])
     benchmark.require_not_closed()
-    rows = [(line, row) for line, row in sheet.rows if row["id"] not in present]
+    failed = {line for line, row in sheet.rows if row["id"] and row["state"] == "failed"}
+    rows = [(at, row) for at, row in sheet.rows if row["id"] not in present and at not in failed]
     graded, problems = [], []
 
     @cache
@@ -127,11 +129,12 @@ def import_entries(
         if find_record(session, slug).stamp != benchmark.stamp:
             raise ChangedMeanwhile("Someone changed this benchmark meanwhile. Try again.")
         warnings = [*sheet.warnings, *_warnings(session, sheet, graded)]
+        warnings += [Problem("bad_row", sheet.file, line, _FAILED) for line in sorted(failed)]
         ids = [id for each in graded if (id := _store(session, sheet, benchmark, each))]
         if ids:
             detail = counted(len(ids), "entry", "entries")
             audit.record(session, COMMAND_LINE, "import entries", detail, benchmark)
-    return Imported(ids, len(sheet.rows) - len(ids), warnings)
+    return Imported(ids, len(sheet.rows) - len(failed) - len(ids), warnings)
 
 
 def _graded(

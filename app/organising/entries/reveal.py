@@ -63,6 +63,8 @@ def describe_reveal(session: Session, benchmark: Benchmark, phase: Phase) -> lis
     own = (Submission.phase_id == phase.id) & ~Submission.withdrawn & ~Submission.hidden & ~IS_TRIAL
     if late := name_entries(session, own & ~on_time(phase)):
         lines.append(f"These came after the deadline, and stay out of the standings: {late}.")
+    if failed := name_entries(session, own & on_time(phase) & (Submission.state == "failed")):
+        lines.append(f"These failed, and stay out unless you run them again first: {failed}.")
     return lines + [
         f'The phase "{each.name}" then has the same labels.' for each in benchmark.sharers_of(phase)
     ]

@@ -20,6 +20,7 @@ from ...db.tables import IS_WAITING, Submission
 from ...db.text import printable
 from ...leaderboard.queue import waiting_entries
 from ...scorers.session import Run
+from ...submissions.finals import give_up_place_if_taken
 from ...submissions.predictions import packed_predictions, unpack_predictions
 from ...submissions.rules.quota import give_slot_back
 from ...submissions.storing import store_scores
@@ -72,6 +73,7 @@ def run_again(session: Session, actor: Caller, entry_id: str) -> None:
     if entry.state == "scored":
         raise Conflict("This entry has its scores. To score every entry again, rescore them.")
     if entry.state == "failed":
+        give_up_place_if_taken(session, benchmark, entry)
         entry.state, entry.queued_at, entry.starts = "queued", now(), 0
         entry.failure, entry.is_log_released = None, False
         entry.after_reveal = benchmark.phase_by_id(entry.phase_id).is_revealed
@@ -143,7 +145,7 @@ def _grades(
 
 def _end(session: Session, benchmark: Benchmark, entry: Submission, outcome: Grades | str) -> None:
     if isinstance(outcome, str):
-        entry.state, entry.failure, entry.chosen_as_final = "failed", printable(outcome), False
+        entry.state, entry.failure = "failed", printable(outcome)
         give_slot_back(session, entry)
     else:
         store_scores(session, benchmark.spec, entry, outcome)
