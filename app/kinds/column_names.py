@@ -30,22 +30,22 @@ def is_unnamed(name: Column) -> bool:
 
 
 def names_ids(name: Column) -> bool:
-    return bool(_ID.search(_words(name)))
+    return bool(_ID.search(words_of(name)))
 
 
 def names_a_models_work(name: Column) -> bool:
-    return bool(_MODELS_WORK.search(_words(name)))
+    return bool(_MODELS_WORK.search(words_of(name)))
 
 
 def names_gold(name: Column) -> bool:
-    return bool(_GOLD.search(_words(name)))
+    return bool(_GOLD.search(words_of(name)))
 
 
 def names_ranks(name: Column) -> bool:
     """Tell whether a name is that of a permutation of the row numbers that is no id."""
-    return bool(_RANK.search(_words(name)))
+    return bool(_RANK.search(words_of(name)))
 
 
-def _words(name: Column) -> str:
+def words_of(name: Column) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", str(name)[:100])
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))

@@ -119,12 +119,19 @@ def _require_the_gold(
     is_stated = labels == table.find(task.label_column, task.download.label_column)
     if is_stated or labels == table.answers or names_gold(labels):
         return
+    # Where a row may have several labels, label2 may hold more of them.
+    takes_several = task.conventions.answers_are_sets or task.conventions.takes_several_label_files
     for other in (name for name in others if column_key(name) not in expected.input_keys):
         cells = table[other].sample
         is_rival = names_gold(other) or column_key(labels) in expected.prediction_keys
         is_alike = any(map(eq, cells, own)) or not expected.takes_any_text
         is_copy = table[other].texts.equals(table[labels].texts)
-        if is_rival and is_alike and not is_copy and all(map(expected.is_valid, cells)):
+        is_more = takes_several and column_key(other).rstrip("0123456789") == column_key(labels)
+        if (
+            (is_more or (is_rival and is_alike))
+            and not is_copy
+            and all(map(expected.is_valid, cells))
+        ):
             message = (
                 f"Both {column_label(labels)} and {column_label(other)} could be the labels. Set "
                 "the task's label_column to the right one, or remove the other."

@@ -195,3 +195,39 @@ def test_a_classification_takes_the_class_with_the_best_score(tmp_path):
     assert example.read("a.csv", scores.format("pred,", "joy,", "joy,")) == ["joy", "joy"]
     beside_gold = scores.format("label,", "joy,", "joy,")
     assert 'Both the classes\' columns and "label"' in example.refusal("a.csv", beside_gold)
+
+
+@pytest.mark.parametrize("name", ["prob_0", "LABEL_0", "y_prob_ham", "probNegative", "p_not_spam"])
+def test_a_lone_column_that_may_be_for_the_other_class_is_refused(binary, name):
+    assert "the other class" in binary.refusal("a.csv", f"id,{name}\n0,0.25\n1,0.75\n")
+    assert binary.read("a.csv", "id,prob_1\n0,0.75\n1,0.25\n") == [0.75, 0.25]
+
+
+def test_a_pipelines_confidence_is_refused_however_its_class_is_spelt(binary):
+    content = "id,label,score\n0,LABEL_1,0.75\n1,LABEL_0,0.75\n"
+    assert 'the confidence in "label"' in binary.refusal("a.csv", content)
+
+
+def test_a_label_counts_by_its_confidence(tmp_path):
+    example = OneTask(tmp_path, "multi_label", SET_KEYS, {"it.json": json.dumps(SETS)})
+    rows = [[{"label": x, "confidence": 0.1 + 0.8 * (x in own)} for x in NAMES] for own in SETS]
+    assert example.read("a.json", json.dumps(rows)) == SETS
+
+
+def test_gold_columns_beside_a_models_own_are_doubted(tmp_path):
+    keys = 'classes = ["joy", "fear"]\nmetrics = ["f1_micro"]'
+    example = OneTask(tmp_path, "multi_label", keys, {"it.csv": "id,joy,fear\n0,1,0\n1,0,1\n"})
+    content = "id,joy,fear,bert_joy,bert_fear\n0,1,0,0.2,0.3\n1,0,1,0.7,0.8\n"
+    assert "the gold throughout" in example.reading("a.csv", content).if_perfect["it"].message
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("it.json", "[[1, 0, 1], [0, 0, 1]]", "lists no classes"),
+        ("it.csv", "id,label,label2\n0,joy,fear\n1,joy,\n", '"label2" could be the labels'),
+    ],
+)
+def test_sets_that_would_lose_labels_are_refused(tmp_path, name, content, message):
+    keys = 'metrics = ["f1_micro"]'
+    assert message in load_refusal(tmp_path, "multi_label", keys, {name: content})

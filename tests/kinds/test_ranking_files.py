@@ -131,3 +131,45 @@ def test_a_run_whose_queries_are_all_one_off_is_refused(tmp_path):
 def test_a_grade_is_a_whole_number(tmp_path):
     files = {"qrels": "q1 0 a 1\nq1 0 b 0.5\n"}
     assert 'qrels:2: "b" has no valid grade' in load_refusal(tmp_path, "ranking", KEYS, files)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lines("q1\td{0}\t0.{0}", zip(range(1, 6))), "may be distances or ranks"),
+        (json.dumps({"q1": dict(zip("abcde", range(5), strict=True))}), "distances or ranks"),
+        ("qid,docid,rank,ce\nq1,a,1,0.5\nq1,b,2,0.9\nq1,c,3,0.1\n", 'Both "rank" and "ce"'),
+        (json_lines({"qid": "q1", "hits": [{"docid": "a", "rel": 2}]}), "the gold grades"),
+        (lines("{} Q0 tensor({}) {} {} x"), "printed tensor"),
+        ("q1\t1\t17\t0.9\nq1\t2\t12\t0.5\n", "have 4 columns"),
+    ],
+)
+def test_a_run_that_could_have_another_order_or_other_ids_is_refused(example, content, message):
+    assert message in example.refusal("run", content)
+
+
+def test_ranks_decide_beside_distances_and_the_gold(example):
+    content = "qid,docid,rank,distance,label\nq1,a,3,0.9,2\nq1,b,1,0.1,1\nq1,c,2,0.5,0\n"
+    assert example.read("run.csv", content)[0] == ("b", "c", "a")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "qid,docid,score,relevance\nq1,a,17,2\nq1,b,12,0\nq1,c,9,0\n",
+        json_lines({"qid": "q1", "docids": [*"abc"], "is_selected": [2, 0, 0]}),
+    ],
+)
+def test_grades_are_found_beside_other_columns(tmp_path, content):
+    assert OneTask(tmp_path, "ranking", KEYS, {"qrels": content}).gold == [{"a": 2, "b": 0, "c": 0}]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("qid,docid,score,gold\nq1,a,17,2\nq1,b,12,0\n", "could be the labels"),
+        (json_lines({"qid": "q1", "docs": [{"docid": "a", "gain": 0}]}), "no valid grade"),
+    ],
+)
+def test_numbers_that_may_be_the_grades_are_not_passed_over(tmp_path, content, message):
+    assert message in load_refusal(tmp_path, "ranking", KEYS, {"qrels": content})

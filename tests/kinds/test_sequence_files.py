@@ -159,3 +159,42 @@ def test_a_sentence_that_is_not_scored_still_shows_its_length(tmp_path):
     assert "it.jsonl:2: This sentence has no tags" in load_refusal(
         tmp_path, "sequence", KEYS, files
     )
+
+
+def test_a_header_parted_by_spaces_names_the_column(tmp_path):
+    example = OneTask(tmp_path, "sequence", KEYS, {"it.conll": conll()})
+    assert example.read("a.conll", "token pred gold\n" + conll("{} {} O\n")) == TAGS
+
+
+def test_sentences_go_by_a_comment_named_sentence_id(tmp_path):
+    first, second = "# sentence_id = a1\nAnn B-PER\n\n", "# sentence_id = a2\nsings O\n\n"
+    example = OneTask(tmp_path, "sequence", KEYS, {"it.conll": first + second})
+    assert example.read("a.conll", second + first) == [("B-PER",), ("O",)]
+
+
+def test_a_row_for_each_token_must_follow_the_tokens_numbers(tmp_path):
+    example = OneTask(tmp_path, "sequence", KEYS, {"it.conll": conll()})
+    header = ",sentence_id,place,word,pred\n"
+    tokens = [(at, *each) for at, tags in enumerate(TAGS) for each in enumerate(tags)]
+    lines = [f"{row},{at},{place},w,{tag}\n" for row, (at, place, tag) in enumerate(tokens)]
+    assert example.read("a.csv", header + "".join(lines)) == TAGS
+    assert "not in the order of" in example.refusal("a.csv", header + "".join(lines[::-1]))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        conll("{}\t{}\tO\n"),
+        "token\tgold\tpred\n" + conll("{}\t{}\tO\n"),
+        "sentence_id,word,gold,pred\n0,Ann,B-PER,O\n0,sings,O,B-PER\n",
+    ],
+)
+def test_labels_with_two_columns_of_tags_must_say_which_counts(tmp_path, content):
+    assert "could be the labels" in load_refusal(tmp_path, "sequence", KEYS, {"it.txt": content})
+
+
+def test_a_column_of_nested_entities_is_not_taken_for_the_predictions(tmp_path):
+    nested = conll("{}\t{}\tO\n")
+    example = OneTask(tmp_path, "sequence", KEYS + "label_column = 2", {"it.tsv": nested})
+    assert example.gold == example.read("a.tsv", conll("{0}\t{1}\tO\t{1}\n")) == TAGS
+    assert "Keep only the one that counts" in example.refusal("a.tsv", nested)

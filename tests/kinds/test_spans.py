@@ -123,3 +123,11 @@ def test_a_span_cut_in_two_is_wrong_only_under_an_exact_metric(plain):
     exact = plain.task.model_copy(update={"metrics": ("span_f1",)})
     assert not is_wrong(plain.task, plain.labels.answers, sent).any()
     assert is_wrong(exact, plain.labels.answers, sent).tolist() == [True, False]
+
+
+def test_spans_whose_texts_show_inclusive_ends_are_refused(plain):
+    assert plain.read("a.jsonl", lines([{"start": 2, "end": 5, "word": " cat"}], []))[0] == (
+        (2, 5),
+    )
+    inclusive = lines([{"start": 2, "end": 4, "text": "cat"}], [])
+    assert "own texts are longer" in plain.refusal("a.jsonl", inclusive)

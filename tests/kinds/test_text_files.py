@@ -205,3 +205,45 @@ def test_a_custom_answer_keeps_its_type(tmp_path, plugins):
     assert example.read("a.json", json.dumps(objects)) == list(objects.values())
     faulty = files["it.jsonl"].replace("null", '"nonsense"')
     assert example.refusal("a.jsonl", faulty) == "a.jsonl:3: Give a span."
+
+
+PROSE = ["Yes, we sail", "Mind the gap", "No, not today"] * 4
+
+
+@pytest.fixture
+def prose(tmp_path):
+    return OneTask(tmp_path, "generation", BY_ORDER, {"it.txt": lines(PROSE)})
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("{1} -0.52", "0.931 {1}", "PRED {0}: {1}", "English translation: {1}", "{1} <eos>"),
+        *("[CLS] {1} [SEP]", "__de__ {1}", '"{1}",', "('{1}', -0.5)", "{1}\t-3", "{0}: {1}"),
+    ],
+)
+def test_wrapped_lines_are_refused_though_an_output_is_empty(prose, line):
+    content = lines(line.format(*each).strip() for each in enumerate([*PROSE[:-1], ""]))
+    assert "Line after line" in prose.refusal("a.txt", content)
+
+
+def test_lines_that_a_csv_writer_quoted_are_refused(prose):
+    content = table([each] for each in PROSE)
+    assert "quoted as in CSV" in prose.refusal("a.txt", content)
+    assert prose.read("a.csv", content) == PROSE
+
+
+@pytest.mark.parametrize("wrap", [lambda x: (x,), lambda x: {"generated_text": x}])
+def test_a_printed_tuple_or_pipelines_object_gives_its_text(prose, wrap):
+    content = table([["prediction"], *([wrap(each)] for each in PROSE)])
+    assert prose.read("a.csv", content) == PROSE
+
+
+def test_subtitles_are_no_references(tmp_path):
+    files = {"it.srt": "1\n00:00:01,000 --> 00:00:02,000\nMind the gap\n"}
+    assert "subtitles" in load_refusal(tmp_path, "generation", BY_ORDER, files)
+
+
+def test_columns_of_references_need_no_ids_beside_them(tmp_path):
+    example = OneTask(tmp_path, "generation", BY_ORDER, {"it.csv": "ref1,ref2\na b,c d\n"})
+    assert example.gold == [("a b", "c d")]

@@ -117,12 +117,11 @@ def scores_in(table: Table, names: Sequence[Column], findings: Findings) -> Valu
 
 def scores_by_name(items: Any) -> list[tuple[str, Any]] | None:
     """Return the pairs in {class: score}, or in a pipeline's list of labels with scores."""
-    if isinstance(items, dict) and items.keys() != {"label", "score"}:
-        return list(items.items())
     objects = [items] if isinstance(items, dict) else items
-    if objects and all(isinstance(o, dict) and o.keys() == {"label", "score"} for o in objects):
-        return [(cell_text(each["label"]), each["score"]) for each in objects]
-    return None
+    for key in ("score", "confidence", "probability", "prob"):
+        if objects and all(isinstance(o, dict) and o.keys() == {"label", key} for o in objects):
+            return [(cell_text(each["label"]), each[key]) for each in objects]
+    return list(items.items()) if isinstance(items, dict) else None
 
 
 def with_named_scores(table: Table) -> Table | None:

@@ -33,6 +33,9 @@ class Outputs(Parser):
         self._label_column, self._for_labels = label_column, for_labels
         self._output_length = output_length
 
+    def heads_answers(self, name: str) -> bool:
+        return self._for_labels and bool(_REFERENCE.fullmatch(column_key(name)))
+
     def gather(self, table: Table, findings: Findings) -> Table:
         names = [name for name in table.names if _REFERENCE.fullmatch(column_key(name))]
         if len(names) < 2 or not self._for_labels or table.find(self._label_column, "label"):

@@ -24,7 +24,7 @@ from ..classes.columns import (
 )
 from ..classes.keys import ClassKeys
 from ..classes.names import UNKNOWN, ClassNames, Names, require_known_order
-from ..column_names import LABEL_KEYS, PREDICTION_KEYS
+from ..column_names import LABEL_KEYS, PREDICTION_KEYS, is_unnamed, names_ids
 from ..lists import as_lists, broken_list, collection
 from ..number_cells import number_of
 from ..parser import Parser
@@ -101,6 +101,12 @@ class LabelSets(Parser):
         if not found or (is_listed and not wants_scores):
             return table
         names = self._columns.all_of(found, table)
+        others = [n for n in table.without(names).names if not names_ids(n) and not is_unnamed(n)]
+        if len(others) >= len(names):  # enough for a model's own columns, beside the gold
+            findings.if_perfect = (
+                "The classes' columns are the gold throughout, and others stand beside them. "
+                "Keep only your own, each named for its class."
+            )
         scores = scores_in(table, names, findings)
         # As in the labels of Kaggle's Jigsaw.
         unscored = (scores == -1).all(axis=1) & self._for_labels
@@ -117,6 +123,12 @@ class LabelSets(Parser):
             return self._of_matrix(
                 scores[:, list(map(order.index, self.vocabulary))], lines, findings
             )
+        if self._names is None and _are_marks(rows):
+            message = (
+                f"Each row has a number for each class, and {self._task.name} lists no classes. "
+                "Write the names of those that apply."
+            )
+            findings.problems.add("unknown_label", lines[0], message)
         sets = [self._set(row, int(line), findings) for row, line in zip(rows, lines, strict=True)]
         self._check_scores([list(each.values()) for each in sets], lines, findings)
         return scored_sets(sets)
@@ -206,6 +218,12 @@ class LabelSets(Parser):
         return (
             f"{scores[at]:g} is no score from 0 to 1. If these are logits, apply a sigmoid first."
         )
+
+
+def _are_marks(rows: list[Any]) -> bool:
+    """Tell whether the rows are lists of one length, of numbers from 0 to 1."""
+    widths = {len(row) if isinstance(row, list) else 0 for row in rows}
+    return len(widths) == 1 < min(widths) and all(0 <= _score(x) <= 1 for row in rows for x in row)
 
 
 def _score(value: Any) -> float:

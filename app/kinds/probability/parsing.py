@@ -17,7 +17,7 @@ from ...core.text import column_key, listed, quoted
 from ..classes.columns import ClassColumns, scores_by_name, scores_in, with_named_scores
 from ..classes.keys import ClassKeys
 from ..classes.names import Names, require_known_order
-from ..column_names import PREDICTION_KEYS, is_unnamed, names_gold, names_ids
+from ..column_names import PREDICTION_KEYS, is_unnamed, names_gold, names_ids, words_of
 from ..lists import as_lists, collection
 from ..number_cells import number_in, number_of, numbers_in
 from ..parser import Parser
@@ -106,16 +106,24 @@ class Probabilities(Parser):
         if len({tuple(table[name].strings()) for name in names}) > 1:
             raise equally_fit(names, "prediction")
         picked = [name for name in picked if name not in names]
-        if not names or not picked or column_key(names[0]) in PREDICTION_KEYS:
+        if not names or column_key(names[0]) in PREDICTION_KEYS:
             return next(iter(names), None)
         name, numbers = names[0], numbers_in(table[names[0]])[0]
-        # A pipeline's score is that of its label, whichever class that is.
-        if (numbers >= 0.5).all() and any(len(table[each].texts.unique()) > 1 for each in picked):
+        if not np.isnan(numbers).all() and self._may_be_of_the_other_class(name):
             message = (
-                f"{quoted(name)} is never below 0.5, so it seems to be the confidence in "
-                f"{quoted(picked[0])}. {self._advice}"
+                f"By its name, {quoted(name)} may be for the other class. {self._advice} Name "
+                "that column prediction."
             )
             raise Unreadable("ambiguous_column", message)
+        # A pipeline's score is that of its label, whichever class that is and however it is spelt.
+        others = [n for n in table.names if n != name and not names_ids(n) and not is_unnamed(n)]
+        for each in others if (numbers >= 0.5).all() else ():
+            if (count := len(table[each].texts.unique())) == 2 or (each in picked and count > 1):
+                message = (
+                    f"{quoted(name)} is never below 0.5, so it seems to be the confidence in "
+                    f"{quoted(each)}. {self._advice}"
+                )
+                raise Unreadable("ambiguous_column", message)
         for each in picked:
             if column_key(each) in PREDICTION_KEYS:
                 pairs = set(zip(table[each].strings(), (numbers >= 0.5).tolist(), strict=True))
@@ -125,6 +133,20 @@ class Probabilities(Parser):
             if is_rival and not np.isnan(numbers).all():
                 raise equally_fit([name, each], "prediction")
         return name
+
+    def _may_be_of_the_other_class(self, name: Column) -> bool:
+        """Tell whether a name such as prob_0 or prob_class_ham hints at the negative class."""
+        if (
+            self._positive is None
+            or name == "0"
+            or is_unnamed(name)
+            or self.heads_answers(str(name))
+        ):
+            return False
+        own, other = self.vocabulary[self._positive], self.vocabulary[1 - self._positive]
+        hints = {"0", "neg", "negative", "no", "non", "not", *words_of(other).split()}
+        hints |= {"1"} if own < other else set()  # scikit-learn sorts the classes
+        return bool(set(words_of(name).split()) & hints - set(words_of(own).split()))
 
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
         # The score in a pipeline's {"label": …, "score": …} is its label's, not the positive's.

@@ -9,20 +9,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...core.cells import Cells
+from ...core.cells import Cells, is_printed, likely_cause
 from ...core.findings import Findings, Unreadable
 from ...core.rows import Answers, Mask, Positions, as_numpy
 from ...core.table import Table, equally_fit
 from ...core.text import column_key, quoted
-from ..column_names import PREDICTION_KEYS
+from ..column_names import PREDICTION_KEYS, names_ids
 from ..keys import TaskConfig
 from ..lists import as_lists, broken_list, collection, side_by_side
 from ..number_cells import number_of, numbers_in
 from ..parser import Parser
 from ..tally import Values
-from .trec import DOCUMENT_KEYS, HEADERS, SCORE_KEYS, long_columns, read_trec
+from .trec import DOCUMENT_KEYS, GRADE_KEYS, HEADERS, SCORE_KEYS, long_columns, read_trec
 
 MAX_DOCUMENTS_FOR_A_QUERY = 10_000
+
+_MOST_RISES_BY_CHANCE = 3
 
 
 class _Results(NamedTuple):
@@ -69,7 +71,7 @@ class Runs(Parser):
         found = long_columns(table, self._task, for_labels=self._for_labels)
         if found is None:
             return self._with_scores(table)
-        query, document, value, is_rank, rank = found
+        query, document, value, is_rank, rank, rivals = found
         queries = pc.utf8_trim_whitespace(table[query].texts.fill_null("")).dictionary_encode()
         rows = as_numpy(queries.indices).astype(np.intp)
         values = np.ones(len(table)) if value is None else numbers_in(table[value])[0]
@@ -80,6 +82,12 @@ class Runs(Parser):
             is_rank = _are_ranks(rows, values, table)
         if rank is not None:
             _require_one_order(rows, values, numbers_in(table[rank])[0], may_be_grades=rank != 4)
+        elif not is_rank and not self._for_labels:
+            _require_one_order(rows, values, None, may_be_grades=False)
+        for name in rivals:
+            steps = _steps(rows, numbers_in(table[name])[0], values)
+            if (steps > 0).any() and (steps < 0).any():
+                raise equally_fit([str(value), name], "prediction")
         results = _Results(rows, _ids(table[document]), -values if is_rank else values, table.lines)
         answers = self._answers(results, len(queries.dictionary), findings)
         firsts = table.take(np.unique(rows, return_index=True)[1])
@@ -92,9 +100,12 @@ class Runs(Parser):
 
     def _with_scores(self, table: Table) -> Table:
         """Join a list of documents with the list of scores or grades beside it, if there is one."""
-        if (scores := table.find("scores", "grades", *SCORE_KEYS)) is None:
-            return table
         lists = [name for name in table.names if isinstance(collection(table[name][0]), list)]
+        scores = table.find("scores", "grades", *SCORE_KEYS)
+        if scores is None and self._for_labels and len(lists) > 1:
+            scores = next((name for name in lists if _are_grades(table[name])), None)
+        if scores is None:
+            return table
         lists = table.named(PREDICTION_KEYS) or [name for name in lists if name != scores]
         if not lists or not (pairs := side_by_side(table[lists[0]], table[scores])):
             return table
@@ -113,7 +124,7 @@ class Runs(Parser):
         documents = Cells.of([hit[0] for own in pairs for hit in own])
         scores, ranks = np.array([hit[1:] for own in pairs for hit in own], float).reshape(-1, 2).T
         if not self._for_labels:
-            _require_one_order(rows, scores, ranks, may_be_grades=False)
+            _require_one_order(rows, scores, ranks if ranks.any() else None, may_be_grades=False)
         results = _Results(rows, _ids(documents), scores, lines[rows])
         return self._answers(results, len(pairs), findings)
 
@@ -145,7 +156,7 @@ class Runs(Parser):
         what = "score. Write a finite number"
         if self._for_labels:
             is_valid &= (values == values.round()) & (np.abs(values) < 2**31)
-            what = "grade. Write a whole number, with 0 for a document that is not relevant"
+            what = "grade. Write its relevance as a whole number, with 0 for none"
         problems.add_rows(
             "not_a_number",
             np.flatnonzero(~is_valid),
@@ -154,6 +165,9 @@ class Runs(Parser):
         )
         nameless = np.flatnonzero(as_numpy(pc.equal(documents, "")))
         problems.add_rows("unknown_label", nameless, lines, "A document here has no id. Give one.")
+        if not self._for_labels and len(documents) and is_printed(first := documents[0].as_py()):
+            message = f"{quoted(first)} is no document's id.{likely_cause(first)}"
+            problems.add("unknown_label", lines[0], message)
         self._refuse_repeats(results, findings)
         values = np.where(is_valid, values, 0)
         if self._for_labels:
@@ -213,21 +227,35 @@ def _all_tie(rows: Positions, scores: Values, count: int) -> bool:
     return bool((one_score[rows] == scores).all())
 
 
-def _require_one_order(
-    rows: Positions, scores: Values, ranks: Values, *, may_be_grades: bool
-) -> None:
-    """Refuse scores that the ranks beside them contradict. Else the scores decide."""
-    if not np.isfinite(ranks).all() or not np.isfinite(scores).all():
-        return
+def _are_grades(lists: Cells) -> bool:
+    """Tell lists of one-digit numbers from lists of documents, of which none comes twice."""
+    rows = [list(map(number_of, collection(text) or ())) for text in lists.sample]
+    are_digits = all(each in range(10) for row in rows for each in row)
+    return are_digits and any(len(set(row)) < len(row) or set(row) == {0, 1} for row in rows)
+
+
+def _steps(rows: Positions, scores: Values, ranks: Values) -> Values:
+    """Return how the score changes from each rank of a query to the next."""
     order = np.lexsort((ranks, rows))
     is_step = (np.diff(rows[order]) == 0) & (np.diff(ranks[order]) > 0)
-    steps, are_whole = np.diff(scores[order])[is_step], (scores == scores.round()).all()
+    return np.asarray(np.diff(scores[order])[is_step])
+
+
+def _require_one_order(
+    rows: Positions, scores: Values, ranks: Values | None, *, may_be_grades: bool
+) -> None:
+    """Refuse scores that the ranks contradict. Without ranks, the file's order stands for them."""
+    by_chance = _MOST_RISES_BY_CHANCE if ranks is None else 0
+    ranks = np.arange(len(rows), dtype=np.float64) if ranks is None else ranks
+    if not np.isfinite(ranks).all() or not np.isfinite(scores).all():
+        return
+    steps, are_whole = _steps(rows, scores, ranks), (scores == scores.round()).all()
     if are_whole and (ranks != ranks.round()).any():
         message = "The ranks are fractions and the scores whole numbers. Swap the two columns."
-    elif steps.any() and (steps >= 0).all():
+    elif np.count_nonzero(steps) > by_chance and (steps >= 0).all():
         message = (
-            "The scores rise with the rank throughout, so they may be distances. Write scores of "
-            "which the highest is best, such as the negative distance."
+            "The scores rise with the rank throughout, so they may be distances or ranks. Write "
+            "scores of which the highest is best, and put the best document first."
         )
     elif are_whole and may_be_grades and (steps > 0).any():
         message = (
@@ -248,10 +276,17 @@ def _as_hit(item: Any, *, for_labels: bool) -> tuple[Any, Any, Any]:
     document = next((by_key[key] for key in (*DOCUMENT_KEYS, "id") if key in by_key), "")
     fixed, rank = [key for key in PREDICTION_KEYS if key in by_key], by_key.get("rank")
     keys = fixed or [key for key in (*SCORE_KEYS, "label") if key in by_key]
+    if for_labels and not keys and rank is None:
+        numbers = [key for key in item if type(item[key]) in (int, bool) and not names_ids(key)]
+        if any(item[key] is not document for key in numbers):  # which may be the grade
+            return document, "", None
     if keys and not fixed and not for_labels:
         others = [key for key in by_key if type(by_key[key]) is float and key != keys[0]]
         if rivals := [*keys[1:], *others]:
             raise equally_fit([keys[0], rivals[0]], "prediction")
+        if keys[0] in (*GRADE_KEYS, "label") and type(by_key[keys[0]]) in (int, bool):
+            message = f"{quoted(keys[0])} may hold the gold grades. Remove it, or name it score."
+            raise Unreadable("ambiguous_column", message)
     if keys:
         return document, by_key[keys[0]], rank
     return document, None if rank is None else -number_of(rank), None

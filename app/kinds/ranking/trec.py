@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...core.numerals import parse_number
 from ...core.rows import as_numpy
 from ...core.table import Column, Table, equally_fit
 from ...core.text import column_key, listed, quoted
-from ..column_names import LABEL_KEYS, PREDICTION_KEYS, USUAL_ID_KEYS, is_unnamed
+from ..column_names import LABEL_KEYS, PREDICTION_KEYS, USUAL_ID_KEYS, is_unnamed, names_gold
 from ..keys import TaskConfig
 from ..lists import collection, lengths_of, lines_of
 
@@ -47,6 +48,8 @@ class LongColumns(NamedTuple):
     """None where only the values can tell."""
     rank: Column | None = None
     """Ranks that stand beside the scores."""
+    rivals: Sequence[Column] = ()
+    """Other numbers beside the ranks, which must give the same order."""
 
 
 def layout(*, for_labels: bool) -> str:
@@ -114,29 +117,38 @@ def long_columns(table: Table, task: TaskConfig, *, for_labels: bool) -> LongCol
     if query is None or document is None or collection(table[document][0]) is not None:
         return None
     if for_labels:
-        value = table.find(task.label_column, *LABEL_KEYS, *SCORE_KEYS)
+        value = table.find(task.label_column, *LABEL_KEYS, *GRADE_KEYS)
+        value = value or _scores(table.without([query, *map(table.find, task.tags)]), "label")
         return LongColumns(query, document, value or _grades(table, task, (query, document)))
     rank = table.find("rank")
-    if (value := table.find(*PREDICTION_KEYS) or _scores(table)) is not None:
+    if (value := table.find(*PREDICTION_KEYS) or _scores(table, "prediction")) is not None:
         return LongColumns(query, document, value, rank=rank)
     if rank is None:
         message = "Nothing says in which order the documents are. Add a column score or rank."
         raise Unreadable("missing_column", message)
-    return LongColumns(query, document, rank, is_rank=True)
+    rivals = [n for n in _figures(table) if not names_gold(n) and column_key(n) not in LABEL_KEYS]
+    return LongColumns(query, document, rank, is_rank=True, rivals=rivals)
 
 
-def _scores(table: Table) -> Column | None:
-    """Return the column of scores, unless another column of numbers could be the system's."""
+def _scores(table: Table, noun: str) -> Column | None:
+    """Return the column of scores, unless another column of numbers could be meant."""
     if (value := table.find(*SCORE_KEYS)) is None:
         return None
-    known = {*QUERY_KEYS, *DOCUMENT_KEYS, *USUAL_ID_KEYS, "query", "rank", "iter", "iteration"}
-    for name in table.names:
-        cells = table[name]
-        is_figure = None not in map(parse_number, cells.sample) and len(cells.texts.unique()) > 1
-        is_other = column_key(name) not in known and not is_unnamed(name)
-        if is_figure and is_other and cells.texts != table[value].texts:
-            raise equally_fit([value, name], "prediction")
+    for name in _figures(table):
+        if table[name].texts != table[value].texts:
+            raise equally_fit([value, name], noun)
     return value
+
+
+def _figures(table: Table) -> list[Column]:
+    """Return the columns of numbers that vary, and are neither ids nor the ranks."""
+    known = {*QUERY_KEYS, *DOCUMENT_KEYS, *USUAL_ID_KEYS, "query", "rank", "iter", "iteration"}
+    return [
+        name
+        for name in table.names
+        if column_key(name) not in known and not is_unnamed(name)
+        if None not in map(parse_number, table[name].sample) and len(table[name].texts.unique()) > 1
+    ]
 
 
 def _grades(table: Table, task: TaskConfig, taken: tuple[Column, ...]) -> Column | None:
@@ -167,10 +179,9 @@ def _unnamed_columns(table: Table, *, for_labels: bool) -> LongColumns | None:
     is_trec = width > 3 and (for_labels or set(table[2].sample) <= {"Q0", "q0", "0", "1"})
     if is_trec and (width == 4 if for_labels else width in (5, 6)):
         return LongColumns(1, 3, min(width, 5), rank=None if for_labels else 4)
-    if width == 4 and not is_trec and all(map(str.isdigit, table[3].sample)):
-        return LongColumns(
-            1, 2, 4, rank=3
-        )  # as ColBERT writes them, with the rank before the score
+    has_ranks = width == 4 and all(map(str.isdigit, table[3].sample))
+    if has_ranks and not is_trec and table[3].among("0", "1").any():  # as ColBERT writes them
+        return LongColumns(1, 2, 4, rank=3)
     if width in (5, 6) and not for_labels and len(set(table[2].sample)) == 1:
         return LongColumns(1, 3, 5, rank=4)
     found = "do not fit"

@@ -27,8 +27,8 @@ _MOST_TITLE_LINES = 5
 _EVEN_SHARE = 0.8
 # CoNLL-2003's documents, and CoNLL-U's tokens that span several words.
 _NO_TOKEN = r"^(-DOCSTART-|\d+[-.]\d+(\t[^\t]*){9}$)"
-_COMMENT = r"^(##\s.*\s.*\s|#\s*[\w.-]+\s*=|#\s*(sent_)?id:?\s+\S+(\s|$)|# new(doc|par)\b)"
-_ID_COMMENT = r"^#\s*(?:sent_id|id)(?:\s*[=:]\s*|\s+)(?P<tag>\S+)"
+_COMMENT = r"^(##\s.*\s.*\s|#\s*[\w.-]+\s*=|#\s*(sent(ence)?_?)?id:?\s+\S+(\s|$)|# new(doc|par)\b)"
+_ID_COMMENT = r"^#\s*(?:sent(?:ence)?_?)?id(?:\s*[=:]\s*|\s+)(?P<tag>\S+)"
 _ID_CELL = r"^(?P<tag>\S*\d\S*)\s"
 _MOST_COLUMNS = 12
 _LAST_CELL = (r"(?P<tag>\S*)$", r'(?P<tag>[^\s,;"]*)"?[,;]*$')  # the second as spreadsheets save it
@@ -90,15 +90,27 @@ class Conll:
         starts = np.flatnonzero(np.diff(np.cumsum(is_blank)[tokens], prepend=-1))
         header = start[header_line - 1] if header_line else ""
         tags = tags.take(tokens)
+        if self._for_labels:  # beside which a column of O alone is padding
+            rivals = [each for each in rivals if _count_inside(lines.take(tokens), each)]
         # Most rivals differ within the first lines, which spares a search of the rest.
         if any(
             _extracted(lines.take(tokens[:count]), each).texts != tags.texts[:count]
             for count in (_JUDGED_LINES, len(tokens))
             for each in rivals
         ):
+            if self._for_labels:
+                message = (
+                    "Two columns hold tags, and both could be the labels. Set the task's "
+                    "label_column to the right one's name, or to its number from 1."
+                )
+                raise Unreadable("ambiguous_column", message)
             message = "Two columns hold tags, and both could be the predictions."
             if header_line:
                 raise Unreadable("ambiguous_column", f"{message} Name the right one prediction.")
+            # Where the labels are not last either, a sparse last column may be nested entities.
+            counts = (_count_inside(lines.take(tokens), each) for each in (pattern, *rivals))
+            if self._label_column and 3 * next(counts) < max(counts):
+                raise Unreadable("ambiguous_column", f"{message} Keep only the one that counts.")
             findings.if_perfect = (
                 f"{message} The last is the gold throughout. Remove it, or put your tags last."
             )
@@ -117,7 +129,7 @@ class Conll:
         # After the first line, a gap may only set off a title.
         has_gaps = len(places) > 1 and places[-1] - places[1] >= len(places) - 1
         header = re.split(r"[\t,;]", filled[0].replace('"', ""))
-        has_ids = names_ids(header[0]) or column_key(header[0]).startswith("sentence")
+        has_ids = any(names_ids(x) or column_key(x).startswith("sentence") for x in header[:2])
         if not has_gaps and len(header) > 1 and has_ids and not self._is_tag(header[-1]):
             return False
         has_gaps = has_gaps or places[-1] - places[0] >= len(places)
@@ -148,7 +160,7 @@ class Conll:
                 after = len(cells) - 1 - places[0]
                 # From the end, since a token may hold the delimiter.
                 ends = r"\s" if delimiter == " " else delimiter
-                is_fixed = self._for_labels or keys[places[0]] in PREDICTION_KEYS
+                is_fixed = self._for_labels != (keys[places[0]] in PREDICTION_KEYS)
                 others = [] if is_fixed else range(min(len(cells), _MOST_COLUMNS))
                 return number, [_from_the_end(each, ends) for each in (after, *others)]
             names_words = not {*WORD_KEYS, *self._text_keys}.isdisjoint(keys)
@@ -177,14 +189,19 @@ class Conll:
         # A typing mistake in the right column must not make another one win.
         enough = 0.6 * max(map(valid, patterns))
         best = next(pattern for pattern in patterns if valid(pattern) >= enough)
-        if best in spaced:
+        if best in spaced and best not in patterns[: -len(spaced)]:
             # A last column of numbers or wrong tags may be the predictions, after the gold.
             last = _extracted(judged, _LAST_CELL[0]).strings()
             if 2 * sum(bool(re.fullmatch(r"-?\d*\.\d+(e-?\d+)?|_", x)) for x in last) < enough:
                 return [_LAST_CELL[0]]
         listed = [_from_the_end(after, r"\s,;") for after in others_after]
-        others = [] if self._for_labels else named[1:] if named else listed
+        others = [] if self._for_labels and self._label_column else named[1:] if named else listed
         return [best, *(each for each in others if valid(each) >= enough > 0)]
+
+
+def _count_inside(lines: pa.StringArray, pattern: str) -> int:
+    """Count a column's cells that are not O."""
+    return int(np.count_nonzero(~_extracted(lines, pattern).among("", "O")))
 
 
 def _from_the_end(after: int, ends: str) -> str:

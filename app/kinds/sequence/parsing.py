@@ -9,15 +9,16 @@ import numpy as np
 import pyarrow as pa
 
 from ...core.cells import Cells, cell_text, likely_cause
-from ...core.findings import Findings
+from ...core.findings import Findings, Unreadable
 from ...core.numerals import parse_integer
 from ...core.rows import Answers, Positions, as_numpy
-from ...core.table import SENTENCE_IDS, Column, Table, equally_fit
+from ...core.table import SENTENCE_IDS, Column, Table, column_label, equally_fit
 from ...core.text import column_key, listed, quoted
 from ..classes.keys import ClassKeys
 from ..classes.names import Names
 from ..column_names import LABEL_KEYS, PREDICTION_KEYS, TOKEN_KEYS
 from ..lists import as_lists, collection
+from ..number_cells import numbers_in
 from ..parser import Parser
 from .conll import TAG_KEYS, Conll, Tokens
 from .conll_words import WORD_KEYS
@@ -51,13 +52,9 @@ class Sentences(Parser):
     def gather(self, table: Table, findings: Findings) -> Table:
         """Gather a table that has a row for each token, by its sentences' ids."""
         named = [self._task.label_column, *LABEL_KEYS, *TAG_KEYS]
-        fixed = (
-            table.find(*named, *PREDICTION_KEYS)
-            if self._for_labels
-            else table.find(*PREDICTION_KEYS)
-        )
+        fixed = table.find(*(named if self._for_labels else PREDICTION_KEYS))
         fitting = [name for name in table.names if all(map(self._is_tag, table[name].sample[:9]))]
-        tags = fixed or table.find(*named, *([] if self._for_labels else fitting))
+        tags = fixed or table.find(*named, *(PREDICTION_KEYS if self._for_labels else fitting))
         ids = table.find(self._task.id_column, *_SENTENCE_KEYS)
         column = table.find(*self._task.text_columns[:1], *WORD_KEYS)
         if tags is None or not all(map(self._is_like_a_tag, table[tags].sample[:3])):
@@ -70,9 +67,10 @@ class Sentences(Parser):
         starts = named_at[np.append(True, texts[named_at][1:] != texts[named_at][:-1])]
         if len(starts) == len(table):
             return table
-        for other in [] if fixed or self._for_labels else fitting:
+        for other in [] if fixed or self.may_lack_answers else fitting:
             if table[other].texts != table[tags].texts:
-                raise equally_fit([tags, other], "prediction")
+                raise equally_fit([tags, other], "label" if self._for_labels else "prediction")
+        _require_tokens_in_order(table.without([tags, column, *fitting]), starts)
         tokens = Tokens(table[tags], table.lines, starts, lambda: table[column or tags].strings())
         answers, words = self._of_tokens(tokens, findings), self._words(tokens) if column else {}
         firsts = table.take(starts)
@@ -161,3 +159,18 @@ class Sentences(Parser):
         classes = listed(self._task.classes, "or")
         advice = "" if self._tags.lists_prefixes else ", alone or after B-, I-, E- or S-, or use O"
         return f"{start} Use {classes}{advice}.{likely_cause(text)}"
+
+
+def _require_tokens_in_order(table: Table, starts: Positions) -> None:
+    """Refuse rows beside a column that counts each sentence's tokens in another order."""
+    sentences = np.searchsorted(starts, np.arange(len(table)), "right")
+    is_inside = np.diff(sentences) == 0
+    for name in (each for each in table.names if all(map(str.isdigit, table[each].sample))):
+        numbers = numbers_in(table[name])[0]
+        counts_them = (np.diff(numbers[np.lexsort((numbers, sentences))])[is_inside] == 1).all()
+        if counts_them and (np.diff(numbers)[is_inside] != 1).any():
+            message = (
+                f"The tokens of a sentence are not in the order of {column_label(name)}. Sort the "
+                "rows by it, or remove it if they are in the order of the text."
+            )
+            raise Unreadable("ambiguous_order", message)

@@ -1,5 +1,6 @@
 """One cell's spans, in any of their forms: pairs, triples, objects or the characters' offsets."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ...core.cells import cell_text
@@ -12,6 +13,7 @@ MAX_OFFSET = 10**15  # a float still counts the characters exactly
 _START_KEYS = ("start", "begin", "startoffset", "startchar", "charstart")
 _END_KEYS = ("end", "endoffset", "endchar", "charend")
 _CLASS_KEYS = ("class", "label", "labels", "type", "tag", "category", "entity", "entitygroup")
+_TEXT_KEYS = ("text", "word", "mention", "surface")
 _PROBABILITY_KEYS = ("prob", "probability")
 _ADVICE = "Write a list such as [[0, 5], [9, 12]], or [] for a row without spans."
 
@@ -29,6 +31,8 @@ class Written(NamedTuple):
     spans: list[Span]
     offsets: list[int]
     """The numbers as they came, where the cell lists characters. Each run of them is a span."""
+    text_lengths: Sequence[int] = ()
+    """Of each span's own text, or 0 where it quotes none."""
 
 
 class NoSpans(ValueError):
@@ -45,7 +49,13 @@ def read_cell(value: Any) -> Written:
     if {list, dict}.isdisjoint(map(type, items)):
         offsets = list(map(_offset, items))
         return Written(_runs(offsets), offsets)
-    return Written(list(map(_span, items)), [])
+    return Written(list(map(_span, items)), [], list(map(_text_length, items)))
+
+
+def _text_length(item: Any) -> int:
+    """Return the length of a span's own text, without a tokenizer's marks before it."""
+    texts = (item.get(key) for key in _TEXT_KEYS if isinstance(item, dict))
+    return next((len(x.lstrip("#▁Ġ").strip()) for x in texts if isinstance(x, str)), 0)
 
 
 def _runs(offsets: list[int]) -> list[Span]:

@@ -59,6 +59,13 @@ class SpanLists(Parser):
             first = next(at for at, row in enumerate(rows) if row.offsets)
             advice = "Write each span as a list of its own, as in [[0, 5], [9, 12]]."
             findings.problems.add("unknown_label", lines[first], f"{doubt} {advice}")
+        if _quote_more_than_they_cover(rows):
+            message = (
+                "Most spans' own texts are longer than from their start to their end. Count "
+                "characters, and end each span after its last, as in text[start:end]."
+            )
+            first = next(at for at, row in enumerate(rows) if any(row.text_lengths))
+            findings.problems.add("unknown_label", lines[first], message)
         name = self._with_classes if self._task.classes else self._without_classes
         return span_sets(name([row.spans for row in rows], lines, findings))
 
@@ -97,6 +104,13 @@ class SpanLists(Parser):
             message = f"The spans have classes, and {self._task.name} has none. {advice}"
             findings.problems.add("unknown_label", lines[first], message)
         return [[Span(span.start, span.end) for span in row] for row in rows]
+
+
+def _quote_more_than_they_cover(rows: Sequence[Written]) -> bool:
+    """Tell whether the spans' texts show inclusive ends, or offsets that count tokens."""
+    pairs = (pair for row in rows for pair in zip(row.spans, row.text_lengths, strict=False))
+    are_longer = [length > span.end - span.start for span, length in pairs if length]
+    return 2 * sum(are_longer) > len(are_longer)
 
 
 def doubt_about_offsets(rows: Sequence[Written]) -> str | None:

@@ -17,7 +17,7 @@ _PRINTED_ANSWERS = re.compile(  # SQuAD's, as a table holds them
     rf"""\{{(?:[^{{}}]{{0,999}}, )?["']text["']: ?(?:array\()?({PRINTED_STRINGS.pattern})"""
 )
 MISSING_VALUES = ("NaN", "nan", "NA", "null")
-_PRINTED_LIST = re.compile(r"""\[(?:['"]|\{['"]\w+_text['"])""")
+_PRINTED_LIST = re.compile(r"""[\[(]['"]|\[?\{['"]\w+_text['"]""")
 _PIPELINE_KEYS = ("answer", "label", "generated_text", "translation_text", "summary_text", "text")
 
 

@@ -60,13 +60,12 @@ def _header(start: list[str], extension: str, expected: Expectation, count: int)
         for delimiter in "\t,; ":
             cells = [cell.strip(' "') for cell in line.split(delimiter)]
             known = {cell for cell in cells if column_key(cell) in expected.header_keys}
-            known |= {
-                cell for cell in cells if len(cell.split()) == 1 and names_a_models_work(cell)
-            }
+            words = [cell for cell in cells if len(cell.split()) == 1]
+            known |= {x for x in words if names_a_models_work(x) or expected.heads_answers(x)}
             # Prose has a space after its comma, and a header has few words in a cell.
             is_tight = f"{delimiter} " not in line and len(cells) > 1
             is_first = line is start[0] and (is_tight or extension in (".csv", ".tsv"))
-            has_ids = any(len(c.split()) == 1 and names_ids(c) for c in cells)
+            has_ids = any(map(names_ids, words))
             # pandas leaves its index unnamed, but a line of code may start with a tab too.
             has_ids = has_ids or (cells[0] == "" and bool(known or extension in (".csv", ".tsv")))
             is_named = len(known) > 1 or (has_ids and (is_first or (is_tight and known)))

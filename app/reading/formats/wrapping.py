@@ -1,13 +1,15 @@
-"""Lines of text without a header are answers as they stand, unless all are wrapped alike."""
+"""Lines of text without a header are answers as they stand, unless they are wrapped alike."""
 
 import re
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...core.cells import Cells
 from ...core.findings import Unreadable
+from ...core.rows import Mask, as_numpy
 from ...core.table import Table
 from ...core.text import quoted
 from ...kinds.lists import lines_of
@@ -18,13 +20,20 @@ from .layout import one_column_or_two
 _WRAPPINGS = {
     r"\S.*\t.*\S|\s(\|+|[=-]+>|\[SEP\])\s": "has columns, parted by tabs or by a mark",
     r"^\s*<[\w|][^<>]*>|<[/|][^<>]*>\s*$": "has markup, as in XML or SGML",
-    r"""^\s*[\[(]+\s*[{'"].*[}'"],?\s*[\])]+\s*$""": "is a printed list",
+    r"""^\s*[\[(]+\s*[{'"].*[}'"](,[\s\d.e-]*)?\s*[\])]+\s*$""": "is a printed list",
     r"""^\s*\{\s*['"].*\}\s*$""": "is a printed object",
-    r"""^(".*"|'.*')$""": "is in quotes",
+    r"""^(".*"|'.*'),?$""": "is in quotes",
 }
+_SCORE = r"(-\d+|\b0)\.\d\d+"
+_DECODERS_WRAPPINGS = {
+    r"^\s*(\[[A-Z]{3}\]|__\w+__|▁)|(\[[A-Z]{3}\]|<\w+>)\s*$": "has a tokenizer's marks",
+    rf"^\W?{_SCORE}\W+\pL|\pL.*[\s,;|(\[]{_SCORE}[)\]]?\s*$": "has what could be a score",
+}
+_NEARLY_ALL = 0.9  # an empty output may lack the wrapping
+_CUE = r"^[\d:.,]+ --> [\d:.,]+"
 _CODE = r"[^\s,;|]*(?:[\d_]|\.wav|\.flac)[^\s,;|]*?"
 _IDS = {
-    rf"^\s*(?P<id>{_CODE})[.:)]?[\s,;|]+\S": "starts with what could be an id",
+    rf"^\s*(?P<id>{_CODE})[.:)]?(?:[\s,;|]+\S|[\s,;|:]*$)": "starts with what could be an id",
     r"\S\s*[,;](?P<id>\d+)\s*$": "ends in what could be an id",
     r"\S\s+[(\[](?P<id>[^\s()]+)(?: -?[\d.]+)?[)\]]\s*$": "ends in an id in brackets",
 }
@@ -41,29 +50,53 @@ def one_reading(table: Table, text: bytes, expected: Expectation) -> Table:
     if len(lines) < 2:
         return table
 
-    def holds_throughout(pattern: str) -> bool:
-        parts = (lines[:1], lines)
-        return all(pc.all(pc.match_substring_regex(each, pattern)).as_py() for each in parts)
+    def holds_throughout(pattern: str, share: float = 1) -> bool:
+        return all(_match(each, pattern).mean() >= share for each in (lines[:100], lines))
 
     if holds_throughout(_TRN) and len(lines) == len(table):
         texts, ids = map(Cells, pc.extract_regex(lines, _TRN).flatten())
         if _are_ids(ids):
             return replace(table, names=["id", "prediction"], columns=[ids, texts])
-    found = next((what for pattern, what in _WRAPPINGS.items() if holds_throughout(pattern)), None)
-    # A comma or a point between digits is a part of a number.
-    for pattern, what in () if found or holds_throughout(r"^[\d.,]*$") else _IDS.items():
+    if _match(lines[:5], _CUE).any():
+        message = "These are subtitles. Write each example's text on one line, without its times."
+        raise Unreadable("wrapped_lines", message, table.lines[0])
+    wrappings = _WRAPPINGS | (_DECODERS_WRAPPINGS if expected.is_verbatim else {})
+    found = next((what for x, what in wrappings.items() if holds_throughout(x, _NEARLY_ALL)), None)
+    # A comma or a point between digits is a part of a number, and a lone word has no id.
+    are_whole = holds_throughout(r"^[\d.,]*$") or holds_throughout(r"^\s*[^\s,;|]*\s*$", 0.5)
+    for pattern, what in () if found or are_whole else _IDS.items():
         if holds_throughout(pattern) and _are_ids(Cells(pc.extract_regex(lines, pattern).field(0))):
             found = what
-    prefix = re.match(r"\w+: ", lines[0].as_py()) if expected.is_verbatim else None
-    if prefix and pc.all(pc.starts_with(lines, prefix[0])).as_py():
-        found = "starts with the same word and a colon"
+    prefix = (
+        re.match(r"[^\W\d][\w ]{0,30}:(?= |$)", lines[0].as_py()) if expected.is_verbatim else None
+    )
+    if prefix and holds_throughout("^" + re.sub(r"\d+", r"\\d+", prefix[0])):
+        found = "starts with the same words and a colon"
+    if not found and expected.is_verbatim:
+        _refuse_csv_quotes(lines)
     if found:
         message = (
-            f"Every line {found}, as in {quoted(lines[0].as_py())}. Write the texts alone or, if "
-            f"all of each line is the text, add the header {expected.noun} above them."
+            f"Line after line {found}, as in {quoted(lines[0].as_py())}. Write the texts alone "
+            f"or, if all of each line is the text, add the header {expected.noun} above them."
         )
         raise Unreadable("wrapped_lines", message, table.lines[0])
     return table
+
+
+def _match(lines: pa.StringArray, pattern: str) -> Mask:
+    return as_numpy(pc.match_substring_regex(lines, pattern))
+
+
+def _refuse_csv_quotes(lines: pa.StringArray) -> None:
+    """Refuse lines of which just those are in quotes that a writer of CSV or TSV would quote."""
+    for needs, shows in (('[,"]', ',|""'), ('"', '""')):
+        quotable = lines.filter(_match(lines, needs))
+        if len(quotable) > 1 and _match(quotable, rf'^"([^"]|"")*({shows})([^"]|"")*"$').all():
+            message = (
+                f"Some lines are quoted as in CSV, as in {quoted(quotable[0].as_py())}. Write the "
+                "texts alone, or end the file's name in .csv."
+            )
+            raise Unreadable("wrapped_lines", message)
 
 
 def _with_sure_ids(table: Table, text: bytes, expected: Expectation) -> Table:
