@@ -313,6 +313,19 @@ def test_replies_are_stored_whole_so_that_other_keys_rescore_them(site):
 
 
 @pytest.mark.one_database
+def test_a_new_spelling_rescores_the_replies_that_use_it(site):
+    keys = CHOICE + 'extract = "choice"\n'
+    site.ok("benchmark", "add", site.write("toy.toml", source(keys)))
+    site.ok("labels", "load", "toy", site.write("answer.json", json.dumps(list("AB"))))
+    ada = site.user("ada")
+    entry = ada.submit("toy", {"answer.json": json.dumps(["Answer: A", "Answer: beta"])})
+    assert entry["overall"]["value"] == 50
+    spelt = site.write("toy.toml", source(keys + 'spellings = { B = ["beta"] }'))
+    site.ok("benchmark", "update", "toy", spelt, "--yes")
+    assert ada.get(f"/submissions/{entry['id']}")["overall"]["value"] == 100
+
+
+@pytest.mark.one_database
 def test_the_settings_page_offers_a_kinds_keys_and_keeps_a_pattern(site):
     site.ok("benchmark", "add", site.write("toy.toml", source(TEXT + "extract.pattern = '=(.)'")))
     organiser = site.organiser("toy")

@@ -39,8 +39,6 @@ class Classification(ReplyKeys, TaskWithClasses):
         **by_name(Metric("gender_parity", "Gender parity", attrgetter("units_unanimous"))),
         **SAMPLE_METRICS,
     }
-    scoring_keys: ClassVar = TaskWithClasses.scoring_keys | {"pairs", *REPLY_KEYS}
-
     conventions: ClassVar = Conventions(
         unit="pair", needs_whole_units=True, stored_keys=("classes",)
     )
@@ -49,6 +47,12 @@ class Classification(ReplyKeys, TaskWithClasses):
     pairs: bool = False
     """Ids 2k and 2k+1 belong together."""
     extract: Literal["choice"] | Pattern | None = None
+
+    @property
+    def scoring_keys(self) -> frozenset[str]:  # type: ignore[override]
+        # Stored replies are searched for the spellings again at each scoring.
+        searched = {"spellings"} if self.extract else set()
+        return TaskWithClasses.scoring_keys | {"pairs", *REPLY_KEYS, *searched}
 
     def check(self) -> None:
         super().check()
