@@ -175,6 +175,6 @@ def test_the_examples_for_the_trainer_and_for_a_pipeline_run(model, tmp_path, mo
 
     page = (Path(__file__).parents[3] / "docs/from-your-model.md").read_text()
     for heading in ("The Trainer", "A pipeline"):
-        example = re.search(rf"## {heading}\n.*?```python\n(.*?)```", page, re.DOTALL)[1]
+        example = re.search(rf"\*\*{heading}\*\*.*?```python\n(.*?)```", page, re.DOTALL)[1]
         exec(example, names := {"trainer": trainer, "dev_rows": rows, "dev_pairs": pairs})
         assert names["result"].tasks["RTE"].score.value == 100
