@@ -10,7 +10,15 @@ from ..core.text import clean, counted, listed, quoted
 from ..kinds.classification.task import Classification
 from ..kinds.column_names import is_unnamed
 from ..kinds.label_fit import dropped_class
-from ..reading.ids import counts_rows, natural_order, repeats, rounding_hint, typed_ids
+from ..reading.ids import (
+    counts_rows,
+    integer_ids,
+    natural_order,
+    repeats,
+    rounding_hint,
+    typed_ids,
+    wrapped_ids,
+)
 from .patterns import follows_the_order
 from .table import LabelTable, guess_id_column
 
@@ -96,6 +104,8 @@ def arranged_rows(table: LabelTable, *, guess_ids: bool) -> Rows:
         cells = table.column(name)
         name = "original_index" if is_unnamed(str(name)) else clean(str(name))
     elif cells is None and table.expected.has_ids and not task.sizes and not is_own_layout:
+        if may_guess:
+            _refuse_nested_ids(table)
         # A benchmark that knows its sizes was written for downloads that number rows this way.
         message = "No column is named index, idx or id, so the ids are row numbers from 0."
         warnings.add("by_position", None, message)
@@ -113,6 +123,21 @@ def arranged_rows(table: LabelTable, *, guess_ids: bool) -> Rows:
         lengths=lengths,
         input_names=table.input_names(name),
     )
+
+
+def _refuse_nested_ids(table: LabelTable) -> None:
+    """Refuse ids inside another column, which predictions could not tell from row numbers."""
+    first, columns = table.shards[0]
+    for name in (each for each in first.names if each != columns.answer):
+        ids = wrapped_ids(table.column(name))
+        if ids is None or counts_rows(ids):
+            continue
+        if np.array_equal(np.sort(integer_ids(ids)), np.arange(len(ids))):
+            message = (
+                f"The column {quoted(name)} seems to have the ids inside it, in another order "
+                "than the rows. Give them a column of their own, named id."
+            )
+            table.findings[0].problems.add("ambiguous_column", None, message)
 
 
 def _with_questions(table: LabelTable, ids: Ids) -> Rows:

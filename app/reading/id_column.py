@@ -68,7 +68,7 @@ class IdColumns:
             if expected.has_ids and self._finder and 2 * self.locate(name).found > len(table):
                 return name  # Its faults are reported id by id.
             raise self._passed_over(name)
-        for name in filter(self._wraps_shuffled_ids, others):
+        for name in filter(self._shows_another_order, others):
             raise self._passed_over(name)
         return None
 
@@ -151,12 +151,13 @@ class IdColumns:
             for cell in cells
         )
 
-    def _wraps_shuffled_ids(self, name: Column) -> bool:
-        """Tell whether cells such as {"id": 7}, [7] or "example 7" give the rows another order."""
-        cells, is_input = self._table[name], column_key(name) in self._expected.input_keys
-        if self._finder is None or is_input or self._is_other(name):
+    def _shows_another_order(self, name: Column) -> bool:
+        """Tell whether a column "order", or cells like {"id": 7} or [7], hold shuffled ids."""
+        cells, expected = self._table[name], self._expected
+        is_known = column_key(name) in (*expected.input_keys, *expected.group_keys)
+        if self._finder is None or is_known or "rank" in column_key(name):
             return False
-        if (ids := wrapped_ids(cells)) is None or numbers_rows(ids):
+        if (ids := cells if names_ranks(name) else wrapped_ids(cells)) is None or numbers_rows(ids):
             return False
         located = self._finder.locate(ids)
         is_shuffled = not self._finder.are_in_file_order(located.places)
@@ -168,8 +169,9 @@ class IdColumns:
         advice = f"Write the task's own ids in a column named id. {self._expected.own_ids}"
         if not self._expected.has_ids or self._table.is_own_layout:
             advice = "Put the rows in the order of the test data, and remove these ids."
+        doubt = "unless they are ranks" if names_ranks(name) else f"which {task} does not have"
         message = (
-            f"The file seems to have ids in {column_label(name)} ({shown}), which {task} does not "
-            f"have, so its rows may be in another order. {advice}"
+            f"The file seems to have ids in {column_label(name)} ({shown}), {doubt}, so its rows "
+            f"may be in another order. {advice}"
         )
         return Unreadable("unknown_ids", message, self._table.lines[0])

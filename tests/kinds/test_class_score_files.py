@@ -206,6 +206,7 @@ def test_a_lone_column_that_may_be_for_the_other_class_is_refused(binary, name):
 def test_a_pipelines_confidence_is_refused_however_its_class_is_spelt(binary):
     content = "id,label,score\n0,LABEL_1,0.75\n1,LABEL_0,0.75\n"
     assert 'the confidence in "label"' in binary.refusal("a.csv", content)
+    assert "whichever class" in binary.refusal("a.csv", "id,confidence\n0,0.75\n1,0.9\n")
 
 
 def test_a_label_counts_by_its_confidence(tmp_path):

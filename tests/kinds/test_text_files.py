@@ -4,6 +4,7 @@ import csv
 import io
 import json
 
+import pandas as pd
 import pytest
 
 import goldboard
@@ -225,6 +226,17 @@ def prose(tmp_path):
 def test_wrapped_lines_are_refused_though_an_output_is_empty(prose, line):
     content = lines(line.format(*each).strip() for each in enumerate([*PROSE[:-1], ""]))
     assert "Line after line" in prose.refusal("a.txt", content)
+
+
+@pytest.mark.parametrize("index", [True, False])
+def test_a_printed_data_frame_is_refused(prose, index):
+    content = pd.DataFrame({"prediction": PROSE}).to_string(index=index)
+    assert "a printed table" in prose.refusal("a.txt", content)
+
+
+def test_words_that_are_left_in_pieces_are_refused(prose):
+    content = lines(PROSE).replace("today", "to@@ day")
+    assert "a tokenizer's pieces" in prose.refusal("a.txt", content)
 
 
 def test_lines_that_a_csv_writer_quoted_are_refused(prose):

@@ -146,3 +146,9 @@ def test_squads_layout_gives_labels(tmp_path):
     content = json_lines({"version": "1.1", "data": articles})
     labels = load(tmp_path, {"QA.json": content}).labels["QA"]
     assert (labels.rows.ids.tolist(), labels.answers.to_pylist()) == (["b", "c"], [["B"], ["C"]])
+
+
+def test_shuffled_ids_inside_another_column_are_not_replaced_by_row_numbers(tmp_path):
+    rows = json_lines(*({"meta": {"id": id_}, "label": id_ % 2} for id_ in (2, 0, 3, 1)))
+    (problem,) = load_problems(tmp_path, {"Spam.jsonl": rows})
+    assert '"meta" seems to have the ids inside it' in problem.message

@@ -101,6 +101,7 @@ def test_text_ids_are_found_under_any_name(content):
         (table("index,id,pred", "{n},{id},{v}"), "ambiguous_column", '"id" and "index"'),
         (table("guid,pred", "test_{id},{v}"), "unknown_ids", 'ids in "guid" (test_3, '),
         (table("meta,pred", "{{'doc_id': {id}}},{v}"), "unknown_ids", 'ids in "meta"'),
+        (table("order,pred", "{id},{v}"), "unknown_ids", 'ids in "order"'),
         (table("n,pred", "[{id}],{v}"), "unknown_ids", "[3]"),
         (table("name,pred", "Example {id1},{v}"), "unknown_ids", "Example 4"),
         (table("id,label,label", "{id},{x},{v}"), "ambiguous_column", "Two columns are named"),

@@ -117,13 +117,14 @@ class Probabilities(Parser):
             raise Unreadable("ambiguous_column", message)
         # A pipeline's score is that of its label, whichever class that is and however it is spelt.
         others = [n for n in table.names if n != name and not names_ids(n) and not is_unnamed(n)]
-        for each in others if (numbers >= 0.5).all() else ():
-            if (count := len(table[each].texts.unique())) == 2 or (each in picked and count > 1):
-                message = (
-                    f"{quoted(name)} is never below 0.5, so it seems to be the confidence in "
-                    f"{quoted(each)}. {self._advice}"
-                )
-                raise Unreadable("ambiguous_column", message)
+        counts = {each: len(table[each].texts.unique()) for each in others}
+        picks = [quoted(n) for n in others if counts[n] == 2 or (n in picked and counts[n] > 1)]
+        if (picks or "confidence" in column_key(name)) and (numbers >= 0.5).all():
+            message = (
+                f"{quoted(name)} is never below 0.5, so it seems to be the confidence in "
+                f"{next(iter(picks), 'whichever class was picked')}. {self._advice}"
+            )
+            raise Unreadable("ambiguous_column", message)
         for each in picked:
             if column_key(each) in PREDICTION_KEYS:
                 pairs = set(zip(table[each].strings(), (numbers >= 0.5).tolist(), strict=True))

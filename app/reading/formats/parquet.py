@@ -31,16 +31,30 @@ def parquet_records(data: bytes, expected: Expectation) -> Iterator[Records]:
         # As dictionaries, so that a text which is repeated is measured before it is copied.
         file = ParquetFile(pa.BufferReader(data), read_dictionary=range(facts.num_columns))
         classes, end = _class_names(file.schema_arrow, expected), 1
+        indexes = _range_indexes(file.schema_arrow, facts.num_rows)
         for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
             _check_size(size := size + sum(map(_repeated_bytes, batch.columns)), expected)
             rows = batch.to_pylist()
             for column, names in classes.items():
                 for row in rows:
                     row[column] = _named(row[column], names)
+            for column, index in indexes.items():
+                rows = [{column: index[at]} | row for at, row in enumerate(rows, end - 1)]
             yield range(end, end := end + len(rows)), rows
     except (pa.ArrowException, OSError, ValueError, OverflowError):
         message = "The Parquet file is damaged or cut short. Download or export it again."
         raise Unreadable("unreadable_file", message) from None
+
+
+def _range_indexes(schema: pa.Schema, count: int) -> dict[str, range]:
+    """Return evenly spaced ids, which pandas stores as a range and not as a column."""
+    with suppress(LookupError, TypeError, ValueError, OverflowError):
+        (index,) = schema.pandas_metadata["index_columns"]
+        ids = range(index["start"], index["stop"], index["step"])
+        # Without a name, a rising one says no more than the order of the rows.
+        if len(ids) == count and (index["name"] or ids.step < 0):
+            return {str(index["name"] or ""): ids}
+    return {}
 
 
 def _named(value: Any, names: dict[int, str]) -> Any:

@@ -17,7 +17,7 @@ from ..expectation import Expectation
 from ..ids import counts_rows
 from .delimited import read_delimited
 from .layout import LONE, Layout, find_layout
-from .wrapping import one_reading
+from .wrapping import one_reading, refuse_a_printed_frame
 
 _MOST_TITLE_LINES = 3
 _LONGEST_HEADER = 40
@@ -31,6 +31,7 @@ def read_lines_or_table(
     filled = text.count(b"\n", 0, len(text.rstrip())) + 1 if text.strip() else 0
     count = next((n for n in expected.row_counts if filled <= n <= len(lines)), filled)
     start = [line for line in lines[: 4 * SAMPLE_ROWS].to_pylist() if line.strip(' \t,;"')]
+    refuse_a_printed_frame(start)
     if (start := start[:SAMPLE_ROWS]) and (headed := _header(start, extension, expected, count)):
         usual = find_layout(start, expected)  # which knows R's row names
         layout = usual if usual.header and usual.delimiter == headed.delimiter else headed

@@ -30,6 +30,7 @@ _DECODERS_WRAPPINGS = {
     rf"^\W?{_SCORE}\W+\pL|\pL.*[\s,;|(\[]{_SCORE}[)\]]?\s*$": "has what could be a score",
 }
 _NEARLY_ALL = 0.9  # an empty output may lack the wrapping
+_SOME = 0.25  # short words stay whole
 _CUE = r"^[\d:.,]+ --> [\d:.,]+"
 _CODE = r"[^\s,;|]*(?:[\d_]|\.wav|\.flac)[^\s,;|]*?"
 _IDS = {
@@ -72,6 +73,8 @@ def one_reading(table: Table, text: bytes, expected: Expectation) -> Table:
     )
     if prefix and holds_throughout("^" + re.sub(r"\d+", r"\\d+", prefix[0])):
         found = "starts with the same words and a colon"
+    if expected.is_verbatim and holds_throughout(r"\pL@@ \pL", _SOME):
+        found = "has words in a tokenizer's pieces"
     if not found and expected.is_verbatim:
         _refuse_csv_quotes(lines)
     if found:
@@ -81,6 +84,16 @@ def one_reading(table: Table, text: bytes, expected: Expectation) -> Table:
         )
         raise Unreadable("wrapped_lines", message, table.lines[0])
     return table
+
+
+def refuse_a_printed_frame(start: list[str]) -> None:
+    """Refuse what pandas' to_string() writes: a header and texts, all padded to one width."""
+    if len(start) > 2 and len(set(map(len, start))) == 1 and re.match(r"  +\w+( +\w+)*$", start[0]):
+        message = (
+            "This is a printed table, whose texts are padded and may be cut short. Write it with "
+            "to_csv()."
+        )
+        raise Unreadable("wrapped_lines", message)
 
 
 def _match(lines: pa.StringArray, pattern: str) -> Mask:

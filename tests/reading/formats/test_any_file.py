@@ -209,3 +209,13 @@ def test_a_code_page_is_read_where_the_classes_confirm_it(encoding, classes):
 def test_free_text_must_be_unicode():
     (problem,) = problems("QA.txt", "a\nb\nc\nniño".encode("cp1252"))
     assert "Save it as UTF-8" in problem.message
+
+
+def test_an_index_that_pandas_stores_as_a_range_gives_the_ids(tmp_path):
+    in_order = FRAME.sort_values("id", ignore_index=True)[["prediction"]]
+    assert values("NLI.parquet", in_order[::-1].to_parquet()) == values(
+        "NLI.csv", FRAME.to_csv(index=False)
+    )
+    gold = pd.DataFrame({"label": NAMES}, pd.RangeIndex(11, 15, name="id")).to_parquet()
+    labels = load(tmp_path, {"NLI.parquet": gold}, only("NLI")).labels["NLI"]
+    assert labels.rows.ids.tolist() == [11, 12, 13, 14]
