@@ -22,6 +22,7 @@ def output_of(site, *arguments):
     return out.decode()
 
 
+@pytest.mark.slow
 def test_a_roster_and_a_board_keep_every_letter(site):
     toy.host(site)
     links = output_of(site, "user", "import", site.write("roster.csv", "name\nŁukasz\n"))

@@ -55,6 +55,7 @@ def values(scores):
     return {name: task["score"]["value"] for name, task in scores["tasks"].items()}
 
 
+@pytest.mark.slow
 def test_every_kind_lives_through_a_fix_the_reveal_a_backup_and_the_archive(new_site):
     site, truths, guesses = new_site("sqlite"), answers(0), answers(1)
     known = np.arange(0, ROWS, 2)

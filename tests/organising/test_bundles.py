@@ -163,6 +163,7 @@ def test_a_sample_in_the_starting_kit_is_the_trial(site):
 
 
 @needs_chromium
+@pytest.mark.slow
 def test_a_host_goes_from_a_zip_to_a_scored_entry_in_a_browser(site, browser):
     slow = {"scorer/score.py": f"import time; time.sleep(1.5)\n{ACCURACY}"}
     bundle, host = site.write("bundle.zip", first(**slow)["bundle.zip"]), new_host(site)

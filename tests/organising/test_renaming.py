@@ -256,6 +256,7 @@ def file_of(tasks, phases):
 
 
 @pytest.mark.one_database
+@pytest.mark.slow
 def test_no_sequence_of_edits_loses_a_label_or_an_answer(new_site):
     """After any edits, undoing them one by one gives every score back, also after a rescore."""
     site, slugs = new_site("sqlite"), (f"toy-{number}" for number in range(10_000))

@@ -44,6 +44,7 @@ def rows_of(content):
 
 
 @pytest.mark.one_database("postgres")
+@pytest.mark.slow
 def test_from_the_live_rows_to_a_published_report_that_names_only_what_the_board_names(site):
     olga, visitor = host(site), site.visitor
     ada, bo, cy, di = map(site.user, ("ada", "bo-the-shy", "cy-the-quiet", "di"))

@@ -26,6 +26,7 @@ def host_slow(site, seconds):
     site.ok("labels", "load", "toy", site.write_folder("gold", scorers.TRUTH))
 
 
+@pytest.mark.slow
 def test_teams_take_turns_and_the_reveal_waits_for_them(site, monkeypatch):
     site.env["GOLDBOARD_JOBS"] = "1"
     mail, may_go_on, order, grades = MailServer(site), threading.Event(), [], entry_runs._grades

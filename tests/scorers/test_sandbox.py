@@ -49,6 +49,7 @@ def run(script, upload=None, reference=None, metadata=METADATA, **keys):
 
 
 @pytest.mark.one_database
+@pytest.mark.slow
 def test_each_misdeed_fails_alone_while_the_site_answers(site):
     site.env |= SMALL
     script = "import sys\nexec(open('/app/input/res/deed.txt').read())\n" + scoring({"accuracy": 1})

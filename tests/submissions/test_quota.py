@@ -70,6 +70,7 @@ def test_admins_are_exempt(site):
     assert site.user("owner").upload("toy", toy.files()).status_code == 429
 
 
+@pytest.mark.slow
 def test_32_parallel_uploads_to_two_processes_admit_exactly_the_quota(site):
     site.env["GOLDBOARD_PARALLEL_UPLOADS"] = "8"
     toy.host(site, "per_day = 5")

@@ -131,7 +131,10 @@ class Teams(RuleBasedStateMachine):
 
 
 @pytest.mark.one_database
-@pytest.mark.parametrize("runs", [8, pytest.param(400, marks=pytest.mark.simulation)])
+@pytest.mark.parametrize(
+    "runs",
+    [pytest.param(8, marks=pytest.mark.slow), pytest.param(400, marks=pytest.mark.simulation)],
+)
 def test_no_sequence_of_acts_gives_extra_submissions_or_shows_a_leaver_an_entry(site, runs):
     toy.host(site, f"total = {TOTAL}")
     site.ok("benchmark", "add", site.folder / "toy.toml", "--slug", "other")

@@ -12,6 +12,7 @@ from tests.support.teams import invitation
 pytestmark = [needs_chromium, pytest.mark.one_database]
 
 
+@pytest.mark.slow
 def test_a_newcomer_on_a_phone_joins_by_the_headers_button_and_leaves_again(stage):
     owner = stage.user()
     page = stage.open(invitation(owner), width=390)

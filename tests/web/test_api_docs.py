@@ -63,6 +63,7 @@ def test_the_limits_are_this_sites_own(site):
 
 
 @needs_chromium
+@pytest.mark.slow
 def test_on_a_phone_it_fits_and_leads_to_a_token(site):
     with site.serve() as server, chromium() as browser:
         page = browser.new_page(viewport={"width": NARROW, "height": 800})

@@ -50,6 +50,7 @@ def test_a_newcomer_without_javascript_signs_up_uploads_a_zip_and_is_on_the_boar
         )
 
 
+@pytest.mark.slow
 def test_a_check_keeps_the_chosen_file_and_dates_are_in_the_readers_zone(site, browser):
     toy.host(site, phase="closes = 2999-02-01T23:59:00-12:00")
     page = browser.new_page(timezone_id="Asia/Tokyo")

@@ -37,6 +37,7 @@ def submits_what_was_typed(page):
 
 
 @pytest.mark.parametrize("button", ["Check only", "Submit and score"])
+@pytest.mark.slow
 def test_a_file_that_is_mended_on_disk_is_asked_for_again(stage, button):
     _, _, page, path = filled_form(stage, toy.table(["maybe"] * 100))
     press(page, button)

@@ -12,6 +12,7 @@ LABELS = "id,city,river\n" + "".join(f"{n},Town{n},Stream{n}\n" for n in range(3
 
 @needs_chromium
 @pytest.mark.parametrize("scripts", [True, False])
+@pytest.mark.slow
 def test_a_host_answers_a_question_and_sees_the_first_rows_once(stage, scripts):
     host, slug = stage.user("--admin"), f"places-{int(scripts)}"
     labels = stage.site.write("places.csv", LABELS)

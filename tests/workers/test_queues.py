@@ -48,6 +48,7 @@ def metrics(site):
 
 
 @pytest.mark.one_database("postgres")
+@pytest.mark.slow
 def test_a_server_without_jobs_shows_the_queue_until_a_worker_takes_it(site):
     site.env |= {"GOLDBOARD_JOBS": "0", "GOLDBOARD_METRICS_TOKEN": "secret"}
     mail, organiser = MailServer(site), host(site)
