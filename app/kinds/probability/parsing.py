@@ -115,16 +115,8 @@ class Probabilities(Parser):
                 "that column prediction."
             )
             raise Unreadable("ambiguous_column", message)
-        # A pipeline's score is that of its label, whichever class that is and however it is spelt.
-        others = [n for n in table.names if n != name and not names_ids(n) and not is_unnamed(n)]
-        counts = {each: len(table[each].texts.unique()) for each in others}
-        picks = [quoted(n) for n in others if counts[n] == 2 or (n in picked and counts[n] > 1)]
-        if (picks or "confidence" in column_key(name)) and (numbers >= 0.5).all():
-            message = (
-                f"{quoted(name)} is never below 0.5, so it seems to be the confidence in "
-                f"{next(iter(picks), 'whichever class was picked')}. {self._advice}"
-            )
-            raise Unreadable("ambiguous_column", message)
+        if (numbers >= 0.5).all():
+            self._refuse_a_confidence(name, picked, table)
         for each in picked:
             if column_key(each) in PREDICTION_KEYS:
                 pairs = set(zip(table[each].strings(), (numbers >= 0.5).tolist(), strict=True))
@@ -134,6 +126,18 @@ class Probabilities(Parser):
             if is_rival and not np.isnan(numbers).all():
                 raise equally_fit([name, each], "prediction")
         return name
+
+    def _refuse_a_confidence(self, name: Column, picked: list[Column], table: Table) -> None:
+        """Refuse a pipeline's score, which is that of its label, however that is spelt."""
+        others = [n for n in table.names if n != name and not names_ids(n) and not is_unnamed(n)]
+        counts = {each: len(table[each].texts.unique()) for each in others}
+        picks = [quoted(n) for n in others if counts[n] == 2 or (n in picked and counts[n] > 1)]
+        if picks or "confidence" in column_key(name):
+            message = (
+                f"{quoted(name)} is never below 0.5, so it seems to be the confidence in "
+                f"{next(iter(picks), 'whichever class was picked')}. {self._advice}"
+            )
+            raise Unreadable("ambiguous_column", message)
 
     def _may_be_of_the_other_class(self, name: Column) -> bool:
         """Tell whether a name such as prob_0 or prob_class_ham hints at the negative class."""

@@ -68,15 +68,14 @@ def one_reading(table: Table, text: bytes, expected: Expectation) -> Table:
     for pattern, what in () if found or are_whole else _IDS.items():
         if holds_throughout(pattern) and _are_ids(Cells(pc.extract_regex(lines, pattern).field(0))):
             found = what
-    prefix = (
-        re.match(r"[^\W\d][\w ]{0,30}:(?= |$)", lines[0].as_py()) if expected.is_verbatim else None
-    )
-    if prefix and holds_throughout("^" + re.sub(r"\d+", r"\\d+", prefix[0])):
-        found = "starts with the same words and a colon"
-    if expected.is_verbatim and holds_throughout(r"\pL@@ \pL", _SOME):
-        found = "has words in a tokenizer's pieces"
-    if not found and expected.is_verbatim:
-        _refuse_csv_quotes(lines)
+    if expected.is_verbatim:
+        prefix = re.match(r"[^\W\d][\w ]{0,30}:(?= |$)", lines[0].as_py())
+        if holds_throughout(r"\pL@@ \pL", _SOME):
+            found = "has words in a tokenizer's pieces"
+        elif prefix and holds_throughout("^" + re.sub(r"\d+", r"\\d+", prefix[0])):
+            found = "starts with the same words and a colon"
+        elif not found:
+            _refuse_csv_quotes(lines)
     if found:
         message = (
             f"Line after line {found}, as in {quoted(lines[0].as_py())}. Write the texts alone "
