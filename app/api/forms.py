@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field
 from ..access import benchmark_to_organise
 from ..accounts.callers import Caller
 from ..core.errors import Refusal
+from ..core.files import NamedFile
 from ..http.bodies.uploads import ReceivedForm
 from ..http.callers import TokenCaller
 from ..http.site import CurrentSite
-from ..reading.files import NamedFile
 
 
 class Confirmation(BaseModel):

@@ -10,11 +10,11 @@ from urllib.parse import quote
 from pydantic import ValidationError
 
 from ..core.errors import InvalidFiles, NotFound, Problem, QuotaSpent, ScoringFailed, Unavailable
+from ..core.files import NamedFile
 from ..core.settings import Limits
 from ..core.text import clean, listed
 from ..kinds.keys import STORED, TaskConfig
 from ..kinds.registry import KINDS
-from ..reading.files import NamedFile
 from ..spec.fields import PREFIX
 from .connection import Connection, Reply
 from .in_memory import Data, prediction_files

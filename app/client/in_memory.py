@@ -13,14 +13,15 @@ import pyarrow as pa
 
 from ..core.cells import cell_text
 from ..core.errors import InvalidFiles, Problem, Refusal
+from ..core.files import NamedFile
 from ..core.settings import Limits
 from ..kinds.column_names import names_ids
 from ..kinds.keys import TaskConfig
 from ..reading.archives import check_upload_size
-from ..reading.files import NamedFile, Source, of_records
-from ..reading.folders import collect_predictions
 from ..reading.formats.records import IN_ID_ORDER
+from ..reading.sources import Source, of_records
 from ..spec.benchmark import task_named
+from .folders import collect_predictions
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = AnyPath | Sequence[AnyPath] | Mapping[str, Any]

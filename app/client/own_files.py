@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..core.errors import NotFound, Refusal
-from ..reading.files import portable_path
+from ..core.files import portable_path
 from .connection import Connection
 from .replies import Entry, EntryFile
 

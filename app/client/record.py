@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from ..core.files import NamedFile
 from ..core.text import clean, counted
-from ..reading.files import NamedFile
 
 _MOST_COMMENT_BYTES = 65_535
 _MOST_DESCRIPTION_LENGTH = 5000

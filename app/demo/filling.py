@@ -13,6 +13,7 @@ from ..accounts.secrets import hash_password
 from ..accounts.tokens import create_token
 from ..accounts.users import create_user
 from ..benchmarks.store import find_benchmark
+from ..core.files import NamedFile
 from ..core.rows import Answers
 from ..core.settings import Settings
 from ..db.base import now
@@ -23,7 +24,6 @@ from ..organising.changes import apply_change
 from ..organising.content.announcements import announce
 from ..organising.labels.loading import LabelLoad
 from ..organising.people.organisers import add_organiser
-from ..reading.files import NamedFile
 from ..spec.benchmark import BenchmarkSpec
 from ..spec.file import PRESETS, read_source
 from ..spec.writing import write_submission

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..accounts.callers import COMMAND_LINE, Caller
 from ..benchmarks.store import find_benchmark
+from ..core.files import NamedFile
 from ..core.rows import Answers, Mask, placed
 from ..core.settings import Settings
 from ..db.base import now
@@ -20,7 +21,6 @@ from ..organising.entries.reveal import reveal
 from ..organising.labels.loading import LabelLoad
 from ..organising.reports.commands import publish_now
 from ..organising.reports.editions import ask_for, own_edition
-from ..reading.files import NamedFile
 from ..spec.editing import with_value
 from ..spec.writing import write_submission
 from ..submissions.details import UploadOptions

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import Path, Response
 
+from ..core.files import portable_path
 from ..core.text import clean
 from ..db.engine import Database
 from ..leaderboard.visibility import Viewer
-from ..reading.files import portable_path
 from ..submissions.files import uploaded_file
 from .spool import Spool, saved_as
 

@@ -5,20 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.cells import Cells, cell_text
+from ..core.id_indexes import integer_ids
 from ..core.rows import Ids, Labels, Mask, Positions, Rows
 from ..core.text import clean, counted, listed, quoted
 from ..kinds.classification.task import Classification
 from ..kinds.column_names import is_unnamed
 from ..kinds.label_fit import dropped_class
-from ..reading.ids import (
-    counts_rows,
-    integer_ids,
-    natural_order,
-    repeats,
-    rounding_hint,
-    typed_ids,
-    wrapped_ids,
-)
+from ..reading.ids import counts_rows, repeats, rounding_hint, wrapped_ids
+from .ids import natural_order, typed_ids
 from .patterns import follows_the_order
 from .table import LabelTable, guess_id_column
 

@@ -6,14 +6,15 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ..core.errors import InvalidFiles
+from ..core.files import NamedFile, files_under
 from ..core.findings import Unreadable, about
 from ..core.settings import Limits
 from ..kinds.keys import TaskConfig
 from ..reading.archives import Unpacker, check_upload_size, is_archive
-from ..reading.files import NamedFile, Source, files_under, in_memory, on_disk
 from ..reading.formats.decoding import FOREIGN_EXTENSIONS
 from ..reading.naming import SHARD, NameMatch, Words, other_names, split_in
 from ..reading.shared_files import FileMatcher
+from ..reading.sources import Source, in_memory, on_disk
 
 
 class DataFile(NamedTuple):

@@ -7,9 +7,9 @@ from ..core.rows import Positions
 from ..core.table import Column
 from ..kinds.contract import Task
 from ..reading.expectation import TaskExpectation
-from ..reading.ids import natural_order
 from .checks import arranged_rows
 from .downloads import DataFile
+from .ids import natural_order
 from .table import LabelTable, read_label_table
 
 
@@ -17,7 +17,7 @@ def read_with_inputs(
     file: DataFile, task: Task, label_order: str | None, *, with_labels: bool = True
 ) -> LabelTable:
     expected = TaskExpectation(task, label_order)
-    expected.parser.keeps_tokens, expected.parser.may_lack_answers = True, not with_labels
+    expected.parser.keeps_tokens = True
     if not with_labels and len(task.text_columns) == 1:
         expected.lone_text = task.text_columns[0]
     return require_valid(read_label_table(file, expected, with_labels=with_labels))

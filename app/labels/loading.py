@@ -7,14 +7,15 @@ from itertools import groupby
 from pathlib import Path
 
 from ..core.errors import InvalidFiles, Problem
+from ..core.files import NamedFile
 from ..core.findings import about
 from ..core.rows import Labels
 from ..core.text import file_label, listed
 from ..kinds.contract import Task
 from ..reading.choosing import ambiguous_files
 from ..reading.expectation import TaskExpectation
-from ..reading.files import NamedFile, in_memory
 from ..reading.naming import NameMatch, standard_split
+from ..reading.sources import in_memory
 from ..spec.benchmark import BenchmarkSpec
 from .checks import assemble
 from .downloads import DataFile, Given, UploadedLabels, files_of_split, find_data_files

@@ -12,7 +12,8 @@ from ..core.text import quoted
 from ..kinds.contract import Task
 from ..kinds.text.parsing import with_printed_lists_read
 from ..reading.columns import Columns
-from ..reading.ids import numbers_rows, repeats, typed_ids
+from ..reading.ids import numbers_rows, repeats
+from .ids import typed_ids
 
 
 def one_row_for_each_id(table: Table, columns: Columns, task: Task, findings: Findings) -> Table:

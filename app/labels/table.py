@@ -13,16 +13,18 @@ from ..core.errors import Problem
 from ..core.findings import Findings, Unreadable
 from ..core.rows import Answers, Ids, Mask, Positions, as_numpy
 from ..core.table import SENTENCE_IDS, Column, Table
-from ..core.text import column_key, quoted
+from ..core.text import column_key
 from ..kinds.column_names import TOKEN_KEYS, is_unnamed
-from ..reading.columns import Columns, complete_rows, find_columns, gathered
+from ..reading.columns import Columns
 from ..reading.expectation import TaskExpectation
 from ..reading.formats.any_file import read_table
 from ..reading.formats.plain_lines import with_blank_lines
-from ..reading.id_column import IdColumns
-from ..reading.ids import counts_rows, numbers_rows, typed_ids
+from ..reading.gathering import complete_rows, gathered
+from ..reading.ids import counts_rows, numbers_rows
 from ..reading.naming import SHARD
+from .columns import LabelColumnFinder, LabelIds, two_id_columns
 from .downloads import DataFile
+from .ids import typed_ids
 from .repeated_rows import one_row_for_each_id
 
 
@@ -97,7 +99,7 @@ def read_label_table(
     file: DataFile, expected: TaskExpectation, *, with_labels: bool = True
 ) -> LabelTable:
     """Read a split's shards. Without labels, its ids and texts are read all the same."""
-    whole, expected.needs_answers = LabelTable(expected), with_labels
+    whole, expected.parser.may_lack_answers = LabelTable(expected), not with_labels
     for source in file.shards:
         whole.findings.append(findings := Findings(source.name))
         with findings.recording():
@@ -130,9 +132,9 @@ def _may_lack_blank_lines(table: Table) -> bool:
 def _columns(table: Table, expected: TaskExpectation) -> Columns:
     if table.is_own_layout and table.answers is not None:
         return Columns(None, table.answers)
-    if expected.needs_answers or not table.has_header or table.answers is not None:
-        return find_columns(table, expected)
-    ids = IdColumns(table, expected)
+    if not expected.parser.may_lack_answers or not table.has_header or table.answers is not None:
+        return LabelColumnFinder(table, expected).find()
+    ids = LabelIds(table, expected)
     id_column = ids.choose(table.names)
     any_column = table.find(*TOKEN_KEYS) or id_column or table.names[0]
     return Columns(ids.checked(id_column, []), any_column)
@@ -166,9 +168,5 @@ def guess_id_column(whole: LabelTable, *, by_name_only: bool) -> str | None:
 
     fitting = list(filter(holds_ids, like_ids))
     if len(fitting) > 1:
-        message = (
-            f"Both {quoted(fitting[0])} and {quoted(fitting[1])} could be the ids. Set the task's "
-            "id_column to the right one."
-        )
-        whole.findings[0].problems.add("ambiguous_column", None, message)
+        whole.findings[0].problems.add("ambiguous_column", None, two_id_columns(*fitting[:2]))
     return next(iter(fitting or filter(holds_ids, [] if by_name_only else firsts)), None)

@@ -6,10 +6,11 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from ..core.file_trees import Files, as_one_answer
+from ..core.files import Listing
 from ..core.rows import Labels, Rows
 from ..core.text import folded
 from ..kinds.contract import Task
-from ..reading.files import Listing, Source
+from ..reading.sources import Source
 from ..reading.whole_files import contents_of, listing_of
 from .downloads import Given, UploadedLabels
 

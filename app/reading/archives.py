@@ -17,20 +17,11 @@ from typing import Any
 import pyarrow as pa
 
 from ..core.errors import InvalidFiles, Problem
+from ..core.files import Listing, NamedFile, is_litter, portable_path, safe_path
 from ..core.findings import Unreadable, about, past_limit
 from ..core.settings import MIB, Limits
-from .files import (
-    CHUNK_BYTES,
-    Listing,
-    NamedFile,
-    Source,
-    in_memory,
-    is_litter,
-    on_disk,
-    portable_path,
-    safe_path,
-)
 from .formats.decoding import FOREIGN_EXTENSIONS, foreign
+from .sources import CHUNK_BYTES, Source, in_memory, on_disk
 
 _KEPT_BYTES = 32 * MIB
 _TARS = (".tar", ".tar.gz", ".tgz")

@@ -11,12 +11,12 @@ from ..core.rows import Answers
 from ..core.settings import Limits
 from ..core.text import file_label, folded, listed, quoted
 from ..spec.benchmark import BenchmarkSpec
-from .files import Source
 from .formats.decoding import FOREIGN_EXTENSIONS, foreign
 from .naming import NameMatch, split_in
 from .placing import TaskReader
 from .shared_files import FileMatcher
 from .sniffing import Content, sniff
+from .sources import Source
 
 _MOST_ALIKE = 10
 

@@ -17,7 +17,7 @@ from ..kinds.contract import Task
 from ..kinds.parser import Parser
 from ..spec.writing import first_lines
 from .formats.nested_json import Record, nested_rows
-from .id_index import RowFinder, finder_for
+from .row_finder import RowFinder, finder_for
 
 MAX_UPLOADED_LABEL_ROWS = 5_000_000
 _SPARE_ROWS = 10_000
@@ -143,7 +143,6 @@ class TaskExpectation(Expectation):
         super().__init__(
             [*task.conventions.id_column_names, *self.id_column_names, *answers, *texts]
         )
-        self.needs_answers = True
         self._rows, self._nested_rows = rows, nested_rows.dispatch(type(task))
         # No known class or number confirms a guess at the encoding of such answers.
         self.scores_free_text = not self.parser.vocabulary and self.parser.is_attempt("é")

@@ -8,26 +8,24 @@ import numpy as np
 from ..core.findings import Unreadable
 from ..core.numerals import parse_integer
 from ..core.table import SENTENCE_IDS, Column, Table, column_label, equally_fit
-from ..core.text import column_key, listed, quoted, shortened
+from ..core.text import column_key, listed, shortened
 from ..kinds.column_names import USUAL_ID_KEYS, is_unnamed, names_ids, names_ranks
 from .expectation import TaskExpectation
-from .id_index import Located
 from .ids import counts_rows, numbers_rows, wrapped_ids
+from .row_finder import Located
 
 
 class IdColumns:
     def __init__(self, table: Table, expected: TaskExpectation) -> None:
-        self._table, self._expected, self._finder = table, expected, expected.finder
+        self.table, self.expected, self._finder = table, expected, expected.finder
         self._located: dict[Column, Located] = {}
 
     def choose(self, names: Sequence[Column]) -> Column | None:
         """Return the column with a fixed name, or else the one that holds each id once."""
-        table, expected = self._table, self._expected
+        table, expected = self.table, self.expected
         named = [name for name in table.named(expected.id_column_names) if name in names]
         if named and column_key(named[0]) not in USUAL_ID_KEYS:
             return named[0]
-        if expected.for_labels:
-            return self._of_labels(named, names)
         if len(named) == len(names) == 1 or (named and not expected.has_ids):
             return named[0]
         # pandas writes its row counter as index, so that name alone settles nothing.
@@ -50,9 +48,7 @@ class IdColumns:
 
     def checked(self, chosen: Column | None, others: Sequence[Column]) -> Column | None:
         """Return the column that places the rows, after making sure that none is passed over."""
-        table, expected = self._table, self._expected
-        if expected.for_labels:
-            return chosen if expected.has_ids else None
+        table, expected = self.table, self.expected
         # The keys of one JSON object have no order of their own, and so are row numbers.
         is_mapping = table.is_one_object and table.names == ["id", "label"]
         if chosen is not None and (
@@ -73,18 +69,18 @@ class IdColumns:
         return None
 
     def holds_ids(self, name: Column) -> bool:
-        cells = self._table[name]
+        cells = self.table[name]
         if len(set(cells.sample)) < len(cells.sample):
             return False
         if not all(
-            map(self._expected.could_be_id, cells.sample[:5] if self._finder else cells.sample)
+            map(self.expected.could_be_id, cells.sample[:5] if self._finder else cells.sample)
         ):
             return False
         return self._finder is None or self.locate(name).found == len(cells)
 
     def is_spare(self, name: Column, chosen: Column | None) -> bool:
         """Tell whether a column only numbers the rows, and so holds no answers."""
-        table = self._table
+        table = self.table
         if len(table.names) == 1 or name == table.answers:
             return False
         if (
@@ -93,7 +89,7 @@ class IdColumns:
             and name != table.names[-1]
         ):
             return name == "row.names" or None not in map(parse_integer, table[name].sample)
-        if column_key(name) in (*self._expected.id_column_names, *self._expected.group_keys):
+        if column_key(name) in (*self.expected.id_column_names, *self.expected.group_keys):
             return True
         is_first = name == table.names[0] and len(table) > 1
         return is_first and (counts_rows(table[name]) or (chosen is None and names_ids(name)))
@@ -101,51 +97,22 @@ class IdColumns:
     def locate(self, name: Column) -> Located:
         assert self._finder is not None
         if name not in self._located:
-            self._located[name] = self._finder.locate(self._table[name])
+            self._located[name] = self._finder.locate(self.table[name])
         return self._located[name]
-
-    def _of_labels(self, named: list[Column], names: Sequence[Column]) -> Column | None:
-        table, expected = self._table, self._expected
-        own = table.find(expected.task.id_column)
-        if own is not None:
-            return own
-        if expected.task.id_column and table.has_header and expected.needs_answers:
-            message = (
-                f"The file has no column {quoted(expected.task.id_column)}, which is the task's "
-                "id_column."
-            )
-            raise Unreadable("missing_column", message)
-        if not table.has_header:
-            holders = list(filter(self.holds_ids, names))
-            integers = [n for n in holders if None not in map(parse_integer, table[n].sample)]
-            has_answers = len(names) < len(table.names)
-            named = [n for n in holders if n == 1] if has_answers else (integers or holders)[:1]
-        fitting = list(filter(self.holds_ids, named)) or named[:1]
-        for other in fitting[1:] if expected.has_ids else ():
-            first, second = (table[name].strings() for name in (fitting[0], other))
-            # A row counter beside other values cannot be mistaken for them.
-            is_apart = counts_rows(table[other]) and set(first) != set(second)
-            if first != second and not is_apart:
-                message = (
-                    f"Both {quoted(fitting[0])} and {quoted(other)} could be the ids. Set the "
-                    "task's id_column to the right one."
-                )
-                raise Unreadable("ambiguous_column", message)
-        return next(iter(fitting), None)
 
     def _is_other(self, name: Column) -> bool:
         """Tell whether a column is a rank or a group, which may hold the same numbers as ids."""
         if self._finder is None and not (names_ids(name) or is_unnamed(name)):
             return True
-        return names_ranks(name) or column_key(name) in self._expected.group_keys
+        return names_ranks(name) or column_key(name) in self.expected.group_keys
 
     def _is_like_ids(self, name: Column) -> bool:
-        cells = self._table[name].sample
+        cells = self.table[name].sample
         if self._finder is None or self._is_other(name) or 5 * len(set(cells)) <= 4 * len(cells):
             return False
         if names_ids(name):
             return True
-        is_input = column_key(name) in self._expected.input_keys
+        is_input = column_key(name) in self.expected.input_keys
         return not is_input and all(
             len(cell.split()) == 1 and not re.fullmatch(r"[\[{].*|-?\d*[.,]\d*[1-9].*", cell)
             for cell in cells
@@ -153,7 +120,7 @@ class IdColumns:
 
     def _shows_another_order(self, name: Column) -> bool:
         """Tell whether a column "order", or cells like {"id": 7} or [7], hold shuffled ids."""
-        cells, expected = self._table[name], self._expected
+        cells, expected = self.table[name], self.expected
         is_known = column_key(name) in (*expected.input_keys, *expected.group_keys)
         if self._finder is None or is_known or "rank" in column_key(name):
             return False
@@ -164,14 +131,14 @@ class IdColumns:
         return is_shuffled and 2 * located.found > len(ids) == len(ids.texts.unique())
 
     def _passed_over(self, name: Column) -> Unreadable:
-        sample = (shortened(each, 40) for each in self._table[name].sample)
-        task, shown = self._expected.task.name, listed(sample, most=3)
-        advice = f"Write the task's own ids in a column named id. {self._expected.own_ids}"
-        if not self._expected.has_ids or self._table.is_own_layout:
+        sample = (shortened(each, 40) for each in self.table[name].sample)
+        task, shown = self.expected.task.name, listed(sample, most=3)
+        advice = f"Write the task's own ids in a column named id. {self.expected.own_ids}"
+        if not self.expected.has_ids or self.table.is_own_layout:
             advice = "Put the rows in the order of the test data, and remove these ids."
         doubt = "unless they are ranks" if names_ranks(name) else f"which {task} does not have"
         message = (
             f"The file seems to have ids in {column_label(name)} ({shown}), {doubt}, so its rows "
             f"may be in another order. {advice}"
         )
-        return Unreadable("unknown_ids", message, self._table.lines[0])
+        return Unreadable("unknown_ids", message, self.table.lines[0])

@@ -1,46 +1,21 @@
-"""Ids: their type and their order."""
+"""What the cells of a column show, where they may be ids."""
 
 import re
-from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..core.cells import Cells
-from ..core.numerals import LARGEST_INTEGER, parse_integer
+from ..core.id_indexes import integer_ids
+from ..core.numerals import parse_integer
 from ..core.rows import Ids, Positions, as_numpy
-from ..core.text import clean_all
 
-NOT_AN_INTEGER = -LARGEST_INTEGER - 1
 _WRAPPED = (
     r"""(?i)["'](?:\w*_|[a-z]{0,2})(?:id|idx|index)["']: ?["']?(?P<id>[^"',{}]+)""",
     r"^\D{1,20}(?P<id>\d+)\D{0,3}$",
 )
-_DIGITS = re.compile(r"([0-9]+)")
 _ROUNDED = re.compile(r"\d([.,]\d{1,14})?E\+(1[1-9]|[2-9]\d)|\d{15}0+(\.0)?", re.IGNORECASE)
-
-
-def integer_ids(cells: Cells) -> Ids:
-    """Return the cells as integers, with NOT_AN_INTEGER where one holds anything else."""
-    # Arrow would also take 0x1F for a number.
-    if not cells.texts.null_count and pc.all(pc.ascii_is_decimal(cells.texts)).as_py():
-        with suppress(pa.ArrowInvalid):
-            return as_numpy(cells.texts.cast(pa.int64()))
-    numbers = map(parse_integer, cells.strings())
-    return np.array([NOT_AN_INTEGER if each is None else each for each in numbers], np.int64)
-
-
-def typed_ids(cells: Cells) -> Ids:
-    """Return integers, or texts if one is none or if ids such as 7 and 007 would merge."""
-    if None not in map(parse_integer, cells.sample):
-        integers = integer_ids(cells)
-        if (integers != NOT_AN_INTEGER).all():
-            distinct = len(pc.unique(integers))
-            spellings = (re.sub(r"\.0*$", "", text.strip()) for text in cells.strings())
-            if distinct == len(integers) or distinct == len(set(spellings)):
-                return integers
-    return np.fromiter(clean_all(cells.strings()), object, len(cells))
 
 
 def counts_rows(cells: Cells) -> bool:
@@ -68,19 +43,6 @@ def wrapped_ids(cells: Cells) -> Cells | None:
             found = pc.extract_regex(cells.texts, pattern)
             return None if found.null_count else Cells(found.field(0))
     return None
-
-
-def natural_order(ids: Ids) -> Positions:
-    """Return the order that sorts the ids, with q2 before q10."""
-    if ids.dtype != object:
-        return np.argsort(ids, kind="stable")
-    keys = [(_DIGITS.sub(_sortable_digits, each), each) for each in ids]
-    return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
-
-
-def _sortable_digits(digits: re.Match[str]) -> str:
-    number = digits[0].lstrip("0")
-    return f"\x00{len(number):06}{number}"
 
 
 def repeats(keys: Ids) -> tuple[Positions, Positions]:

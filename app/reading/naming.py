@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..core.text import folded
 from ..kinds.keys import TaskConfig
-from .files import DATA_EXTENSIONS
+from .sources import DATA_EXTENSIONS
 
 _SPLITS = {
     "test": "test",

@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from ..core.cells import Cells
 from ..core.findings import Findings, Unreadable
+from ..core.id_indexes import NOT_AN_INTEGER, NOWHERE, integer_ids
 from ..core.numerals import LARGEST_INTEGER
 from ..core.rows import Answers, Ids, Positions, Rows, placed, repeated
 from ..core.settings import Limits
@@ -12,14 +13,15 @@ from ..core.table import SENTENCE_IDS, Column, Table, column_label
 from ..core.text import counted, listed, quoted
 from ..kinds.contract import Task
 from ..kinds.lists import lengths_of
-from .columns import complete_rows, doubt_the_gold, find_columns, gathered
+from .columns import ColumnFinder
 from .expectation import TaskExpectation
-from .files import Source
 from .formats.any_file import read_table
 from .formats.plain_lines import with_blank_lines
-from .id_index import NOWHERE, Located, finder_for
-from .ids import NOT_AN_INTEGER, integer_ids, repeats, rounding_hint
+from .gathering import complete_rows, gathered
+from .ids import repeats, rounding_hint
 from .read_as import ReadAs, read_as
+from .row_finder import Located, finder_for
+from .sources import Source
 
 _SAMPLE_IDS = 5
 
@@ -33,8 +35,8 @@ class TaskReader:
         if not len(table := read_table(source, self.expected, findings)):
             return None
         table = gathered(table, self.expected, findings)
-        columns = find_columns(table, self.expected)
-        doubt_the_gold(table, columns, self.expected, findings)
+        finder = ColumnFinder(table, self.expected)
+        finder.doubt_the_gold(columns := finder.find(), findings)
         if not len(whole := complete_rows(table, columns, self.expected, findings)):
             return None
         if columns.id is None:

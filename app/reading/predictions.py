@@ -6,6 +6,7 @@ from itertools import compress
 
 from ..core.errors import InvalidFiles, Problem
 from ..core.file_trees import Files, as_one_answer
+from ..core.files import NamedFile
 from ..core.findings import Findings, about
 from ..core.rows import Answers, Rows
 from ..core.settings import Limits
@@ -14,10 +15,10 @@ from ..kinds.probability.task import Probability, likeliest_classes
 from ..spec.benchmark import BenchmarkSpec
 from .archives import unpack
 from .choosing import choose_files
-from .files import NamedFile, Source
 from .naming import NameMatch, TaskNames
 from .placing import TaskReader
 from .read_as import ReadAs, as_whole_files
+from .sources import Source
 from .whole_files import contents_of, listing_of, tasks_named_in
 
 

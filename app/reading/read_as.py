@@ -10,7 +10,7 @@ from ..core.table import Column, Table
 from ..core.text import file_label, listed, shortened
 from ..kinds.contract import Task
 from .columns import Columns
-from .files import Source
+from .sources import Source
 
 _LONGEST_ANSWER = 200  # characters
 

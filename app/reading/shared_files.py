@@ -11,11 +11,11 @@ from ..core.text import column_key
 from ..kinds.column_names import LABEL_KEYS, USUAL_ID_KEYS, names_a_models_work
 from ..kinds.keys import TaskConfig
 from .expectation import Expectation
-from .files import Source
 from .formats.any_file import table_of
 from .formats.records import table_in_memory
 from .naming import Match, NameMatch, TaskNames
 from .sniffing import start_of
+from .sources import Source
 
 
 class FileMatcher:

@@ -7,10 +7,10 @@ from ..core.findings import Findings, Unreadable
 from ..core.numerals import parse_number
 from ..core.settings import MIB
 from ..core.table import Table
-from .columns import find_columns
+from .columns import ColumnFinder
 from .expectation import TaskExpectation
-from .files import Source
 from .formats.any_file import table_of
+from .sources import Source
 
 _JUDGED_BYTES = 64 * 1024
 _MOST_BYTES_JUDGED_WHOLE = 32 * MIB
@@ -74,7 +74,7 @@ def _judge(table: Table, data: bytes, expected: TaskExpectation) -> Content:
     table = expected.parser.gather(table, Findings("")) if table.answers is None else table
     if table.answers is not None:
         return Content.PREDICTIONS
-    columns = find_columns(table, expected)
+    columns = ColumnFinder(table, expected).find()
     # Far down a vocabulary, the word "label" is no header, and one object of any keys has none.
     is_named = columns.answer_is_named and table.header_line <= 1 and not table.is_one_object
     if columns.answer_is_named and columns.id is not None and not table.is_one_object:

@@ -6,12 +6,13 @@ from pathlib import Path, PurePosixPath
 
 from ..core.errors import InvalidFiles
 from ..core.file_trees import Files
+from ..core.files import Listing, NamedFile, files_under, is_litter, safe_path
 from ..core.findings import Unreadable, about
 from ..core.settings import Limits
 from ..core.text import folded, quoted
 from ..kinds.keys import TaskConfig
 from .archives import Unpacker, is_archive
-from .files import Listing, NamedFile, files_under, in_memory, is_litter, on_disk, safe_path
+from .sources import in_memory, on_disk
 
 
 def listing_of(given: Iterable[Path | NamedFile], limits: Limits | None = None) -> Listing:

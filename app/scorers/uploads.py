@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from ..core.errors import Refusal, ScoringFailed, TooLarge
 from ..core.file_trees import Files, under
+from ..core.files import Listing, NamedFile
 from ..core.settings import MIB, Limits
 from ..core.text import listed
 from ..kinds.metric import PLUGIN_ATTRIBUTES, misspelt_attribute
-from ..reading.files import Listing, NamedFile
 from ..reading.whole_files import contents_of, listing_of
 from ..spec.benchmark import BenchmarkSpec
 from ..spec.editing import with_scorers

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from sqlalchemy.orm import Session
 
 from ..core.errors import NotFound
+from ..core.files import NamedFile
 from ..db.stored_files import pack_file, unpack_file
 from ..db.tables import UploadedFile
 from ..leaderboard.entries import find_submission
 from ..leaderboard.visibility import Viewer, visibility_of
-from ..reading.files import NamedFile
 
 
 class PackedFile(NamedTuple):

@@ -12,12 +12,12 @@ from ..benchmarks.assembly import assemble
 from ..benchmarks.model import Benchmark, Phase
 from ..benchmarks.store import PHASES_IN_MEMORY, find_benchmark
 from ..core.errors import GradingFailed, InvalidFiles, Problem, Refusal, TooOften, Unavailable
+from ..core.files import NamedFile
 from ..core.findings import names_limit, past_limit
 from ..core.rows import Rows
 from ..core.settings import MIB, Limits, Settings
 from ..db.engine import Database
 from ..db.recent import Recent
-from ..reading.files import NamedFile
 from ..reading.predictions import Reading, read_predictions
 from ..spec.file import stored_spec
 from ..vault.grades import Grades, grade, refuse_copied_gold

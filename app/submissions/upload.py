@@ -11,8 +11,8 @@ from sqlalchemy.orm import Session
 
 from ..accounts.callers import Caller
 from ..core.errors import Refusal
+from ..core.files import NamedFile
 from ..db.tables import Submission
-from ..reading.files import NamedFile
 from ..spec.fields import PREFIX
 from .details import UploadOptions
 

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from goldboard.core.errors import InvalidFiles
+from goldboard.core.files import NamedFile
 from goldboard.core.rows import Rows
 from goldboard.core.settings import MIB, Limits
-from goldboard.reading.files import NamedFile
 from goldboard.reading.predictions import read_predictions
 from goldboard.spec.file import load_spec
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from goldboard.core.errors import InvalidFiles
+from goldboard.core.files import NamedFile
 from goldboard.core.rows import Rows
 from goldboard.core.settings import Limits
 from goldboard.labels.loading import read_labels
-from goldboard.reading.files import NamedFile
 from goldboard.reading.predictions import read_predictions
 from goldboard.spec.file import load_spec, parse_spec
 from tests.support.files import as_bytes, write

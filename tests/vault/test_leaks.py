@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from goldboard.core.files import NamedFile
 from goldboard.labels.loading import read_labels
-from goldboard.reading.files import NamedFile
 from goldboard.spec.file import load_spec, parse_spec
 from goldboard.spec.writing import sample_zip
 from goldboard.vault.leaks import budget, excerpts

@@ -11,8 +11,8 @@ import pytest
 from goldboard.accounts.callers import find_caller
 from goldboard.accounts.sign_ups import admit_user
 from goldboard.core.errors import NotApproved, QuotaSpent
+from goldboard.core.files import NamedFile
 from goldboard.db.base import now
-from goldboard.reading.files import NamedFile
 from goldboard.submissions.details import UploadOptions
 from goldboard.submissions.submit import submit
 from goldboard.submissions.upload import Upload

@@ -14,9 +14,9 @@ from fastapi import Request
 
 from ...accounts.callers import Caller
 from ...core.errors import InvalidFiles, Problem
+from ...core.files import NamedFile, seekable
 from ...db.base import now
 from ...db.text import printable
-from ...reading.files import NamedFile, seekable
 from ...submissions.details import UploadOptions
 from ...submissions.upload import Upload
 from ..problems import validated

@@ -11,10 +11,10 @@ from sqlalchemy.orm import Session
 from ...access import benchmark_to_organise, require_host
 from ...accounts.callers import Caller
 from ...core.errors import InvalidBenchmark, InvalidFields, InvalidFiles, Problem, Refusal
+from ...core.files import NamedFile
 from ...core.settings import Limits, Settings
 from ...core.text import clean, quoted
 from ...db.engine import Database
-from ...reading.files import NamedFile
 from ...reading.whole_files import listing_of
 from ...scorers.uploads import BenchmarkFiles, read_from_listing, with_versions
 from ...spec.editing import with_value

@@ -16,10 +16,10 @@ from ...core.errors import InvalidFiles, NotFound, Problem, Refusal
 from ...core.numerals import parse_number
 from ...db.tables import ReferenceRecord
 from ...kinds.metric import Metric
-from ...reading.sheets import Sheet, read_sheet
 from ...scoring.overall import overall_value
 from ...spec.file import PRESET_FOLDER, PRESETS
 from ..dates import parse_date
+from ..sheets import Sheet, read_sheet
 
 _REQUIRED = ("system", "task", "metric", "value", "source")
 _COLUMNS: dict[str, tuple[str, ...]] = dict.fromkeys((*_REQUIRED, "date"), ())

@@ -12,11 +12,11 @@ from ...accounts.teams import create_team
 from ...benchmarks.model import Benchmark
 from ...core.errors import Refusal
 from ...core.file_trees import as_one_answer
+from ...core.files import NamedFile
 from ...core.settings import Settings
 from ...db.base import now
 from ...db.engine import Database
 from ...labels.whole_files import as_labels
-from ...reading.files import NamedFile
 from ...reading.predictions import Reading
 from ...submissions.details import UploadOptions
 from ...submissions.files import packed_file

@@ -11,9 +11,9 @@ import tomlkit
 
 from ...core.errors import Problem, Refusal
 from ...core.file_trees import Files, digest_of, under
+from ...core.files import Listing, NamedFile
 from ...core.settings import Limits
 from ...core.text import clean, listed, quoted
-from ...reading.files import Listing, NamedFile
 from ...reading.whole_files import contents_of
 from ...scorers.failures import PYTHON_2
 from ...scorers.uploads import BenchmarkFiles, checked_scorer, listing_at

@@ -12,10 +12,10 @@ from ...accounts.callers import COMMAND_LINE, Caller
 from ...benchmarks.model import Benchmark, Phase
 from ...core.errors import ChangedMeanwhile, HoldsLabels, NotFound, Problem
 from ...core.file_trees import Files, files_in
+from ...core.files import seekable
 from ...core.rows import Labels
 from ...db.engine import Database
 from ...kinds.contract import Task
-from ...reading.files import seekable
 from ...submissions.data_files import read_piece, stored_files
 from ...vault.labels import stored_labels
 from ...vault.leaks.gold import cuts_replies

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...core.errors import Refusal
+from ...core.files import NamedFile
 from ...core.text import quoted
-from ...reading.files import NamedFile
 
 FilesOfEntry = Callable[[str], list[NamedFile]]
 

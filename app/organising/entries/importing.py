@@ -17,8 +17,10 @@ from ...accounts.names import checked_name
 from ...accounts.teams import create_team, members, team_named
 from ...benchmarks.model import Benchmark, Phase
 from ...benchmarks.store import find_benchmark, find_record, open_rows
+from ...client.folders import collect_predictions
 from ...core.errors import ChangedMeanwhile, InvalidFiles, Problem, Refusal
 from ...core.field_faults import fault_of
+from ...core.files import NamedFile, portable_path
 from ...core.rows import Rows
 from ...core.settings import Limits
 from ...core.table_writing import with_formulas
@@ -26,10 +28,7 @@ from ...core.text import counted, folded, listed, quoted
 from ...db.base import now
 from ...db.engine import Database
 from ...db.tables import PublicationState, Submission
-from ...reading.files import NamedFile, portable_path
-from ...reading.folders import collect_predictions
 from ...reading.predictions import Reading, read_predictions
-from ...reading.sheets import Sheet, read_sheet
 from ...spec.fields import PREFIX, FieldSpec
 from ...spec.file import version_of
 from ...submissions.details import UploadOptions
@@ -45,6 +44,7 @@ from ...vault.scorers import scorers_of
 from ..benchmark.hosting import entry_ids
 from ..dates import parse_moment
 from ..rescoring import Progress
+from ..sheets import Sheet, read_sheet
 from .exported_uploads import exported_uploads
 
 _REQUIRED = ("team", "name", "submitted_at")

@@ -9,12 +9,12 @@ from pydantic import BaseModel, Field
 from ...access import benchmark_to_organise
 from ...accounts.callers import Caller
 from ...core.errors import Forbidden, InvalidFiles, Problem
+from ...core.files import NamedFile
 from ...core.settings import Settings
 from ...core.text import file_label
 from ...db.engine import Database
 from ...labels.downloads import Given, UploadedLabels, uploaded_labels
 from ...labels.loading import read_labels
-from ...reading.files import NamedFile
 from .loading import LabelLoad, earlier_labels, phase_for_labels
 
 

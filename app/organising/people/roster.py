@@ -26,7 +26,7 @@ from ...db.batches import insert_many
 from ...db.engine import Database, settings_of
 from ...db.tables import AuditEvent, Team, User
 from ...mail.outbox import Recipient, post
-from ...reading.sheets import Sheet, read_sheet
+from ..sheets import Sheet, read_sheet
 
 _COLUMNS = {
     "name": ("user", "username", "student"),

@@ -11,10 +11,10 @@ from ...access import benchmark_to_organise
 from ...accounts.callers import Caller
 from ...benchmarks.model import Benchmark
 from ...core.errors import Forbidden, NotFound, Refusal
+from ...core.files import NamedFile
 from ...core.settings import Limits
 from ...db.engine import Database
 from ...kinds.contract import Task
-from ...reading.files import NamedFile
 from ...reading.whole_files import contents_of, listing_of
 from ...scorers.uploads import BenchmarkFiles, checked_scorer, without_versions
 from ...spec.editing import with_value

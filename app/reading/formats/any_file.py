@@ -11,7 +11,7 @@ from ...core.settings import MIB
 from ...core.table import Table
 from ...core.text import column_key
 from ..expectation import Expectation
-from ..files import Source
+from ..sources import Source
 from .decoding import as_utf8
 from .delimited import read_delimited
 from .inspect_logs import eval_log_rows

@@ -33,7 +33,7 @@ def parquet_records(data: bytes, expected: Expectation) -> Iterator[Records]:
         classes, end = _class_names(file.schema_arrow, expected), 1
         indexes = _range_indexes(file.schema_arrow, facts.num_rows)
         for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-            _check_size(size := size + sum(map(_repeated_bytes, batch.columns)), expected)
+            _check_size(size := size + sum(map(repeated_bytes, batch.columns)), expected)
             rows = batch.to_pylist()
             for column, names in classes.items():
                 for row in rows:
@@ -69,12 +69,12 @@ def _check_size(size: int, expected: Expectation) -> None:
         raise Unreadable("too_large", past_limit(what, "max_inflated_bytes", expected.max_bytes))
 
 
-def _repeated_bytes(column: Any) -> int:
+def repeated_bytes(column: Any) -> int:
     if pa.types.is_dictionary(column.type):
         return int(pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0)
     if pa.types.is_struct(column.type):
-        return sum(map(_repeated_bytes, column.flatten()))
-    return _repeated_bytes(column.values) if pa.types.is_nested(column.type) else int(column.nbytes)
+        return sum(map(repeated_bytes, column.flatten()))
+    return repeated_bytes(column.values) if pa.types.is_nested(column.type) else int(column.nbytes)
 
 
 def _class_names(schema: pa.Schema, expected: Expectation) -> dict[str, dict[int, str]]:

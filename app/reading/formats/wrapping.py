@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 
 from ...core.cells import Cells
 from ...core.findings import Unreadable
+from ...core.id_indexes import NOT_AN_INTEGER, integer_ids
 from ...core.rows import Mask, as_numpy
 from ...core.table import Table
 from ...core.text import quoted
 from ...kinds.lists import lines_of
 from ..expectation import Expectation
-from ..ids import NOT_AN_INTEGER, integer_ids
 from .layout import one_column_or_two
 
 _WRAPPINGS = {

@@ -16,7 +16,7 @@ from pydantic_core import from_json, to_json
 from ...core.findings import Findings
 from ...core.settings import MIB
 from ...reading.formats.decoding import as_utf8
-from ...reading.formats.parquet import _repeated_bytes
+from ...reading.formats.parquet import repeated_bytes
 from .budget import COST_OF_A_STEP, EXCERPT_BYTES, MAX_HELD_BYTES, Budget, Metered
 
 MOST_LINES = 200_000
@@ -125,7 +125,7 @@ def _batches(parquet: Any, skipped_rows: int, budget: Budget) -> Iterator[Any]:
 def _as_json_lines(batches: Iterable[Any], budget: Budget) -> tuple[bytes, bool]:
     text = bytearray()
     for batch in batches:
-        if len(text) + sum(map(_repeated_bytes, batch.columns)) > EXCERPT_BYTES:
+        if len(text) + sum(map(repeated_bytes, batch.columns)) > EXCERPT_BYTES:
             return _fitted(bytes(text), budget, is_cut=True)
         for row in batch.to_pylist():
             text += to_json(row, bytes_mode="hex", fallback=str) + b"\n"

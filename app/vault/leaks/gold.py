@@ -9,13 +9,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...core.cells import Cells, cell_text
+from ...core.id_indexes import IntegerIndex, TextIndex
 from ...core.rows import Answers, Labels, Mask, Positions, as_numpy
 from ...kinds.contract import Task
 from ...kinds.lists import as_lists, lengths_of
 from ...kinds.ranking.task import Ranking, best_documents
 from ...kinds.replies.keys import ReplyKeys
 from ...labels.patterns import follows_the_order
-from ...reading.id_index import IntegerIndex, TextIndex
 
 BATCH_ROWS = 2048
 _LONG_LABEL_CHARACTERS = 30

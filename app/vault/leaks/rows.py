@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...core.cells import Cells
+from ...core.id_indexes import NOWHERE, IntegerIndex
 from ...core.rows import Mask, Positions, as_numpy
 from ...core.table import Column, Table
 from ...kinds.column_names import names_ids
-from ...reading.id_index import NOWHERE, IntegerIndex
 from .budget import COST_OF_A_STEP, Budget
 from .gold import Gold
 

@@ -19,7 +19,7 @@ from ....core.text import file_label, listed, shortened
 from ....kinds.contract import Task
 from ....labels.downloads import Given
 from ....labels.loading import read_labels
-from ....reading.files import Source
+from ....reading.sources import Source
 from ....spec.file import parse_spec, slug_for, without_tasks
 from .columns import TaskGuess, guess_task, label_candidates, named_label_column
 from .label_file import LabelFile, read_label_file

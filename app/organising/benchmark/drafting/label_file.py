@@ -16,10 +16,10 @@ from ....kinds.column_names import LABEL_KEYS, USUAL_ID_KEYS, names_ids
 from ....kinds.ranking.trec import QUERY_KEYS
 from ....kinds.registry import KINDS
 from ....reading.expectation import Expectation
-from ....reading.files import Source
 from ....reading.formats.any_file import table_of
 from ....reading.formats.decoding import as_utf8
 from ....reading.formats.nested_json import nested_rows
+from ....reading.sources import Source
 from .task_config import are_entity_tags
 
 Layout = Literal["table", "conll", "ranking", "multi_answer"]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from ..core.errors import InvalidFiles, Problem
 from ..core.findings import Findings, Unreadable
 from ..core.text import clean, column_key
-from .archives import Unpacker
-from .expectation import Expectation
-from .files import on_disk
-from .formats.any_file import read_table
+from ..reading.archives import Unpacker
+from ..reading.expectation import Expectation
+from ..reading.formats.any_file import read_table
+from ..reading.sources import on_disk
 
 
 class Sheet(NamedTuple):

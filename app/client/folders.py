@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.errors import InvalidFiles, Problem
+from ..core.files import NamedFile, cannot_read, files_under, portable_path
 from ..core.settings import Limits
 from ..core.text import file_label, listed
 from ..kinds.contract import Task
 from ..kinds.keys import TaskConfig
-from .archives import Unpacker, check_upload_size, is_archive
-from .expectation import TaskExpectation
-from .files import DATA_EXTENSIONS, NamedFile, cannot_read, files_under, on_disk, portable_path
-from .formats.decoding import FOREIGN_EXTENSIONS
-from .naming import NameMatch, TaskNames
-from .shared_files import FileMatcher
-from .sniffing import Content, sniff
+from ..reading.archives import Unpacker, check_upload_size, is_archive
+from ..reading.expectation import TaskExpectation
+from ..reading.formats.decoding import FOREIGN_EXTENSIONS
+from ..reading.naming import NameMatch, TaskNames
+from ..reading.shared_files import FileMatcher
+from ..reading.sniffing import Content, sniff
+from ..reading.sources import DATA_EXTENSIONS, on_disk
 
 
 def collect_predictions(

@@ -3,9 +3,9 @@ import os
 
 import pytest
 
+from goldboard.client.folders import collect_predictions
 from goldboard.core.errors import InvalidFiles, Refusal
 from goldboard.core.settings import Limits
-from goldboard.reading.folders import collect_predictions
 from tests.reading.cast import LIMITS, NLI, NLI_VALUES, SPEC, only, read
 from tests.support.files import write
 
