@@ -202,9 +202,16 @@ def _have_several_references(
 
 
 def _conll_config(table: Table, ask: Ask) -> Config:
-    """Take the last column if it marks entities, as conlleval does, and else any with tags."""
-    names = table.names[-1:]
-    if len(table.names) > 2 and not task_config.are_entity_tags(table[names[0]].strings(), 0.9):
+    """Offer the columns with the last one's kind of entities, and else any with tags."""
+
+    def entity_types(name: Column) -> set[str]:
+        is_tagged = task_config.are_entity_tags(table[name].strings(), 0.9)
+        return {tag[2:] for tag in table[name].distinct()[0] if is_tagged and tag != "O"}
+
+    last = entity_types(table.names[-1])
+    # GermEval's last column has only the nested entities, and a tagger's output the predictions.
+    names = [name for name in table.names[1:-1] if entity_types(name) & last] + table.names[-1:]
+    if len(table.names) > 2 and not last:
         # CoNLL-U's other columns hold words and the numbers of words.
         names = [4, 5, 6, 8, 10] if len(table.names) == 10 else table.names[1:]
         names = [name for name in names if 1 < len(table[name].texts.unique()) <= _MOST_TAGS]

@@ -13,12 +13,12 @@ from ....core.numerals import parse_integer, parse_number
 from ....core.table import Table
 from ....core.text import column_key
 from ....kinds.column_names import LABEL_KEYS, USUAL_ID_KEYS, names_ids
+from ....kinds.nested_json import nested_rows
 from ....kinds.ranking.trec import QUERY_KEYS
 from ....kinds.registry import KINDS
 from ....reading.expectation import Expectation
 from ....reading.formats.any_file import table_of
 from ....reading.formats.decoding import as_utf8
-from ....reading.formats.nested_json import nested_rows
 from ....reading.sources import Source
 from .task_config import are_entity_tags
 

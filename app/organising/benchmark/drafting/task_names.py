@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 
 from ....core.errors import Refusal
 from ....core.text import clean, folded
-from ....labels.downloads import Given, sources_in
+from ....labels.downloads import SHARD, Given, sources_in
 from ....reading.formats.decoding import FOREIGN_EXTENSIONS
-from ....reading.naming import SHARD, standard_split
+from ....reading.naming import standard_split
 from ....reading.sources import Source
 
 _MOST_TASKS = 200

@@ -173,6 +173,14 @@ OPEN_ANSWERS = json_lines(
             {"label_column": 4, "classes": ["NOUN", "VERB"]},
         ),
         (
+            "it.conll",
+            "Bank B-NP B-ORG O\nof B-PP I-ORG O\nJapan B-NP I-ORG B-LOC\n\nOslo B-NP B-LOC O\n\n"
+            * 5,
+            "label_column",
+            ["3", "4"],
+            {"label_column": 3, "classes": ["LOC", "ORG"]},
+        ),
+        (
             "it.csv",
             "id,toxic,rude,stars\n" + "".join(f"{n},{n % 2},{n // 5},{n % 4}\n" for n in range(9)),
             "label_column",
