@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..client.connection import Connection
     from ..client.in_memory import Data
     from ..client.replies import Benchmark
-    from ..reading.read_as import ReadAs
+    from ..core.read_as import ReadAs
     from ..scoring.results import Figure, Scores, TaskResult
     from ..spec.benchmark import BenchmarkSpec
 

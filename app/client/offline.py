@@ -8,16 +8,17 @@ from dataclasses import replace
 from ..analysis.wrong_answers import better_reading
 from ..core.errors import InvalidFiles, Problem, Refusal, ScoringFailed
 from ..core.file_trees import Files, digest_of
+from ..core.read_as import ReadAs
 from ..core.rows import Answers, Labels
 from ..core.settings import load_settings
 from ..core.text import listed
 from ..labels.decoys import with_decoys
 from ..labels.downloads import DataFile
 from ..labels.loading import read_labels
-from ..reading.predictions import Reading, read_predictions
-from ..reading.read_as import ReadAs
+from ..reading.predictions import Reading
 from ..scorers.session import ScorerSession
 from ..scorers.uploads import Version, read_from_disk, with_log, with_versions
+from ..scorers.whole_uploads import read_entry_files
 from ..scoring import comparison
 from ..scoring.grading import PreparedLabels, refuse_gold
 from ..scoring.measuring import UndefinedScore
@@ -146,7 +147,7 @@ class OwnLabels:
         files = prediction_sources(spec.title, spec.tasks, predictions, limits)
         rows = {name: labels.rows for name, labels in self.labels.items()}
         try:
-            reading = read_predictions(
+            reading = read_entry_files(
                 spec, rows, files, label_order=label_order, limits=limits, others=_presets
             )
         except InvalidFiles as error:

@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..core.errors import Problem
-from ..reading.read_as import ReadAs
+from ..core.read_as import ReadAs
 from ..scoring.results import Scores
 
 

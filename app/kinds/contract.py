@@ -129,7 +129,7 @@ class Task(TaskConfig, ABC):
     @property
     def is_slow(self) -> bool:
         """Tell whether scoring may outlast a request, and so is a job."""
-        return bool(self.program)
+        return bool(self.program) or any(each.is_slow for each in self.measures)
 
     @final
     def signatures(self, versions: Mapping[str, str]) -> dict[str, str]:

@@ -35,6 +35,8 @@ class Metric:
     lowest: float = 0
     """Before scaling. Correlations, and agreements beyond chance, can be negative."""
     is_correlation: bool = False
+    is_slow: bool = False
+    """Whether it may outlast a request."""
     slopes: Callable[..., Any] | None = None
     """From a tally's evidence to each row's effect on a paired difference, where that is a sum."""
     is_plugin: bool = False

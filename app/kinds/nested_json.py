@@ -3,10 +3,10 @@
 from functools import singledispatch
 from typing import Any
 
-from ...core.cells import cell_text
-from ...kinds.contract import Task
-from ...kinds.multi_answer.task import MultiAnswer
-from ...kinds.text.task import Text
+from ..core.cells import cell_text
+from .contract import Task
+from .multi_answer.task import MultiAnswer
+from .text.task import Text
 
 Record = dict[str, Any]
 

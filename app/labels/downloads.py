@@ -1,6 +1,7 @@
 """A dataset on disk: finding each task's files by split."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -12,9 +13,11 @@ from ..core.settings import Limits
 from ..kinds.keys import TaskConfig
 from ..reading.archives import Unpacker, check_upload_size, is_archive
 from ..reading.formats.decoding import FOREIGN_EXTENSIONS
-from ..reading.naming import SHARD, NameMatch, Words, other_names, split_in
+from ..reading.naming import NameMatch, Words, other_names, split_in
 from ..reading.shared_files import FileMatcher
 from ..reading.sources import Source, in_memory, on_disk
+
+SHARD = re.compile(r"-(\d{5})-of-(\d{5})(?:-[0-9a-f]{16})?(?=(?:\.\w+)+$)")
 
 
 class DataFile(NamedTuple):

@@ -21,9 +21,8 @@ from ..reading.formats.any_file import read_table
 from ..reading.formats.plain_lines import with_blank_lines
 from ..reading.gathering import complete_rows, gathered
 from ..reading.ids import counts_rows, numbers_rows
-from ..reading.naming import SHARD
 from .columns import LabelColumnFinder, LabelIds, two_id_columns
-from .downloads import DataFile
+from .downloads import SHARD, DataFile
 from .ids import typed_ids
 from .repeated_rows import one_row_for_each_id
 

@@ -11,11 +11,11 @@ from ..access import benchmark_to_see, may_see
 from ..benchmarks.model import Benchmark, Phase
 from ..benchmarks.store import all_benchmarks, benchmark_of_phase
 from ..core.errors import NotFound, Problem
+from ..core.read_as import ReadAs
 from ..db.batches import batches, in_batches
 from ..db.tables import OVERALL, Part, Score, Submission, Team
 from ..db.text import printable
 from ..kinds.contract import Task
-from ..reading.read_as import ReadAs
 from ..scoring.results import Figure, Scores, SliceResult, TaskResult
 from ..spec.fields import values_of
 from .deadlines import is_late

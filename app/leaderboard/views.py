@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from ..core.errors import Problem
+from ..core.read_as import ReadAs
 from ..db.tables import EntryState, PublicationState
-from ..reading.read_as import ReadAs
 from ..scoring.results import Scores
 from ..spec.benchmark import BenchmarkSpec
 from ..spec.fields import PREFIX, Value

@@ -140,8 +140,11 @@ def is_archive(name: str, head: bytes) -> bool:
     return is_named or (is_zip and extension not in (".xlsx", ".eval", *FOREIGN_EXTENSIONS))
 
 
-def unpack(files: Sequence[NamedFile], limits: Limits) -> tuple[list[Source], list[Problem]]:
+def unpack(
+    given: Sequence[NamedFile | Source], limits: Limits
+) -> tuple[list[Source], list[Problem]]:
     """Return an upload's files, loose or packed, and the problems of archives that do not open."""
+    files = [each for each in given if isinstance(each, NamedFile)]
     check_upload_size(sum(len(file.content) for file in files), limits)
     unpacker = Unpacker(limits)
     sources: list[Source] = []
@@ -158,7 +161,7 @@ def unpack(files: Sequence[NamedFile], limits: Limits) -> tuple[list[Source], li
         except Unreadable as stop:
             unpacker.count(1)
             problems.append(about(file.name, stop.code, stop.message))
-    return sources, problems
+    return sources + [each for each in given if isinstance(each, Source)], problems
 
 
 def check_upload_size(size: int, limits: Limits) -> None:

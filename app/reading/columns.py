@@ -128,7 +128,7 @@ class ColumnFinder:
         return self.ids.holds_ids(ids) and self._is_valid(answers)
 
     def _is_valid(self, name: Column) -> bool:
-        return all(map(self.expected.parser.is_valid, self.table[name].sample))
+        return all(map(self.expected.parser.is_valid, set(self.table[name].sample)))
 
     def _could_be_answers(self, name: Column) -> bool:
         """Tell whether a fair share of the column is answers, or slips that deserve a message."""

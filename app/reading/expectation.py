@@ -14,9 +14,9 @@ from ..core.table import Column
 from ..core.text import clean, column_key, listed
 from ..kinds.column_names import LABEL_KEYS, PREDICTION_KEYS
 from ..kinds.contract import Task
+from ..kinds.nested_json import Record, nested_rows
 from ..kinds.parser import Parser
 from ..spec.writing import first_lines
-from .formats.nested_json import Record, nested_rows
 from .row_finder import RowFinder, finder_for
 
 MAX_UPLOADED_LABEL_ROWS = 5_000_000
@@ -30,7 +30,9 @@ class Expectation:
     good_line = ""
     parser: Parser | None = None
     for_labels = is_limited = keeps_json = scores_free_text = False
+    takes_any_text = is_verbatim = False
     has_ids = True
+    missing_values: tuple[str, ...] = ()
     max_rows = max_row_bytes = max_bytes = max_columns = sys.maxsize // 1024
     max_json_depth = 200
     values_per_row = 1
@@ -53,18 +55,6 @@ class Expectation:
         limited.max_bytes, limited.max_columns = limits.max_inflated_bytes, limits.max_columns
         limited.max_rows = MAX_UPLOADED_LABEL_ROWS
         return limited
-
-    @property
-    def takes_any_text(self) -> bool:
-        return self.parser is not None and self.parser.takes_any_text
-
-    @property
-    def is_verbatim(self) -> bool:
-        return self.parser is not None and self.parser.is_verbatim
-
-    @property
-    def missing_values(self) -> tuple[str, ...]:
-        return self.parser.missing_values if self.parser else ()
 
     @property
     def max_records(self) -> int:
@@ -130,19 +120,16 @@ class TaskExpectation(Expectation):
         self.ignored_keys = set(map(column_key, task.download.ignore_columns))
         self.own_id_key = column_key(rows.id_name) if rows and rows.id_name else None
         id_keys = [task.id_column, self.own_id_key, *task.conventions.id_column_names]
-        self.id_column_names = [column_key(key) for key in id_keys if isinstance(key, str)]
-        self.id_column_names = [
-            key for key in self.id_column_names if key not in self.ignored_keys or limits
-        ]
+        keys = (column_key(key) for key in id_keys if isinstance(key, str))
+        self.id_column_names = [key for key in keys if limits or key not in self.ignored_keys]
         self.prediction_keys = (*PREDICTION_KEYS, *task.conventions.prediction_names)
         own = [task.label_column, *task.conventions.answer_names, *task.conventions.label_names]
         own += [task.download.label_column, *LABEL_KEYS] if self.for_labels else LABEL_KEYS[1:]
         self.label_keys = {column_key(key) for key in own if isinstance(key, str)}
         texts = [name for name in task.text_columns if isinstance(name, str)]
         answers = {*self.prediction_keys, *self.label_keys}
-        super().__init__(
-            [*task.conventions.id_column_names, *self.id_column_names, *answers, *texts]
-        )
+        id_names = (*task.conventions.id_column_names, *self.id_column_names)
+        super().__init__([*id_names, *answers, *texts])
         self._rows, self._nested_rows = rows, nested_rows.dispatch(type(task))
         # No known class or number confirms a guess at the encoding of such answers.
         self.scores_free_text = not self.parser.vocabulary and self.parser.is_attempt("é")
@@ -157,10 +144,9 @@ class TaskExpectation(Expectation):
             self.is_limited = True
             self.max_row_bytes, self.max_bytes = limits.max_row_bytes, limits.max_inflated_bytes
             self.max_json_depth, self.max_columns = limits.max_json_depth, limits.max_columns
-        self.values_per_row, self.keeps_json = (
-            task.conventions.values_per_row,
-            self.parser.keeps_json,
-        )
+        self.takes_any_text, self.is_verbatim = self.parser.takes_any_text, self.parser.is_verbatim
+        self.keeps_json, self.missing_values = self.parser.keeps_json, self.parser.missing_values
+        self.values_per_row = task.conventions.values_per_row
         if rows:
             self.row_counts = len(rows.ids), int(rows.required.sum())
             # Enough to count another split, or a file written twice, and say so.

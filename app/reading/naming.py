@@ -20,7 +20,6 @@ _SPLITS = {
     "train": "train",
     "training": "train",
 }
-SHARD = re.compile(r"-(\d{5})-of-(\d{5})(?:-[0-9a-f]{16})?(?=(?:\.\w+)+$)")
 
 
 class NameMatch(IntEnum):

@@ -7,6 +7,7 @@ from ..core.cells import Cells
 from ..core.findings import Findings, Unreadable
 from ..core.id_indexes import NOT_AN_INTEGER, NOWHERE, integer_ids
 from ..core.numerals import LARGEST_INTEGER
+from ..core.read_as import ReadAs
 from ..core.rows import Answers, Ids, Positions, Rows, placed, repeated
 from ..core.settings import Limits
 from ..core.table import SENTENCE_IDS, Column, Table, column_label
@@ -19,7 +20,7 @@ from .formats.any_file import read_table
 from .formats.plain_lines import with_blank_lines
 from .gathering import complete_rows, gathered
 from .ids import repeats, rounding_hint
-from .read_as import ReadAs, read_as
+from .read_as import read_as
 from .row_finder import Located, finder_for
 from .sources import Source
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
 
 from ..core.errors import InvalidFiles, Problem
-from ..core.file_trees import Files, as_one_answer
 from ..core.files import NamedFile
 from ..core.findings import Findings, about
+from ..core.read_as import ReadAs
 from ..core.rows import Answers, Rows
 from ..core.settings import Limits
 from ..core.text import listed
@@ -17,9 +16,7 @@ from .archives import unpack
 from .choosing import choose_files
 from .naming import NameMatch, TaskNames
 from .placing import TaskReader
-from .read_as import ReadAs, as_whole_files
 from .sources import Source
-from .whole_files import contents_of, listing_of, tasks_named_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,53 +42,7 @@ def read_predictions(
 
     `rows` holds the open tasks. `others` gives the benchmarks that the files may be meant for.
     """
-    uploaded = [each for each in files if isinstance(each, NamedFile)]
-    sources, unopened = unpack(uploaded, limits)
-    sources += [each for each in files if isinstance(each, Source)]
-    programs = [task for task in spec.tasks if not task.has_rows]
-    if not any(task.name in rows for task in programs):
-        return read_sources(
-            spec, rows, sources, unopened, label_order=label_order, limits=limits, others=others
-        )
-    listing, reading = listing_of(uploaded, limits), Reading({}, [])
-    names = TaskNames(spec.tasks)
-    is_for_rows = [(m := names.match(x.path)) is not None and m.tasks[0].has_rows for x in sources]
-    if for_rows := list(compress(sources, is_for_rows)):
-        reading = read_sources(spec, rows, for_rows, [], label_order=label_order, limits=limits)
-    answered = tasks_named_in(listing, programs)
-    if not answered and len(for_rows) < len(listing):
-        answered = [task.name for task in programs]
-    return _with_whole_files(spec, rows, reading, contents_of(listing), answered)
-
-
-def _with_whole_files(
-    spec: BenchmarkSpec, rows: Mapping[str, Rows], reading: Reading, files: Files, tasks: list[str]
-) -> Reading:
-    """Give the whole upload to each of these tasks' programs that is open."""
-    every = reading.predictions | dict.fromkeys(tasks, as_one_answer(files))
-    predictions = {
-        name: every[name] for name in spec.tasks_by_name if name in every and name in rows
-    }
-    if not predictions:
-        message = f"The upload has no file for {listed(rows, 'or', 30)}."
-        raise InvalidFiles([Problem("no_task_files", None, None, message)])
-    warnings = [each for each in reading.warnings if each.code != "missing_tasks"]
-    if spec.overall and (missing := [name for name in rows if name not in predictions]):
-        warnings.append(_missing_tasks(spec, missing))
-    shown = {name: as_whole_files(files) for name in tasks if name in rows}
-    return Reading(predictions, warnings, reading.read_as | shown, reading.if_perfect)
-
-
-def read_sources(
-    spec: BenchmarkSpec,
-    rows: Mapping[str, Rows],
-    sources: Sequence[Source],
-    unopened: list[Problem],
-    *,
-    label_order: str | None,
-    limits: Limits,
-    others: Callable[[], Iterable[BenchmarkSpec]] = tuple,
-) -> Reading:
+    sources, unopened = unpack(files, limits)
     readers = {
         task.name: TaskReader(task, rows[task.name], label_order, limits)
         for task in spec.tasks
@@ -117,7 +68,7 @@ def read_sources(
             warnings += findings.warnings.summary()
     missing = [name for name in readers if name not in choice.attempted]
     if choice.attempted and missing and spec.overall:
-        warnings.append(_missing_tasks(spec, missing))
+        warnings.append(missing_tasks(spec, missing))
     if problems or len(predictions) < len(readers):
         (problems or warnings)[:0] = _other_benchmark(spec, others(), sources)
     if problems:
@@ -163,7 +114,7 @@ def _other_benchmark(
     return []
 
 
-def _missing_tasks(spec: BenchmarkSpec, missing: list[str]) -> Problem:
+def missing_tasks(spec: BenchmarkSpec, missing: list[str]) -> Problem:
     message = f"No predictions for {listed(missing, most=50)}."
     if any(task.name in missing for task in spec.counted_tasks):
         message += " An entry has an overall score only with every task that counts."

@@ -1,10 +1,9 @@
-"""How a prediction file was understood, for its sender to check. Nothing here is from the gold."""
+"""Says which columns of a file were read, and what its first rows held."""
 
-from collections.abc import Iterable
-
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import JsonValue
 
 from ..core.cells import cell_text
+from ..core.read_as import ReadAs, RowAsRead
 from ..core.rows import Answers, Ids
 from ..core.table import Column, Table
 from ..core.text import file_label, listed, shortened
@@ -13,29 +12,6 @@ from .columns import Columns
 from .sources import Source
 
 _LONGEST_ANSWER = 200  # characters
-
-
-class RowAsRead(BaseModel):
-    id: int | str
-    answer: JsonValue = Field(description="A long one is given as the start of its text.")
-
-    @property
-    def line(self) -> str:
-        return f"{self.id}: {shortened(cell_text(self.answer), 60)}"
-
-
-class ReadAs(BaseModel):
-    file: str
-    id_column: str | None = Field(description="None where the rows went by their order.")
-    answer_column: str = Field(description="Empty where a scoring program takes the files.")
-    rows: list[RowAsRead] = Field(description="The file's first three.")
-
-    @property
-    def summary(self) -> str:
-        if not self.answer_column:
-            return f"{self.file}, for the scoring program, which alone can tell if that fits"
-        ids = "rows in order" if self.id_column is None else f"ids from {self.id_column}"
-        return f"{self.file}, {ids}, answers from {self.answer_column}"
 
 
 def read_as(
@@ -50,10 +26,6 @@ def read_as(
         answer_column="each line" if is_lines else listed(map(_name, names)) or "the tags",
         rows=[RowAsRead(id=id_, answer=_cut(answer)) for id_, answer in rows],
     )
-
-
-def as_whole_files(paths: Iterable[str]) -> ReadAs:
-    return ReadAs(file=listed(paths), id_column=None, answer_column="", rows=[])
 
 
 def _name(column: Column) -> str:

@@ -1,6 +1,6 @@
 """Folders, archives and loose files as they are, for scorers and what they read."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
@@ -9,8 +9,7 @@ from ..core.file_trees import Files
 from ..core.files import Listing, NamedFile, files_under, is_litter, safe_path
 from ..core.findings import Unreadable, about
 from ..core.settings import Limits
-from ..core.text import folded, quoted
-from ..kinds.keys import TaskConfig
+from ..core.text import quoted
 from .archives import Unpacker, is_archive
 from .sources import in_memory, on_disk
 
@@ -36,12 +35,6 @@ def contents_of(listing: Listing) -> Files:
                 raise Unreadable("ambiguous_file", "This names a file and a folder. Rename one.")
             files[path] = b"".join(chunks())
     return files
-
-
-def tasks_named_in(paths: Iterable[str], tasks: Sequence[TaskConfig]) -> list[str]:
-    """Return the tasks after which a file or a folder is named."""
-    names = {folded(name) for path in paths for name in PurePosixPath(path).with_suffix("").parts}
-    return [task.name for task in tasks if names & set(map(folded, (task.name, *task.aliases)))]
 
 
 def _listing(given: Path | NamedFile, unpacker: Unpacker) -> Listing:

@@ -7,12 +7,12 @@ from ..accounts import throttle
 from ..accounts.callers import Caller, current
 from ..benchmarks.store import open_rows
 from ..core.errors import Problem
+from ..core.read_as import ReadAs
 from ..core.settings import Settings
 from ..core.text import listed
 from ..db.base import now
 from ..db.engine import Database
 from ..db.recent import Recent
-from ..reading.read_as import ReadAs
 from ..spec.writing import sample_zip
 from .fields import stated_in, unknown_in
 from .reading import read_upload

@@ -18,7 +18,8 @@ from ..core.rows import Rows
 from ..core.settings import MIB, Limits, Settings
 from ..db.engine import Database
 from ..db.recent import Recent
-from ..reading.predictions import Reading, read_predictions
+from ..reading.predictions import Reading
+from ..scorers.whole_uploads import read_entry_files
 from ..spec.file import stored_spec
 from ..vault.grades import Grades, grade, refuse_copied_gold
 from ..vault.keys import TaskKey, keys_from, sealed_labels
@@ -118,7 +119,7 @@ def _read_in_the_pool(request: _Request, ask: Ask) -> ReadUpload | _Refused:
     benchmark, rows = _phases.get(request.phase_id, load_phase, request.stamp)
     spec, started = benchmark.spec, time.process_time()
     try:
-        reading = read_predictions(
+        reading = read_entry_files(
             spec,
             rows,
             request.files,

@@ -8,11 +8,11 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
 from ..core.errors import InvalidFiles, Problem
+from ..core.read_as import ReadAs, RowAsRead
 from ..core.settings import MIB
 from ..http.problems import describe
 from ..http.statuses import ERRORS_OF_ANY_ROUTE, MEANINGS
 from ..leaderboard.views import Entry, EntryFile
-from ..reading.read_as import ReadAs, RowAsRead
 from ..scoring.results import Figure, TaskResult
 from ..submissions.check import CheckReport
 from .page import CurrentPage

@@ -2,11 +2,13 @@
 
 import json
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from goldboard.reading.expectation import Expectation
 from goldboard.reading.formats.json_text import plain_lines_table
+from tests.reading.cast import refusal
 
 VALUES = st.one_of(
     st.integers(-(2**70), 2**70),
@@ -39,3 +41,10 @@ def test_the_columns_hold_each_value_as_it_is_written_or_are_not_used(rows):
 def test_a_usual_file_is_parsed_into_columns():
     table = table_of([{"idx": 0, "label": "2020-01-01"}, {"label": "é", "idx": 1}])
     assert [each.strings() for each in table.columns] == [["0", "1"], ["2020-01-01", "é"]]
+
+
+@pytest.mark.parametrize("layout", ["{0}\n{0}\n", "[{0}, {0}]", "[\n  {0},\n  {0}\n]"])
+def test_a_row_with_two_values_for_one_key_is_refused(layout):
+    row = '{"idx": 0, "label": "neutral", "label": "entailment"}'
+    [problem] = refusal({"NLI.json": layout.format(row)}).problems
+    assert problem.message == 'The key "label" comes twice. Keep one of them.'

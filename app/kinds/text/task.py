@@ -1,6 +1,6 @@
 """A short text for each row, as in SQuAD and ReCoRD. A label is a list of accepted answers."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
@@ -8,11 +8,12 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, model_validator
 
-from ...core.rows import Answers, Positions, Rows, as_numpy, repeated
-from ...core.text import clean, clean_all, counted, listed, nfc
+from ...core.rows import Answers, Positions, Rows, as_numpy, placed, repeated
+from ...core.text import clean, counted, listed, nfc
 from ..contract import Description, Task
 from ..keys import Conventions
 from ..label_fit import answer_marker, are_worked_sums, needed_normalise
@@ -26,12 +27,13 @@ from ..replies.samples import SAMPLE_METRICS, SampledRows, flattened
 from ..tally import Tally
 from . import gaia, mathematics
 from .normalising import Rule, leading_number, tokeniser
-from .overlap import FULL, WRONG, Overlap, best_overlap
+from .overlap import FULL, WRONG, Overlap, TokenLabels
 from .parsing import MISSING_VALUES, AcceptedAnswers, whole_texts
 
 _OPTIONS = ("normalise", "articles", "unanswerable", "answer_after")
 _FINDERS = {"boxed": boxes_in, "last_number": numbers_in}
 _BY_VALUE = {"math": mathematics, "gaia": gaia}
+_PLAIN = r"^[!-;=?-Z^-~]+(?: [!-;=?-Z^-~]+)*$"  # ASCII words without <…> or […], clean as they are
 Word = Annotated[str, AfterValidator(clean), Field(min_length=1)]
 
 
@@ -75,12 +77,9 @@ class Text(ReplyKeys):
     def cuts_replies(self) -> bool:
         return bool(self.extract or self.answer_after)
 
-    @property
-    def is_slow(self) -> bool:
-        return super().is_slow or self.normalise == "math"
-
     def metric(self, name: str) -> Metric:
-        if (metric := super().metric(name)).is_plugin:
+        metric = replace(super().metric(name), is_slow=self.normalise == "math")
+        if metric.is_plugin:
             return metric
         version = "2" if self.normalise == "number" else metric.version
         return replace(metric, version=version, options=_OPTIONS + metric.options)
@@ -121,10 +120,12 @@ class Text(ReplyKeys):
         return list(map(leading_number, found)) if self.normalise == "number" else found
 
     def _one_of_each(self, replies: Answers) -> Answers:
-        texts = as_numpy(replies).tolist()
-        if not self.cuts_replies:
-            return pa.array(clean_all(list(map(without_thoughts, texts))), pa.string())
-        return pa.array([clean(x[0]) if x else None for x in self.answers_in(texts)], pa.string())
+        if self.cuts_replies:
+            found = self.answers_in(as_numpy(replies).tolist())
+            return pa.array([clean(each[0]) if each else None for each in found], pa.string())
+        odd = np.flatnonzero(~as_numpy(pc.match_substring_regex(replies, _PLAIN)))
+        cleaned = [clean(without_thoughts(each)) for each in replies.take(odd).to_pylist()]
+        return placed(pa.array(cleaned, pa.string()), odd, replies)
 
     def _accepted(self, labels: Answers) -> list[list[str]]:
         """Return each row's accepted answers, out of worked solutions where they are such."""
@@ -155,33 +156,15 @@ class Text(ReplyKeys):
 
     def overlaps_with(self, gold: Answers) -> Callable[[Answers], list[Overlap]]:
         """Return what sets taken answers against the labels, each of a row's samples in turn."""
-        accepted: list[Any] = self._accepted(gold)
-        verbatim: list[Collection[str]] = [()] * len(accepted)
+        count = self.answers_per_row
+        compare: Callable[[list[str | None]], list[Overlap]]
         if rule := _BY_VALUE.get(self.normalise):
-
-            def overlap(text: str, labels: Any) -> Overlap:
-                is_right = any(rule.is_same(x, text) for x in labels) if text else not labels
-                return Overlap(is_right, is_right)
+            rows = [labels for labels in self._accepted(gold) for _ in range(count)]
+            compare = partial(_by_value, rule.is_same, rows)
         else:
             tokenise = tokeniser(self.normalise, self.articles)
-            # SQuAD 2.0 takes an answer without tokens for none.
-            ignored = {()} if self.unanswerable else set()
-            tokens = [{label: tokenise(label) for label in labels} for labels in accepted]
-            accepted = [tuple(set(each.values()) - ignored) for each in tokens]
-            # Most right answers are a label as it stands, and need not be normalised.
-            verbatim = [tuple(filter(each.get, each)) for each in tokens]
-
-            def overlap(text: str, labels: Any) -> Overlap:
-                return best_overlap(tokenise(text), labels, not text)
-
-        count = self.answers_per_row
-        rows = [row for row in zip(accepted, verbatim, strict=True) for _ in range(count)]
-        return lambda predicted: [
-            WRONG if text is None else FULL if text in right else overlap(text, labels)
-            for text, (labels, right) in zip(
-                as_numpy(flattened(predicted, count)), rows, strict=True
-            )
-        ]
+            compare = TokenLabels(self._accepted(gold), tokenise, count, self.unanswerable).overlaps
+        return lambda predicted: compare(as_numpy(flattened(predicted, count)).tolist())
 
     def _ballots(self, predicted: Answers, is_right: NDArray[Any]) -> list[Hashable | None]:
         rule = _BY_VALUE.get(self.normalise)
@@ -249,3 +232,13 @@ class Text(ReplyKeys):
         if "normalise" not in self.model_fields_set and (need := needed_normalise(rows)):
             return need.message("normalise", self.normalise)
         return None
+
+
+def _by_value(
+    is_same: Callable[[str, str], bool], rows: list[list[str]], texts: list[str | None]
+) -> list[Overlap]:
+    are_right = (
+        any(is_same(label, text) for label in labels) if text else text == "" and not labels
+        for text, labels in zip(texts, rows, strict=True)
+    )
+    return [FULL if is_right else WRONG for is_right in are_right]

@@ -28,7 +28,8 @@ from ...core.text import counted, folded, listed, quoted
 from ...db.base import now
 from ...db.engine import Database
 from ...db.tables import PublicationState, Submission
-from ...reading.predictions import Reading, read_predictions
+from ...reading.predictions import Reading
+from ...scorers.whole_uploads import read_entry_files
 from ...spec.fields import PREFIX, FieldSpec
 from ...spec.file import version_of
 from ...submissions.details import UploadOptions
@@ -168,7 +169,7 @@ def _graded(
     state = _state(row) | {"after_reveal": is_late and not phase.is_after_close(at)}
     state["fields"] = _stated(benchmark.spec.fields, row, is_exported)
     spec, files = benchmark.spec, files_of(row)
-    reading = read_predictions(spec, rows, files, label_order=options.label_order, limits=limits)
+    reading = read_entry_files(spec, rows, files, label_order=options.label_order, limits=limits)
     refuse_copied_gold(keys, reading)
     with database.read() as session:
         scorers = scorers_of(session, benchmark.id, map(benchmark.task, reading.predictions))

@@ -15,7 +15,13 @@ from ..sources import Source
 from .decoding import as_utf8
 from .delimited import read_delimited
 from .inspect_logs import eval_log_rows
-from .json_text import item_records, line_records, one_object, plain_lines_table
+from .json_text import (
+    item_records,
+    line_records,
+    one_object,
+    plain_lines_table,
+    refuse_repeated_keys,
+)
 from .parquet import parquet_records
 from .plain_lines import read_lines_or_table
 from .records import object_table, records_table, table_in_memory
@@ -151,6 +157,7 @@ def _is_a_token(start: bytes) -> bool:
 
 
 def _json_table(text: bytes, start: bytes, expected: Expectation, findings: Findings) -> Table:
+    refuse_repeated_keys(start)
     is_spread = re.match(rb"[\[{][ \t]*\n", start)
     is_series = start[:1] not in b"[{" or _ONE_AFTER_ANOTHER.search(text)
     if is_series and not is_spread:

@@ -8,9 +8,9 @@ from ...core.findings import Unreadable
 from ...core.text import listed, quoted
 from ...kinds.classes.keys import takes_label_order
 from ...kinds.column_names import names_ids
+from ...kinds.nested_json import Record
 from ..expectation import Expectation, TaskExpectation
 from .json_text import Records
-from .nested_json import Record
 
 
 def is_harness_sample(record: Any) -> bool:

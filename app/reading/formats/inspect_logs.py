@@ -14,9 +14,9 @@ import pyarrow as pa
 from ...core.cells import cell_text
 from ...core.findings import Unreadable, past_limit
 from ...core.text import counted
+from ...kinds.nested_json import Record
 from ..expectation import Expectation
 from .json_text import Records
-from .nested_json import Record
 
 _ZSTANDARD = 93
 _NOT_WHOLE = "This is not a whole log of Inspect. Send the file that a finished run wrote."

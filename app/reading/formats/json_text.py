@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -124,25 +125,28 @@ def item_records(text: str, expected: Expectation) -> Iterator[Records]:
 
 
 def one_object(text: str, expected: Expectation) -> dict[str, Any]:
-    if (
-        sum(map(text.count, ",[{"))
-        > _VALUES_PER_ROW * expected.max_rows * expected.values_per_row + MIB
-    ):
+    most_values = _VALUES_PER_ROW * expected.max_rows * expected.values_per_row + MIB
+    if sum(map(text.count, ",[{")) > most_values:
         raise expected.too_many_rows()
-
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(found := dict(pairs)) < len(pairs):
-            key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-            raise Unreadable(
-                "duplicate_id", f"The key {quoted(key)} comes twice. Keep one of them."
-            )
-        return found
-
     try:
-        found: dict[str, Any] = json.loads(text, object_pairs_hook=without_repeats)
+        found: dict[str, Any] = json.loads(text, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise _failure(error, text, 0, False, 1, expected) from None
     _check_depth([1], [found], expected)
+    return found
+
+
+def refuse_repeated_keys(start: bytes) -> None:
+    """Judge a file by its first row, since one template writes them all."""
+    with suppress(ValueError, RecursionError):
+        first = start.decode(errors="ignore").lstrip("[ \t\n")
+        json.JSONDecoder(object_pairs_hook=_without_repeats).raw_decode(first)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise Unreadable("duplicate_id", f"The key {quoted(key)} comes twice. Keep one of them.")
     return found
 
 

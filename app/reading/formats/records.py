@@ -17,11 +17,11 @@ from ...core.findings import Findings, Unreadable
 from ...core.table import Table, equally_fit
 from ...core.text import column_key, quoted
 from ...kinds.column_names import PREDICTION_KEYS, names_a_models_work, names_ids
+from ...kinds.nested_json import Misshapen, Record
 from ..expectation import Expectation
 from .harness import harness_rows, is_harness_sample
 from .inspect_logs import is_inspect_log, json_log_rows
 from .json_text import Records
-from .nested_json import Misshapen, Record
 
 IN_ID_ORDER = "answers_in_id_order"
 _BARE_VALUE = "label"
@@ -77,11 +77,10 @@ def _flat(
 
 def _columns(rows: list[Record], expected: Expectation) -> dict[str, Cells]:
     """Return the rows' columns, without rare keys that nobody asks for."""
-    uses = Counter(chain.from_iterable(rows))
     keys = [
         key
-        for key in uses
-        if 4 * uses[key] >= len(rows)
+        for key, uses in Counter(chain.from_iterable(rows)).items()
+        if 4 * uses >= len(rows)
         or column_key(key) in expected.wanted_keys
         or expected.heads_answers(key)
     ]

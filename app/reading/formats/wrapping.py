@@ -17,27 +17,34 @@ from ...kinds.lists import lines_of
 from ..expectation import Expectation
 from .layout import one_column_or_two
 
-_WRAPPINGS = {
-    r"\S.*\t.*\S|\s(\|+|[=-]+>|\[SEP\])\s": "has columns, parted by tabs or by a mark",
-    r"^\s*<[\w|][^<>]*>|<[/|][^<>]*>\s*$": "has markup, as in XML or SGML",
-    r"""^\s*[\[(]+\s*[{'"].*[}'"](,[\s\d.e-]*)?\s*[\])]+\s*$""": "is a printed list",
-    r"""^\s*\{\s*['"].*\}\s*$""": "is a printed object",
-    r"""^(".*"|'.*'),?$""": "is in quotes",
-}
-_SCORE = r"(-\d+|\b0)\.\d\d+"
-_DECODERS_WRAPPINGS = {
-    r"^\s*(\[[A-Z]{3}\]|__\w+__|▁)|(\[[A-Z]{3}\]|<\w+>)\s*$": "has a tokenizer's marks",
-    rf"^\W?{_SCORE}\W+\pL|\pL.*[\s,;|(\[]{_SCORE}[)\]]?\s*$": "has what could be a score",
-}
 _NEARLY_ALL = 0.9  # an empty output may lack the wrapping
-_SOME = 0.25  # short words stay whole
-_CUE = r"^[\d:.,]+ --> [\d:.,]+"
+_SOME = 0.25
+# A pattern, the share of lines that must have it, and what it shows.
+_WRAPPINGS = [
+    (r"^[\d:.,]+ --> [\d:.,]+", _SOME / 2, "has the times of subtitles"),
+    (r"\S.*\t.*\S|\s(\|+|[=-]+>|\[SEP\])\s", _NEARLY_ALL, "has columns, parted by tabs or a mark"),
+    (r"^\s*<[\w|][^<>]*>|<[/|][^<>]*>\s*$", _NEARLY_ALL, "has markup, as in XML or SGML"),
+    (r"""^\s*[\[(]+\s*[{'"].*[}'"](,[\s\d.e-]*)?\s*[\])]+\s*$""", _NEARLY_ALL, "is a printed list"),
+    (r"""^\s*\{\s*['"].*\}\s*$""", _NEARLY_ALL, "is a printed object"),
+    (r"""^(".*"|'.*'),?$""", _NEARLY_ALL, "is in quotes"),
+]
+_SCORE, _MARK = r"(-\d+|\b0)\.\d\d+", r"\[[A-Z]{3}\]"
+_DECODERS_WRAPPINGS = [
+    (rf"^\s*({_MARK}|__\w+__|▁)|({_MARK}|<\w+>)\s*$", _NEARLY_ALL, "has a tokenizer's marks"),
+    (r"\pL@@ \pL", _SOME, "has words in a tokenizer's pieces"),
+    (
+        rf"^\W?{_SCORE}\W+\pL|\pL.*[\s,;|(\[]{_SCORE}[)\]]?\s*$",
+        _NEARLY_ALL,
+        "may have a score",
+    ),
+]
 _CODE = r"[^\s,;|]*(?:[\d_]|\.wav|\.flac)[^\s,;|]*?"
 _IDS = {
     rf"^\s*(?P<id>{_CODE})[.:)]?(?:[\s,;|]+\S|[\s,;|:]*$)": "starts with what could be an id",
     r"\S\s*[,;](?P<id>\d+)\s*$": "ends in what could be an id",
     r"\S\s+[(\[](?P<id>[^\s()]+)(?: -?[\d.]+)?[)\]]\s*$": "ends in an id in brackets",
 }
+_PREFIX = r"[^\W\d][\w ]{0,30}:(?= |$)"
 _TRN = r"^\s*(?P<text>.*?)\s*\((?P<id>[^\s()]*[\d_][^\s()]*)\)\s*$"  # sclite's
 
 
@@ -58,24 +65,18 @@ def one_reading(table: Table, text: bytes, expected: Expectation) -> Table:
         texts, ids = map(Cells, pc.extract_regex(lines, _TRN).flatten())
         if _are_ids(ids):
             return replace(table, names=["id", "prediction"], columns=[ids, texts])
-    if _match(lines[:5], _CUE).any():
-        message = "These are subtitles. Write each example's text on one line, without its times."
-        raise Unreadable("wrapped_lines", message, table.lines[0])
-    wrappings = _WRAPPINGS | (_DECODERS_WRAPPINGS if expected.is_verbatim else {})
-    found = next((what for x, what in wrappings.items() if holds_throughout(x, _NEARLY_ALL)), None)
+    wrappings = _WRAPPINGS + _DECODERS_WRAPPINGS * expected.is_verbatim
+    if expected.is_verbatim and (prefix := re.match(_PREFIX, lines[0].as_py())):
+        alike = "^" + re.sub(r"\d+", r"\\d+", prefix[0])
+        wrappings.insert(0, (alike, 1, "starts with the same words and a colon"))
+    found = next((what for x, share, what in wrappings if holds_throughout(x, share)), None)
     # A comma or a point between digits is a part of a number, and a lone word has no id.
     are_whole = holds_throughout(r"^[\d.,]*$") or holds_throughout(r"^\s*[^\s,;|]*\s*$", 0.5)
     for pattern, what in () if found or are_whole else _IDS.items():
         if holds_throughout(pattern) and _are_ids(Cells(pc.extract_regex(lines, pattern).field(0))):
             found = what
-    if expected.is_verbatim:
-        prefix = re.match(r"[^\W\d][\w ]{0,30}:(?= |$)", lines[0].as_py())
-        if holds_throughout(r"\pL@@ \pL", _SOME):
-            found = "has words in a tokenizer's pieces"
-        elif prefix and holds_throughout("^" + re.sub(r"\d+", r"\\d+", prefix[0])):
-            found = "starts with the same words and a colon"
-        elif not found:
-            _refuse_csv_quotes(lines)
+    if expected.is_verbatim and not found:
+        _refuse_csv_quotes(lines)
     if found:
         message = (
             f"Line after line {found}, as in {quoted(lines[0].as_py())}. Write the texts alone "
@@ -88,10 +89,7 @@ def one_reading(table: Table, text: bytes, expected: Expectation) -> Table:
 def refuse_a_printed_frame(start: list[str]) -> None:
     """Refuse what pandas' to_string() writes: a header and texts, all padded to one width."""
     if len(start) > 2 and len(set(map(len, start))) == 1 and re.match(r"  +\w+( +\w+)*$", start[0]):
-        message = (
-            "This is a printed table, whose texts are padded and may be cut short. Write it with "
-            "to_csv()."
-        )
+        message = "This is a printed table, whose texts are padded or cut short. Use to_csv()."
         raise Unreadable("wrapped_lines", message)
 
 

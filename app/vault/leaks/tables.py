@@ -14,9 +14,9 @@ from ...core.table import Column, Table
 from ...kinds.column_names import LABEL_KEYS
 from ...kinds.contract import Task
 from ...kinds.lists import as_lists, lines_of
+from ...kinds.nested_json import Record, nested_rows
 from ...reading.expectation import Expectation
 from ...reading.formats.any_file import table_of
-from ...reading.formats.nested_json import Record, nested_rows
 from .budget import EXCERPT_BYTES
 from .excerpts import JSON, MOST_JSON_VALUES
 
