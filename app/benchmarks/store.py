@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import fields
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from ..core.errors import NotFound
@@ -21,6 +21,9 @@ PHASES_IN_MEMORY = 64
 """Each with all its tasks: an upload needs them all, so a limit on tasks would keep none."""
 
 _REVISION_COLUMNS = [getattr(Revision, field.name) for field in fields(LabelRevision)]
+# Nearly every request runs one of these, and building a statement takes as long as running it.
+_BY_SLUG = select(BenchmarkRecord).filter_by(slug=bindparam("slug"))
+_BY_PHASE = select(BenchmarkRecord).join(PhaseRecord).where(PhaseRecord.id == bindparam("id"))
 _benchmarks: Recent[Benchmark] = Recent(1024)
 _rows: Recent[dict[str, Rows]] = Recent(PHASES_IN_MEMORY)
 
@@ -31,7 +34,7 @@ def all_benchmarks(session: Session) -> list[Benchmark]:
 
 
 def find_record(session: Session, slug: str) -> BenchmarkRecord:
-    record = session.scalar(select(BenchmarkRecord).filter_by(slug=printable(slug)))
+    record = session.scalar(_BY_SLUG, {"slug": printable(slug)})
     if record is None:
         raise no_such_benchmark(session, slug)
     return record
@@ -52,8 +55,7 @@ def benchmark_by_id(session: Session, benchmark_id: int) -> Benchmark:
 
 
 def benchmark_of_phase(session: Session, phase_id: int) -> Benchmark:
-    query = select(BenchmarkRecord).join(PhaseRecord).where(PhaseRecord.id == phase_id)
-    return _cached(session, session.scalars(query).one())
+    return _cached(session, session.scalars(_BY_PHASE, {"id": phase_id}).one())
 
 
 def open_rows(session: Session, benchmark: Benchmark, phase: Phase) -> dict[str, Rows]:

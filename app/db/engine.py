@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, Engine, func, select, update
+from sqlalchemy import Connection, Engine, bindparam, func, select, update
 from sqlalchemy.orm import Session
 
 from ..core.settings import Settings
@@ -18,6 +18,7 @@ COMMAND_LOCK_WAIT_SECONDS = 60
 REQUEST_LOCK_WAIT_SECONDS = 8  # less than the silence that is taken for a frozen server
 IDLE_WRITER_SECONDS = 30  # after which Postgres takes the lock from a suspended or lost process
 
+_LOCK = update(Site).values(revision=Site.revision + bindparam("step"), writes=Site.writes + 1)
 _THROTTLE_LOCK = int.from_bytes(b"goldthr")
 _SQLITE_RETRY_SECONDS = 0.11  # a waiting writer asks again every tenth of a second
 
@@ -76,11 +77,7 @@ class Database:
             if first:
                 first(session)
                 session.flush()
-            session.connection().execute(
-                update(Site).values(
-                    revision=Site.revision + int(changes_pages), writes=Site.writes + 1
-                )
-            )
+            session.connection().execute(_LOCK, {"step": int(changes_pages)})
             yield session
             if scope:
                 scope.renew_pages()

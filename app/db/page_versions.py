@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import Delete, Update, delete, event, insert, literal, select, true
+from sqlalchemy import Boolean, Delete, Text, Update, bindparam, delete, event, insert, select
 from sqlalchemy.orm import Session
 
 from .tables import BenchmarkRecord, PageVersion, Site, Team, User
@@ -17,6 +17,14 @@ from .tables import BenchmarkRecord, PageVersion, Site, Team, User
 _SHARED_TABLES = (Team.__tablename__, User.__tablename__)
 _VERSIONS = select(BenchmarkRecord.id, BenchmarkRecord.stamp, PageVersion.version).outerjoin(
     PageVersion
+)
+
+_TOUCHED = select(BenchmarkRecord.id).where(
+    bindparam("all", type_=Boolean) | BenchmarkRecord.id.in_(bindparam("ids", expanding=True))
+)
+_FORGET = delete(PageVersion).where(PageVersion.benchmark_id.in_(_TOUCHED))
+_RENEW = insert(PageVersion).from_select(
+    ["benchmark_id", "version"], _TOUCHED.add_columns(bindparam("new", type_=Text))
 )
 
 Version = tuple[str, str | None]
@@ -38,11 +46,9 @@ class WriteScope:
         """Give new versions to the benchmarks that were touched. It needs the site's lock."""
         self._session.flush()
         is_site_wide = self._changes_shared_rows or not self._benchmark_ids
-        touched = true() if is_site_wide else BenchmarkRecord.id.in_(self._benchmark_ids)
-        ids, execute = select(BenchmarkRecord.id).where(touched), self._session.connection().execute
-        execute(delete(PageVersion).where(PageVersion.benchmark_id.in_(ids)))
-        rows = ids.add_columns(literal(secrets.token_hex(8)))
-        execute(insert(PageVersion).from_select(["benchmark_id", "version"], rows))
+        touched = {"all": is_site_wide, "ids": list(self._benchmark_ids)}
+        self._session.connection().execute(_FORGET, touched)
+        self._session.connection().execute(_RENEW, touched | {"new": secrets.token_hex(8)})
 
     def _note_record(self, _: Session, record: object) -> None:
         if isinstance(record, BenchmarkRecord):

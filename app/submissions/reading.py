@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -139,9 +140,10 @@ def _read_in_the_pool(request: _Request, ask: Ask) -> ReadUpload | _Refused:
         else _keys.get(request.phase_id, load_keys, request.stamp)
     )
     refuse_copied_gold(keys, reading)
-    grades = {} if waits else grade(keys, reading.predictions)
-    packed = pack_predictions(spec, reading.predictions)
-    return read._replace(packed_predictions=packed, grades=grades)
+    with ThreadPoolExecutor(1) as meanwhile:  # compressing a model's replies needs no GIL
+        packed = meanwhile.submit(pack_predictions, spec, reading.predictions)
+        grades = {} if waits else grade(keys, reading.predictions)
+    return read._replace(packed_predictions=packed.result(), grades=grades)
 
 
 def _limits(settings: Settings, ordinary_for: Mapping[str, Rows] | None) -> Limits:

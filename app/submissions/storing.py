@@ -56,7 +56,7 @@ def new_submission(
     )
 
 
-def store_contents(
+def store_submission(
     session: Session,
     spec: BenchmarkSpec,
     submission: Submission,
@@ -64,8 +64,12 @@ def store_contents(
     packed_predictions: Mapping[str, bytes],
     grades: Grades,
 ) -> None:
-    """Store the upload with its scores or, without grades, put it in the queue."""
+    """Add the entry with its upload and its scores. Without grades, it joins the queue."""
     submission.files = [file.facts for file in packed_files]
+    if not grades:
+        submission.state, submission.queued_at = "queued", now()
+    session.add(submission)
+    session.flush()
     owner = {"submission_id": submission.id}
     uploaded = [
         owner | {"position": position, "name": file.facts["name"], "content": file.content}
@@ -78,8 +82,6 @@ def store_contents(
     session.connection().execute(insert(Prediction), predictions)
     if grades:
         store_scores(session, spec, submission, grades)
-    else:
-        submission.state, submission.queued_at = "queued", now()
 
 
 def store_scores(

@@ -12,16 +12,15 @@ from ..benchmarks.store import find_record, open_rows
 from ..core.errors import Refusal, Unavailable
 from ..core.settings import Settings
 from ..db.engine import Database
-from ..db.tables import Submission
 from .abandoned import withdraw_abandoned
-from .files import packed_file
+from .files import PackedFile, packed_file
 from .reading import ReadUpload, read_upload
 from .refusals import counting_refusals
 from .rules.admission import require_may_submit, require_task_slots
 from .rules.publishing import first_visibility
 from .rules.quota import spend_slots
 from .rules.strangers import spend_share
-from .storing import new_submission, store_contents
+from .storing import new_submission, store_submission
 from .upload import Upload, replayed_id
 
 MAX_GRADINGS = 5
@@ -61,10 +60,7 @@ def _submit(database: Database, settings: Settings, caller: Caller, upload: Uplo
             if find_record(session, upload.slug).stamp != benchmark.stamp:
                 continue  # New labels, rules or a reveal came in meanwhile.
             sender = current(session, caller)
-            submission = _add_submission(session, sender, benchmark, phase, upload, read)
-            packed, grades = read.packed_predictions, read.grades
-            store_contents(session, benchmark.spec, submission, files, packed, grades)
-        return submission.id
+            return _add_submission(session, sender, benchmark, phase, upload, files, read)
     raise Unavailable("The organiser is changing this benchmark. Send the upload again shortly.")
 
 
@@ -74,8 +70,9 @@ def _add_submission(
     benchmark: Benchmark,
     phase: Phase,
     upload: Upload,
+    files: list[PackedFile],
     read: ReadUpload,
-) -> Submission:
+) -> str:
     at = upload.received_at
     quota = require_may_submit(session, caller, benchmark, phase, at, upload.options.team)
     require_task_slots(quota, phase, read.tasks, at)
@@ -91,9 +88,9 @@ def _add_submission(
     submission.is_exempt = oversees(caller, benchmark.id)
     submission.spends_quota = not submission.is_exempt
     submission.by_organiser = caller.is_admin or benchmark.id in caller.organises
-    session.add(submission)
-    session.flush()
+    packed, grades = read.packed_predictions, read.grades
+    store_submission(session, benchmark.spec, submission, files, packed, grades)
     spend_slots(session, submission, quota, read.tasks)
     if quota.strangers_remaining is not None:
         spend_share(session, caller, benchmark, phase, at)
-    return submission
+    return submission.id

@@ -50,7 +50,7 @@ def grade_with_scorers(
 
 
 def store_grades(session: Session, submission_id: str, grades: Grades) -> None:
-    session.execute(insert(ExactGrades), grade_rows({submission_id: grades}))
+    session.connection().execute(insert(ExactGrades), grade_rows({submission_id: grades}))
 
 
 def replace_grades(session: Session, rows: list[dict[str, str]]) -> None:

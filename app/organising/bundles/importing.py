@@ -21,7 +21,7 @@ from ...reading.predictions import Reading
 from ...submissions.details import UploadOptions
 from ...submissions.files import packed_file
 from ...submissions.predictions import pack_predictions
-from ...submissions.storing import new_submission, store_contents
+from ...submissions.storing import new_submission, store_submission
 from ...submissions.submit import submit
 from ...submissions.upload import Upload
 from ..benchmark.hosting import entry_ids
@@ -79,9 +79,7 @@ def _store_without_sender(
     )
     entry = new_submission(session, benchmark.spec, phase, team.id, upload, Reading({}, []))
     entry.is_exempt, entry.by_organiser, entry.spends_quota = True, True, False
-    session.add(entry)
-    session.flush()
     answers = dict.fromkeys(phase.revisions, as_one_answer(trial.files))
     files, packed = list(map(packed_file, upload.files)), pack_predictions(benchmark.spec, answers)
-    store_contents(session, benchmark.spec, entry, files, packed, {})
+    store_submission(session, benchmark.spec, entry, files, packed, {})
     return entry.id

@@ -37,7 +37,7 @@ from ...submissions.fields import stated_in
 from ...submissions.files import PackedFile, packed_file
 from ...submissions.predictions import pack_predictions
 from ...submissions.rules.admission import in_utc
-from ...submissions.storing import new_submission, store_contents
+from ...submissions.storing import new_submission, store_submission
 from ...submissions.upload import Upload
 from ...vault.grades import Grades, grade_with_scorers, refuse_copied_gold
 from ...vault.keys import TaskKey, keys_for
@@ -236,11 +236,9 @@ def _store(session: Session, sheet: Sheet, benchmark: Benchmark, entry: _Graded)
     for column, value in entry.state.items():
         setattr(submission, column, value)
     submission.content_digest, submission.spends_quota = content, True
-    session.add(submission)
-    session.flush()
-    enrol_members(session, team.id, benchmark.id)
     spec = benchmark.spec
-    store_contents(session, spec, submission, entry.files, entry.predictions, entry.grades)
+    store_submission(session, spec, submission, entry.files, entry.predictions, entry.grades)
+    enrol_members(session, team.id, benchmark.id)
     return submission.id
 
 

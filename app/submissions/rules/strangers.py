@@ -4,7 +4,7 @@ import math
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import Boolean, ColumnElement, bindparam, func, select
 from sqlalchemy.orm import Session
 
 from ... import notices
@@ -31,21 +31,31 @@ class Share(NamedTuple):
 
 def is_stranger(session: Session, benchmark_id: int) -> ColumnElement[bool]:
     """Select the users who signed up unasked, and whom this benchmark has not approved."""
-    # Where nobody noted how an account came, the site's present rules are the best evidence.
-    came_unasked = func.coalesce(User.came_unasked, takes_strangers(settings_of(session)))
-    approved = select(Registration.user_id).filter_by(benchmark_id=benchmark_id, approved=True)
-    organisers = select(Organiser.user_id).filter_by(benchmark_id=benchmark_id)
-    is_known = User.id.in_(approved.correlate(None)) | User.id.in_(organisers) | User.is_admin
-    return came_unasked & ~is_known
+    return _is_stranger(benchmark_id, takes_strangers(settings_of(session)))
 
 
 def share_for(session: Session, caller: Caller, phase: Phase, at: datetime) -> Share | None:
     """Return the strangers' share of this phase, if it has one and the caller is a stranger."""
     if phase.rules.strangers_per_30_days is None:
         return None
-    stranger = select(User.id).where(is_stranger(session, phase.benchmark_id))
-    is_one = session.scalar(stranger.where(User.id == caller.user_id))
+    site = {"benchmark": phase.benchmark_id, "is_open": takes_strangers(settings_of(session))}
+    is_one = session.scalar(_IF_STRANGER, {"user": caller.user_id, **site})
     return _share(session, phase, at) if is_one else None
+
+
+def _is_stranger(benchmark_id: object, site_is_open: object) -> ColumnElement[bool]:
+    # Where nobody noted how an account came, the site's present rules are the best evidence.
+    came_unasked = func.coalesce(User.came_unasked, site_is_open)
+    approved = select(Registration.user_id).filter_by(benchmark_id=benchmark_id, approved=True)
+    organisers = select(Organiser.user_id).filter_by(benchmark_id=benchmark_id)
+    is_known = User.id.in_(approved.correlate(None)) | User.id.in_(organisers) | User.is_admin
+    return came_unasked & ~is_known
+
+
+_IF_STRANGER = select(User.id).where(
+    User.id == bindparam("user"),
+    _is_stranger(bindparam("benchmark"), bindparam("is_open", type_=Boolean)),
+)
 
 
 def spend_share(
