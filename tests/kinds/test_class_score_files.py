@@ -56,6 +56,7 @@ def test_sets_read_the_same_however_they_are_written(tmp_path, name):
         ("id,joy,anger\n0,1,0\n", 'columns for 2 of the 3 classes. Add one for "mild fear"'),
         ("id,joy,mild fear,anger\n0,2.5,0,0\n", "a.csv:2: 2.5 is no score from 0 to 1. If these"),
         ("id,joy,mild fear,anger\n0,0.5,,0\n", 'The empty cell under "mild fear" is not a number'),
+        ("id,joy,mild fear,anger\n0,1,,0\n1,0,,1\n", 'The empty cell under "mild fear"'),
         ("0,1,0,1\n1,0,0,0\n2,0,1,0\n3,1,0,0\n", "do not say which class each is for"),
         ('id,label\n0,"[0, 2]"\n1,[]\n2,[1]\n3,[0]\n', "since tools number them differently"),
         (f"id,label\n0,{'joy;' * 10_001}\n", "This set has 10,001 labels. The limit is 10,000"),

@@ -101,7 +101,8 @@ def scores_in(table: Table, names: Sequence[Column], findings: Findings) -> Valu
             scores[row, at] = _MARKS.get(text.strip().lower(), scores[row, at])
             blanks[row, at] = not text.strip()
     if blanks.any() and np.isin(scores[~blanks], (0, 1)).all():
-        scores[blanks] = 0
+        # Where zeros are written out, a whole column of blanks is one that a script has lost.
+        scores[blanks & ~(blanks.all(axis=0) & (scores == 0).any())] = 0
     is_faulty = ~np.isfinite(scores)
 
     def not_a_number(row: int) -> str:
