@@ -1,11 +1,8 @@
 """Tables as CSV and as LaTeX, in which users' text stays text."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from types import SimpleNamespace
 
 from pydantic_core import to_json
 
@@ -16,6 +13,7 @@ LATEX_ROWS_ON_A_PAGE = 40
 # Where lists are parted by semicolons, a spreadsheet starts a cell after each, quoted or not.
 _FORMULA_START = re.compile(r"""\A(?= *[\t\r])|(?:\A|(?<=[;\t\r\n]))(?=[ "]*[-=+@＝＋－＠])""")
 _FORMULA_SIGN = re.compile("[-=+@＝＋－＠\t\r]")
+_NEEDS_QUOTES = re.compile('[",\r\n]')
 _ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -31,21 +29,16 @@ _ESCAPES = str.maketrans(
 
 
 def csv_line(values: Iterable[object]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerow(map(_csv_cell, values))
-    return text.getvalue()
+    return (csv_cells(values) or '""') + "\r\n"
 
 
-def csv_lines(rows: Iterable[tuple[Iterable[object], Sequence[float | None]]]) -> str:
-    """Write rows that each have cells of any kind, and then at least one number or None."""
-    starts: list[str] = []
-    writer, lines = csv.writer(SimpleNamespace(write=starts.append)), []
-    for values, numbers in rows:
-        writer.writerow(map(_csv_cell, values))
-        # JSON's writer spells a float several times as fast as Python does.
-        ends = to_json(numbers)[1:-1].replace(b"null", b"").decode()
-        lines.append(f"{starts.pop()[:-2]},{ends}\r\n")
-    return "".join(lines)
+def csv_cells(values: Iterable[object]) -> str:
+    return ",".join(["" if value is None else _csv_cell(value) for value in values])
+
+
+def csv_numbers(rows: Sequence[Sequence[float | None]]) -> list[str]:
+    """Return each row's cells, several times as fast as `csv_cells` would. NaN is left empty."""
+    return to_json(rows, inf_nan_mode="null").decode()[2:-2].replace("null", "").split("],[")
 
 
 def without_formulas(text: str) -> str:
@@ -58,14 +51,13 @@ def with_formulas(text: str) -> str:
     return re.sub(r"""(?:\A|(?<=[;\t\r\n]))'(?=[ "]*[-=+@＝＋－＠])""", "", text)
 
 
-def _csv_cell(value: object) -> object:
-    if value is None or type(value) is int:
-        return value
-    if isinstance(value, str):
-        return without_formulas(value)
+def _csv_cell(value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
-    return f"{value.isoformat()[:19]}Z" if isinstance(value, datetime) else value
+    if isinstance(value, datetime):
+        return f"{value.isoformat()[:19]}Z"
+    text = without_formulas(value) if isinstance(value, str) else str(value)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def latex_text(text: str) -> str:

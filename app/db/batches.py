@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
+from numpy.typing import NDArray
 from pydantic_core import to_json
 from sqlalchemy import (
-    ARRAY,
     JSON,
     ColumnElement,
     Executable,
     SQLColumnExpression,
-    Text,
     any_,
     cast,
     func,
@@ -23,15 +22,18 @@ from sqlalchemy.orm import Session
 
 from .base import Base
 
-Item = TypeVar("Item")
+Items = TypeVar("Items", bound=Sequence[Any] | NDArray[Any])
 
 
-def batches(items: Sequence[Item], size: int = 500) -> Iterator[Sequence[Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
+def batches(items: Items, size: int = 500) -> Iterator[Items]:
+    return (items[start : start + size] for start in range(0, len(items), size))  # type: ignore[misc]
 
 
 def in_batches(session: Session, query: Executable, size: int) -> Iterator[Sequence[Any]]:
     """The database keeps the rest of the rows until they are asked for."""
+    if session.connection().dialect.name == "postgresql":
+        # Or it would choose the plan that is quickest for the first tenth of the rows.
+        session.connection().exec_driver_sql("SET LOCAL cursor_tuple_fraction = 1")
     with session.connection().execute(query.execution_options(yield_per=size)) as rows:
         yield from rows.partitions()
 
@@ -42,9 +44,7 @@ def is_among(
     """Match ids that have no spaces. Postgres gets one text, as its driver is slow with many."""
     if session.connection().dialect.name != "postgresql":
         return column.in_(ids)
-    # In a subquery, or the planner would count them and scan the whole table for each batch.
-    array = select(func.string_to_array(" ".join(ids), " ")).scalar_subquery()
-    return column == any_(cast(array, ARRAY(Text)))
+    return column == any_(func.string_to_array(" ".join(ids), " "))
 
 
 def insert_many(session: Session, table: type[Base], rows: Sequence[dict[str, Any]]) -> None:

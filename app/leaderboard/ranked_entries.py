@@ -51,6 +51,11 @@ class RankedEntries:
     def ids_at(self, positions: Positions) -> list[str]:
         return list(self.ids.take(positions).to_pylist())
 
+    def figures_at(self, positions: Positions, higher_is_better: bool) -> Floats:
+        """Return the values, lows and highs as they were released."""
+        figures = np.array([self.values[positions], self.lows[positions], self.highs[positions]])
+        return figures if higher_is_better else -figures[[0, 2, 1]]
+
     def are_among(self, session: Session, ids: Executable) -> Mask:
         batches = in_batches(session, ids, _ROWS_IN_MEMORY)
         pieces = [pa.array([each for (each,) in rows], pa.string()) for rows in batches]

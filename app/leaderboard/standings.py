@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from ..benchmarks.model import Benchmark
 from ..core.errors import NotFound
 from ..core.rows import Mask, Positions
+from ..db.batches import batches
 from ..db.search import holds_text
 from ..db.tables import Part, Score, Submission, Team
 from ..scoring.results import Figure, Scores
@@ -100,7 +101,7 @@ class Board:
         )
 
     def page(self) -> list[Row]:
-        return list(map(self._with_others, self.rows(paged=True), self._positions(paged=True)))
+        return list(map(self._with_others, self.rows(paged=True), self.positions(paged=True)))
 
     def scores_of(self, entry: Entry) -> Scores:
         """Those that it is ranked on here."""
@@ -113,9 +114,7 @@ class Board:
     def top(self, count: int) -> list[Place]:
         """Return the first rows' standings, for which no entry need be read."""
         entries, first = self.entries, self._shown[:count]
-        figures = np.array([entries.values[first], entries.lows[first], entries.highs[first]])
-        if not self.higher_is_better:
-            figures = -figures[[0, 2, 1]]
+        figures = entries.figures_at(first, self.higher_is_better)
         plain = np.where(np.isnan(figures), np.array(None), figures).T
         rows = zip(entries.ids_at(first), self._placings[first, 0].tolist(), plain, strict=True)
         return [
@@ -132,25 +131,33 @@ class Board:
 
     def rows(self, *, paged: bool) -> Iterator[Row]:
         """A few at a time, and without each team's other entries."""
-        for ids, placings in self.batches(ENTRIES_IN_MEMORY, paged=paged):
-            for entry, placing in zip(self._details(ids), placings, strict=True):
+        for batch in batches(self.positions(paged=paged), ENTRIES_IN_MEMORY):
+            entries = self._details(self.entries.ids_at(batch))
+            for entry, placing in zip(entries, self.ranks_at(batch), strict=True):
                 yield Row.model_construct(
                     **dict(entry), **placing._asdict(), task=self.task, others=[]
                 )
 
-    def batches(self, size: int, *, paged: bool) -> Iterator[tuple[list[str], list[RowRank]]]:
-        """Yield the rows' entries and ranks. An id may be one that the viewer must not learn."""
-        positions = self._positions(paged)
-        for start in range(0, len(positions), size):
-            batch = positions[start : start + size]
-            yield self.entries.ids_at(batch), list(map(_row_rank, self._placings[batch].tolist()))
+    def positions(self, *, paged: bool) -> Positions:
+        """Return the rows' places in `entries`, some of whose ids the viewer must not learn."""
+        return self._found[self.view.offset :][: self.view.limit] if paged else self._found
+
+    def ranks_at(self, positions: Positions) -> list[RowRank]:
+        return list(map(_row_rank, self._placings[positions].tolist()))
+
+    def overall_at(self, positions: Positions, part: Part) -> Floats:
+        """Return these entries' overall figures, also those that the viewer must not see."""
+        entries = self._load(replace(self.ranking, task=None, part=part))
+        return entries.figures_at(positions, self.benchmark.higher_is_better(None))
 
     def shows_holdout(self, *, paged: bool) -> bool:
         """Whether any of these rows has held-out scores."""
         if not self.phase.is_revealed:
             return False
         held_out = select(Score.submission_id).where(Score.part == "holdout").distinct()
-        return bool(self.entries.are_among(self.session, held_out)[self._positions(paged)].any())
+        return bool(
+            self.entries.are_among(self.session, held_out)[self.positions(paged=paged)].any()
+        )
 
     def column(self, field: FieldSpec) -> FieldColumn:
         return load_column(self.session, self.ranking, self.entries, field)
@@ -159,9 +166,6 @@ class Board:
         """Return the entries that the filters keep and a plot may weigh up, the best first."""
         order = self._filtered(self._shown if self.is_final else self._best_first)
         return order[self.entries.ranked[order]]
-
-    def _positions(self, paged: bool) -> Positions:
-        return self._found[self.view.offset :][: self.view.limit] if paged else self._found
 
     @cached_property
     def _found(self) -> Positions:

@@ -1,6 +1,7 @@
 """Who sees what. Pages, JSON, downloads, charts and the archive all ask here."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..access import oversees
 from ..accounts.callers import COMMAND_LINE, Caller
@@ -27,8 +28,7 @@ class Viewer:
 ORGANISER = Viewer(COMMAND_LINE, "")
 
 
-@dataclass(frozen=True)
-class Visibility:
+class Visibility(NamedTuple):
     entry: bool
     """Its id, name, details and date."""
     team: bool

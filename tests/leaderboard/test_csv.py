@@ -2,10 +2,15 @@
 
 import csv
 import io
+import re
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
-from tests.support import subtasks
+from goldboard.core.table_writing import csv_line
+from goldboard.leaderboard.downloads import batch
+from tests.support import subtasks, toy
 
 pytestmark = pytest.mark.one_database("postgres")
 
@@ -13,7 +18,9 @@ FIELDS = ("rank", "name", "team", "id", "submitted_at", "parameter_count", "mode
 
 
 def figures_of(scores, prefix=""):
-    found = {}
+    overall = (scores or {}).get("overall") or {}
+    ends = {"overall": "value", "overall_low": "low", "overall_high": "high"}
+    found = {name: overall.get(end) for name, end in ends.items()}
     for task, result in (scores or {}).get("tasks", {}).items():
         found[task] = result["score"]["value"]
         parts = {task: result} | {f"{task}/{name}": each for name, each in result["slices"].items()}
@@ -31,25 +38,40 @@ def assert_same(person, **view):
         other = ("live", "live_") if view["as_shown"] else ("holdout", "holdout_")
         expected = figures_of(row) | figures_of(row[other[0]], other[1])
         expected |= {name: row[name] for name in FIELDS}
-        scores = [
-            name for name in line if view["task"] in name and not name.endswith(("low", "high"))
-        ]
+        scores = [name for name in line if re.search(r"overall|[AB](/.*(accuracy|f1))?$", name)]
         for name in (*FIELDS, *scores):
             assert line[name] == ("" if expected.get(name) is None else str(expected[name])), name
 
 
-@pytest.mark.parametrize("phase", ["", "blind = true"])
-def test_each_viewers_csv_has_what_their_json_has(site, phase):
+@pytest.mark.parametrize(("phase", "overall"), [("", True), ("blind = true", False)])
+def test_each_viewers_csv_has_what_their_json_has(site, phase, overall, monkeypatch):
+    monkeypatch.setattr(batch, "_ROWS_AT_ONCE", 2)
+    tasks = subtasks.TASKS.replace("decimals = 3", "diagnostic = true")
+
+    def source(closes=""):
+        return site.write("toy.toml", subtasks.source("", f"{phase}\n{closes}", tasks, overall))
+
     subtasks.host(site, phase=phase, holds_out=True)
+    site.ok("benchmark", "update", "toy", source())
     people = [site.user(name) for name in ("open", "masked", "private")]
     choices = {"public": True, "parameter_count": 7}, {"public": True, "anonymous": True}, {}
     for wrong, (person, options) in enumerate(zip(people, choices, strict=True), 1):
         person.submit("toy", subtasks.files(A=(wrong, 5 - wrong), B=(wrong, 7)), **options)
     viewers = [site.visitor, *people[1:], site.organiser("toy")]
-    views = [{"task": task, "as_shown": shown} for task in "AB" for shown in (False, True)]
+    boards = ["A", "" if overall else "B"]
+    views = [{"task": task, "as_shown": shown} for task in boards for shown in (False, True)]
     for is_revealed in (False, True):
         if is_revealed:
-            subtasks.reveal(site, phase=phase)
+            site.ok("benchmark", "update", "toy", source(f"closes = {toy.in_days(0)}"))
+            site.ok("phase", "reveal", "toy", "--yes")
         for person in viewers:
             for view in views:
                 assert_same(person, **view)
+
+
+@given(st.lists(st.none() | st.integers() | st.text('a ,"\r\n\0é').map("x{}".format), min_size=1))
+def test_a_line_is_written_as_the_standard_library_writes_it(cells):
+    text = io.StringIO()
+    csv.writer(text).writerow(cells)
+    assume("\r" not in text.getvalue()[:-2])  # a spreadsheet could start a formula there
+    assert csv_line(cells) == text.getvalue()

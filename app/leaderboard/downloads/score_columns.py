@@ -1,17 +1,14 @@
 """The columns in which a CSV gives scores."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from ...db.tables import OVERALL
+from ...db.tables import OVERALL, Part
 from ...kinds.contract import Task
 from ...scoring.results import Scores
 from ...spec.benchmark import BenchmarkSpec
 
 _ITS_OWN = None  # the one task of a row, where tasks are ranked apart
-
-PlainScores = dict[str, dict[str, Any]]
-"""Each task's result as it is stored. The overall score is there as one more task."""
 
 
 class Column(NamedTuple):
@@ -20,6 +17,14 @@ class Column(NamedTuple):
     metric: str | None = None
     end: str = "value"
     slice_name: str | None = None
+    part: Part | None = "live"
+    """None stands for the scores that decide, which `Entry.deciding` gives."""
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        """Return the keys that lead to the number in a task's stored result, or in its slices."""
+        figure = ("metrics", self.metric) if self.metric else ("score",)
+        return *filter(None, [self.slice_name]), *figure, self.end
 
 
 def score_columns(spec: BenchmarkSpec, only_task: str | None = None) -> list[Column]:
@@ -53,24 +58,18 @@ def with_interval(header: str, task: str | None) -> list[Column]:
     return [Column(header, task), *ends]
 
 
+def of_part(columns: Iterable[Column], part: Part | None, prefix: str = "") -> list[Column]:
+    return [each._replace(header=prefix + each.header, part=part) for each in columns]
+
+
 def headers(columns: Sequence[Column], prefix: str = "") -> list[str]:
     return [prefix + column.header for column in columns]
 
 
-def plain(scores: Scores | None) -> PlainScores:
-    if scores is None:
-        return {}
-    found = scores.model_dump(include={"overall", "tasks"})
-    return {**found["tasks"], **({OVERALL: {"score": found["overall"]}} if scores.overall else {})}
-
-
-def cells(columns: Sequence[Column], scores: PlainScores) -> list[float | None]:
-    values: list[float | None] = []
-    for _, task, metric, end, slice_name in columns:
-        try:
-            result = scores[next(iter(scores), OVERALL) if task is None else task]
-            result = result["slices"][slice_name] if slice_name else result
-            values.append((result["metrics"][metric] if metric else result["score"])[end])
-        except KeyError:
-            values.append(None)
-    return values
+def cells(columns: Sequence[Column], scores: Scores) -> Iterator[float | None]:
+    """Yield one entry's cells, in columns that `score_columns` has made."""
+    for column in columns:
+        figure = scores.figure(column.task or None)
+        if figure and column.task and column.metric:
+            figure = scores.tasks[column.task].metrics.get(column.metric)
+        yield getattr(figure, column.end, None)

@@ -19,7 +19,7 @@ from ...db.stored_files import unpack_file
 from ...db.tables import Prediction, Submission, UploadedFile, User
 from ...leaderboard.boards import boards_for
 from ...leaderboard.downloads.latex import standings_latex
-from ...leaderboard.downloads.score_columns import cells, headers, plain, score_columns
+from ...leaderboard.downloads.score_columns import cells, headers, score_columns
 from ...leaderboard.downloads.spreadsheet import shown_csv
 from ...leaderboard.entries import ENTRIES_IN_MEMORY, entries_by_id
 from ...leaderboard.views import BoardView
@@ -70,11 +70,9 @@ def entries_csv(
                         "; ".join(member.name for member in members),
                         "; ".join(member.external_id or "" for member in members if shows_ids),
                         *([] if spec.overall else ["; ".join(entry.final_tasks)]),
-                        *cells(columns, plain(entry)),
-                        *(
-                            cells(columns, plain(held_out.get(submission.id)))
-                            if has_holdout
-                            else ()
+                        *cells(columns, entry),
+                        *cells(
+                            columns if has_holdout else [], held_out.get(submission.id, Scores())
                         ),
                         *(getattr(submission, flag) for flag in _FLAGS),
                         *(entry.fields.get(field.name) for field in spec.fields),

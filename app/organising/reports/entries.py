@@ -41,7 +41,7 @@ def contests_of_phase(
         task, history = name or None, _history(session, viewer, phase, name)
         if phase.is_revealed:
             board = Board(session, viewer, benchmark, BoardView(phase=phase.name, task=task))
-            shown = (each for batch, _ in board.batches(1000, paged=False) for each in batch)
+            shown = board.entries.ids_at(board.positions(paged=False))
             ids = [each for each in shown if each not in late]
         elif name in benchmark.contests:
             own = {id for id, final in finals.items() if name in final.contests}
