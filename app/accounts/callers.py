@@ -1,9 +1,10 @@
 """Who is asking."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-from sqlalchemy import BindParameter, bindparam, null, select, true, union_all
+from sqlalchemy import SQLColumnExpression, Text, bindparam, cast, func, select
 from sqlalchemy.orm import Session
 
 from ..core.errors import Forbidden, NotSignedIn
@@ -39,27 +40,31 @@ class Caller:
 COMMAND_LINE = Caller(user_id=0, name="(command line)", is_admin=True, default_team_id=0)
 
 
-# A row for each benchmark that they have entered, with its team, and for each that they organise.
-_USER_ID: BindParameter[int] = bindparam("id")
-_ROLES = union_all(
-    select(Enrolment.benchmark_id, Enrolment.team_id.label("entered")).filter_by(user_id=_USER_ID),
-    select(Organiser.benchmark_id, null()).filter_by(user_id=_USER_ID),
-).subquery()
-_CALLER = (
-    select(User.id, User.name, User.is_admin, User.team_id, User.may_host, _ROLES)
-    .outerjoin_from(User, _ROLES, true())
-    .where(User.id == _USER_ID, ~User.disabled)
-)
+def _of_user(column: SQLColumnExpression[str], user_id: SQLColumnExpression[int]) -> Any:
+    return select(func.aggregate_strings(column, " ")).where(user_id == User.id).scalar_subquery()
+
+
+_ENTERED = cast(Enrolment.benchmark_id, Text) + " " + cast(Enrolment.team_id, Text)
+CALLERS = select(
+    *(User.id, User.name, User.is_admin, User.team_id, User.may_host),
+    _of_user(cast(Organiser.benchmark_id, Text), Organiser.user_id),
+    _of_user(_ENTERED, Enrolment.user_id),
+).where(~User.disabled)
+"""One row for each user, so that a request learns all about its caller from one query."""
+_CALLER = CALLERS.where(User.id == bindparam("id"))
 
 
 def find_caller(session: Session, user_id: int | None) -> Caller | None:
-    if not (rows := session.execute(_CALLER, {"id": user_id}).all()):
-        return None
-    caller = replace(
-        Caller(*rows[0][:-2]),
-        organises=frozenset(row.benchmark_id for row in rows if row.entered is None) - {None},
-        entered={row.benchmark_id: row.entered for row in rows if row.entered is not None},
-    )
+    row = session.execute(_CALLER, {"id": user_id}).first()
+    return row and caller_of(session, row)
+
+
+def caller_of(session: Session, row: Sequence[Any]) -> Caller:
+    """Return the caller of a row that starts with the columns of `CALLERS`."""
+    user_id, name, is_admin, team_id, may_host = row[:5]
+    organises, pairs = ([int(id) for id in (ids or "").split()] for ids in row[5:7])
+    entered = dict(zip(pairs[::2], pairs[1::2], strict=True))
+    caller = Caller(user_id, name, is_admin, team_id, may_host, frozenset(organises), entered)
     is_required = caller.has_role and settings_of(session).second_factor == "required"
     if is_required and not session.get(SecondFactor, caller.user_id):
         return replace(

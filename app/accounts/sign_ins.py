@@ -4,14 +4,14 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from ..core.errors import Forbidden
 from ..db.account_tables import SecondFactor
 from ..db.base import now
 from ..db.tables import Link, SignIn, User
-from .callers import Caller, find_caller
+from .callers import CALLERS, Caller, caller_of
 from .links import find_link, restrict_address_links, store_link
 from .secrets import digest, new_secret
 
@@ -19,6 +19,14 @@ SIGN_IN_LIFETIME = timedelta(days=30)
 FRESH_FOR = timedelta(minutes=15)
 JUST_NOW = timedelta(minutes=2)
 """Within which a repeated form is taken for a second click."""
+
+SIGNED_IN = (
+    CALLERS.join_from(User, SignIn)
+    .add_columns(SignIn.digest, SignIn.expires_at)
+    .where(SignIn.digest.in_(bindparam("digests")), ~SignIn.needs_code)
+    .where(SignIn.expires_at > bindparam("now", callable_=now))
+)
+"""The callers whose cookies have these digests."""
 
 
 class Started(NamedTuple):
@@ -63,12 +71,11 @@ def find_sign_in(session: Session, secret: str) -> SignIn | None:
 
 
 def caller_signed_in(session: Session, secret: str) -> Caller | None:
-    found = find_sign_in(session, secret)
-    if found is None or found.needs_code:
+    row = session.execute(SIGNED_IN, {"digests": [digest(secret)]}).first()
+    if row is None:
         return None
-    caller = find_caller(session, found.user_id)
-    is_fresh = now() - (found.expires_at - SIGN_IN_LIFETIME) < FRESH_FOR
-    return caller and replace(caller, has_fresh_sign_in=is_fresh)
+    is_fresh = now() - (row.expires_at - SIGN_IN_LIFETIME) < FRESH_FOR
+    return replace(caller_of(session, row), has_fresh_sign_in=is_fresh)
 
 
 def sign_out(session: Session, secret: str) -> None:

@@ -18,6 +18,10 @@ _TAKES_GZIP = re.compile(rb"gzip(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
 Headers = list[tuple[bytes, bytes]]
 
 
+def takes_gzip(headers: dict[bytes, bytes]) -> bool:
+    return bool(_TAKES_GZIP.search(headers.get(b"accept-encoding", b"")))
+
+
 class Body:
     def __init__(self) -> None:
         self.plain, self.compressed = Spool(_IN_MEMORY_BYTES), Spool(_IN_MEMORY_BYTES)
@@ -65,7 +69,7 @@ class CachedPage:
             await send({"type": "http.response.start", "status": 304, "headers": headers})
             return await send({"type": "http.response.body"})
         spool = self.body.plain
-        if _TAKES_GZIP.search(asked.get(b"accept-encoding", b"")):
+        if takes_gzip(asked):
             spool = self.body.compressed
             headers.append((b"content-encoding", b"gzip"))
         headers.append((b"content-length", b"%d" % spool.size))

@@ -1,39 +1,34 @@
-"""Who sees the same rows on a board's page, so that one rendering can serve them all."""
-
-from collections.abc import Hashable
-from dataclasses import replace
-from typing import NamedTuple
+"""Who sees the same page of a board, so that one rendering can serve them all."""
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from ..access import oversees
-from ..benchmarks.model import Phase
-from ..db.page_versions import version_of
-from ..db.recent import Recent
+from ..accounts.callers import Caller
+from ..benchmarks.model import Benchmark
 from ..db.tables import Submission
-from .visibility import SHOWN_IN_PART, Viewer
-
-_teams_with_more_to_see: Recent[frozenset[int]] = Recent(1024)
+from .visibility import SHOWN_IN_PART
 
 
-class Audience(NamedTuple):
-    key: Hashable
-    viewer: Viewer
-    """The rows are read as this viewer. For the public that is a visitor, whoever asked first."""
+def teams_with_more_to_see(session: Session, benchmark: Benchmark) -> frozenset[int]:
+    """Return the teams that have a row which is nameless to others."""
+    in_benchmark = Submission.phase_id.in_([phase.id for phase in benchmark.phases])
+    query = select(Submission.team_id).where(in_benchmark, SHOWN_IN_PART)
+    return frozenset(session.scalars(query.distinct()))
 
 
-def audience_of(session: Session, viewer: Viewer, phase: Phase) -> Audience:
-    """Return the organisers, a team that has a nameless row, or else the public."""
+def stand_in(caller: Caller, name: str, benchmark_id: int, teams: frozenset[int]) -> Caller:
+    """Return a caller with the same rights on this board, and with nothing else of the user's.
 
-    def find_teams() -> frozenset[int]:
-        query = select(Submission.team_id).where(Submission.phase_id == phase.id, SHOWN_IN_PART)
-        return frozenset(session.scalars(query.distinct()))
-
-    if oversees(viewer.caller, phase.benchmark_id):
-        return Audience("organisers", viewer)
-    if team := viewer.caller and viewer.caller.entered.get(phase.benchmark_id):
-        version = version_of(session, phase.benchmark_id)
-        if team in _teams_with_more_to_see.get(phase.id, find_teams, version):
-            return Audience(team, viewer)
-    return Audience("public", replace(viewer, caller=None))
+    A page that is rendered for it can be shared, since it cannot hold anything of one user's own.
+    """
+    team = caller.entered.get(benchmark_id)
+    return Caller(
+        user_id=0,
+        name=name,
+        is_admin=caller.is_admin,
+        default_team_id=0,
+        may_host=caller.has_role,
+        organises=caller.organises & {benchmark_id},
+        entered={benchmark_id: team} if team in teams else {},
+        lacks_second_factor=caller.lacks_second_factor,
+    )

@@ -10,6 +10,7 @@ from ..benchmarks.model import Benchmark
 from ..db.organiser_tables import Announcement
 from ..db.page_versions import version_of
 from ..db.recent import Recent
+from ..http.signed_in_pages import Audience
 from ..organising.content.announcements import announcements_of
 from ..organising.reports.editions import published_phases
 from ..submissions.data_files import files_to_list
@@ -29,7 +30,9 @@ class Frame:
 _shared: Recent[tuple[Announcement | None, bool, bool]] = Recent(1024)
 
 
-def frame_of(session: Session, caller: Caller | None, benchmark: Benchmark) -> Frame:
+def frame_of(
+    session: Session, caller: Caller | None, benchmark: Benchmark, audience: Audience | None
+) -> Frame:
     def load() -> tuple[Announcement | None, bool, bool]:
         latest = next(iter(announcements_of(session, benchmark, limit=1)), None)
         if latest:
@@ -39,5 +42,8 @@ def frame_of(session: Session, caller: Caller | None, benchmark: Benchmark) -> F
 
     is_organiser = oversees(caller, benchmark.id)
     shared = _shared.get((benchmark.id, is_organiser), load, version_of(session, benchmark.id))
-    own = registration_of(session, caller, benchmark) if caller and not is_organiser else None
-    return Frame(*shared, own)
+    if caller is None or is_organiser:
+        return Frame(*shared, None)
+    if audience:
+        return Frame(*shared, OwnRegistration(state=audience.registration, reason=audience.reason))
+    return Frame(*shared, registration_of(session, caller, benchmark))

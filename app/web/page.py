@@ -24,6 +24,7 @@ from ..http.data_files import receive_data_files
 from ..http.lanes import Endpoint, turn_of
 from ..http.problems import describe
 from ..http.request_limits import MAX_FORM_BYTES, raise_limit
+from ..http.signed_in_pages import AUDIENCE, TOKEN_MARK, Audience
 from ..http.site import Site, site_of
 from ..leaderboard.visibility import Viewer
 from .frame import Frame, frame_of
@@ -44,6 +45,7 @@ class Page:
     fields: dict[str, str] = field(default_factory=dict)
     upload: ReceivedForm | None = None
     frame: Frame | None = None
+    audience: Audience | None = None
     _new_form_secret: str | None = None
 
     @property
@@ -69,10 +71,15 @@ class Page:
             raise Forbidden("This page is for admins.")
         return self.user
 
+    def for_audience(self) -> "Page":
+        """Return the visit of a visitor or a stand-in, whose page all of its audience may share."""
+        audience: Audience | None = self.request.scope.get(AUDIENCE)
+        return Page(self.request, self.site, audience and audience.caller, audience=audience)
+
     def benchmark(self, session: Session, slug: str) -> Benchmark:
         """For a page that has the benchmark's heading."""
         benchmark = benchmark_to_see(session, self.caller, slug)
-        self.frame = frame_of(session, self.caller, benchmark)
+        self.frame = frame_of(session, self.caller, benchmark, self.audience)
         return benchmark
 
     def organises(self, benchmark: Benchmark) -> bool:
@@ -82,6 +89,8 @@ class Page:
         return self.fields.get(name, "")
 
     def csrf_token(self) -> str:
+        if self.audience:
+            return TOKEN_MARK
         secret = csrf.form_secret(self.request) or self._new_form_secret
         if secret is None:
             secret = self._new_form_secret = new_secret()

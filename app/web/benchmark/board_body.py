@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
+from ...access import oversees
 from ...db.page_versions import version_of
 from ...db.recent import Recent
-from ...leaderboard.audiences import audience_of
 from ...leaderboard.boards import standings_of
 from ...leaderboard.field_columns import PARAMETER_COUNT
 from ...leaderboard.references import human_baseline
@@ -28,33 +28,32 @@ _bodies: Recent[Markup] = Recent(_KEPT_CHARACTERS, len)
 def board_body(page: Page, board: Board, asked: BoardView) -> Markup:
     """Return the body for this viewer's audience, which lasts until the benchmark's next write."""
     session, benchmark, phase = board.session, board.benchmark, board.phase
-    audience = audience_of(session, board.viewer, phase)
 
     def render() -> Markup:
-        shared = Board(session, audience.viewer, benchmark, view)
-        standings = standings_of([shared])
+        standings = standings_of([board])
         human = human_baseline(standings.references)
-        baseline = human and human.figure(shared.task)
-        plotted = plotted_field(shared)
-        has_plot = plotted and not shared.scores_withheld and (standings.total or view.plot)
+        baseline = human and human.figure(board.task)
+        plotted = plotted_field(board)
+        has_plot = plotted and not board.scores_withheld and (standings.total or asked.plot)
         html = templates.get_template("parts/board_body.html").render(
             page={"link": page.link},  # and not the caller or their form's token
             benchmark=benchmark,
             phase=phase,
             view=board.view.model_copy(update={"as_shown": asked.as_shown}),
             standings=standings,
-            board=shared,
+            board=board,
             baseline=baseline,
-            cluster_lines=_cluster_lines(shared, standings.rows),
-            plot=frontier(shared, plotted) if plotted and has_plot else None,
+            cluster_lines=_cluster_lines(board, standings.rows),
+            plot=frontier(board, plotted) if plotted and has_plot else None,
             parameter_count=PARAMETER_COUNT,
-            chart=time_chart(progress(shared), baseline.value if baseline else None),
+            chart=time_chart(progress(board), baseline.value if baseline else None),
         )
         return Markup(html)
 
-    view = board.view.model_copy(update={"phase": phase.name})
+    caller = board.viewer.caller
+    audience = oversees(caller, benchmark.id), caller and caller.entered.get(benchmark.id)
     # Its links repeat the address, and the phase and its state change without any write.
-    key = page.link(), phase.id, phase.state(), audience.key
+    key = page.link(), phase.id, phase.state(), audience
     return _bodies.get(key, render, version_of(session, benchmark.id))
 
 

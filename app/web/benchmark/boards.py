@@ -38,7 +38,8 @@ def home(page: CurrentPage) -> Response:
 
 @router.get("/benchmarks/{slug}")
 @in_lane("boards")
-def leaderboard(slug: str, view: Annotated[BoardView, Query()], page: CurrentPage) -> Response:
+def leaderboard(slug: str, view: Annotated[BoardView, Query()], visit: CurrentPage) -> Response:
+    page = visit.for_audience()
     with page.database.read() as session:
         benchmark = page.benchmark(session, slug)
         cache_for_visitors(page.request, benchmark)
