@@ -10,13 +10,12 @@ from ..accounts.links import LINK_LIFETIME
 from ..accounts.single_sign_on import users_with_identities
 from ..accounts.users import users_matching
 from ..benchmarks.store import all_benchmarks
-from ..core.errors import Refusal
 from ..db.tables import Submission
 from ..mail.outbox import backlog
 from ..organising.entries.moderation import Decision, moderate
 from ..organising.people import users
 from .entries.lists import WAITING, entry_list, pager_for
-from .page import CurrentPage, Page, redirect
+from .page import CurrentPage, Page, redirect, refused_on
 
 router = APIRouter(prefix="/admin")
 
@@ -52,49 +51,11 @@ def decide(id: str, decision: Decision, page: CurrentPage) -> Response:
     return redirect(page.link("/admin", done="saved"))
 
 
-@router.get("/users")
-def show_users(page: CurrentPage, q: Search = "") -> Response:
-    return _users_page(page, q)
-
-
-@router.post("/users/{action}")
-def act_on_user(
-    action: Literal["block", "unblock", "let-host", "stop-hosting", "reset", "unlink", "invite"],
-    page: CurrentPage,
-    q: Search = "",
-) -> Response:
-    admin, name, link, mailed_to = page.require_admin(), page.typed("name"), None, None
-    try:
-        with page.database.write(changes_pages=False) as session:
-            match action:
-                case "block" | "unblock":
-                    users.set_disabled(session, admin, name, action == "block")
-                case "let-host" | "stop-hosting":
-                    users.set_may_host(session, admin, name, action == "let-host")
-                case "reset":
-                    link, mailed_to = users.reset_password(session, admin, name)
-                case "unlink":
-                    users.unlink_sign_on(session, admin, name)
-                case "invite":
-                    (link,) = users.invite(session, admin, 1)
-    except Refusal as refusal:
-        return _users_page(page, q, refusal)
-    return (
-        _users_page(page, q, link=link, mailed_to=mailed_to)
-        if link
-        else redirect(page.link("/admin/users", done="saved"))
-    )
-
-
 def _users_page(
-    page: Page,
-    search: str,
-    refusal: Refusal | None = None,
-    link: str | None = None,
-    mailed_to: str | None = None,
+    page: Page, q: str, link: str | None = None, mailed_to: str | None = None
 ) -> Response:
     page.require_admin()
-    matching = users_matching(search)
+    matching = users_matching(q)
     with page.database.read() as session:
         total = session.scalars(select(func.count()).select_from(matching.subquery())).one()
         pager = pager_for(page, "offset", total)
@@ -102,12 +63,41 @@ def _users_page(
         linked = users_with_identities(session, [user.id for user, _ in users])
     return page.render(
         "admin_users.html",
-        refusal,
         users=users,
         linked=linked,
-        search=search,
+        search=q,
         pager=pager,
         link=link and page.site.settings.url + link,
         mailed_to=mailed_to,
         link_days=LINK_LIFETIME.days,
     )
+
+
+@router.get("/users")
+def show_users(page: CurrentPage, q: Search = "") -> Response:
+    return _users_page(page, q)
+
+
+@router.post("/users/{action}")
+@refused_on(_users_page)
+def act_on_user(
+    action: Literal["block", "unblock", "let-host", "stop-hosting", "reset", "unlink", "invite"],
+    page: CurrentPage,
+    q: Search = "",
+) -> Response:
+    admin, name, link, mailed_to = page.require_admin(), page.typed("name"), None, None
+    with page.database.write(changes_pages=False) as session:
+        match action:
+            case "block" | "unblock":
+                users.set_disabled(session, admin, name, action == "block")
+            case "let-host" | "stop-hosting":
+                users.set_may_host(session, admin, name, action == "let-host")
+            case "reset":
+                link, mailed_to = users.reset_password(session, admin, name)
+            case "unlink":
+                users.unlink_sign_on(session, admin, name)
+            case "invite":
+                (link,) = users.invite(session, admin, 1)
+    if link:
+        return _users_page(page, q, link, mailed_to)
+    return redirect(page.link("/admin/users", done="saved"))

@@ -1,7 +1,9 @@
 """One visit to a page: who is there, what they posted, and how to answer."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
+from functools import wraps
+from inspect import signature
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -36,6 +38,8 @@ ORGANISER_PAGES = "/organise"
 _LONG_FORM_BYTES, _MOST_FIELDS = 2 * MIB, 10_000
 _TAKE_DATA_FILES: set[object] = set()
 
+Route = Callable[..., Response]
+
 
 @dataclass
 class Page:
@@ -46,6 +50,8 @@ class Page:
     upload: ReceivedForm | None = None
     frame: Frame | None = None
     audience: Audience | None = None
+    refusal: Refusal | None = None
+    """That of the form which this page shows again."""
     _new_form_secret: str | None = None
 
     @property
@@ -112,6 +118,7 @@ class Page:
 
     def render(self, template: str, refusal: Refusal | None = None, **context: Any) -> Response:
         """With a refusal, the page shows it and takes its status."""
+        refusal = refusal or self.refusal
         error = describe(refusal) if refusal else None
         html = templates.get_template(template).render(
             page=self, settings=self.site.settings, error=error, **context
@@ -124,6 +131,24 @@ class Page:
 
 def redirect(path: str) -> Response:
     return RedirectResponse(path, status_code=303)
+
+
+def refused_on(show: Route) -> Callable[[Route], Route]:
+    """Answer a refusal with the form's own page, which gets those arguments that it names."""
+    names = signature(show).parameters
+
+    def decorate(route: Route) -> Route:
+        @wraps(route)
+        def answer(**arguments: Any) -> Response:
+            try:
+                return route(**arguments)
+            except Refusal as refusal:
+                arguments["page"].refusal = refusal
+                return show(**{name: arguments[name] for name in arguments if name in names})
+
+        return answer
+
+    return decorate
 
 
 async def visit(request: Request) -> AsyncIterator[Page]:

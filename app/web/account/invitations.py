@@ -9,11 +9,31 @@ from ...core.errors import Refusal
 from ...db.tables import Team
 from ...teams import joining, merging
 from ...teams.shared import team_to_lead
-from ..page import CurrentPage, Page, redirect
+from ..page import CurrentPage, Page, redirect, refused_on
 from .acts import ASK_AND_ACT, Act, ask_then_act
 from .return_urls import remember_return_url
 
 router = APIRouter(prefix="/join/{secret}")
+
+
+def _invitation_page(page: Page, secret: str) -> Response:
+    user, effects, obstacle = page.user, [], None
+    with page.database.read() as session:
+        team, own = joining.invited_team(session, secret), teams_of(session, user.user_id)
+        spare = joining.spare_team(session, user)
+        led = [t for t in own if t not in (team, spare) and is_captain(session, user.user_id, t.id)]
+        try:
+            effects = [] if team in own else joining.effects_of_joining(session, user, team)
+        except Refusal as error:
+            obstacle = error
+    return page.render(
+        "account/join.html",
+        team=team,
+        effects=effects,
+        obstacle=obstacle,
+        led=led,
+        spare=spare,
+    )
 
 
 @router.get("")
@@ -28,13 +48,11 @@ def show_invitation(secret: str, page: CurrentPage) -> Response:
 
 
 @router.post("")
+@refused_on(_invitation_page)
 def accept_invitation(secret: str, page: CurrentPage) -> Response:
     user = page.user
-    try:
-        with page.database.write() as session:
-            joining.join_team(session, user, secret, page.typed("default") != "false")
-    except Refusal as refusal:
-        return _invitation_page(page, secret, refusal)
+    with page.database.write() as session:
+        joining.join_team(session, user, secret, page.typed("default") != "false")
     return redirect("/account?done=joined")
 
 
@@ -54,25 +72,4 @@ def plan_to_ask(session: Session, user: Caller, team_id: int, host: Team) -> Act
         [*merging.effects_of_merging(session, team, host), waits],
         "Ask to merge",
         lambda: merging.ask_to_merge(session, user, team_id, host),
-    )
-
-
-def _invitation_page(page: Page, secret: str, refusal: Refusal | None = None) -> Response:
-    user, effects, obstacle = page.user, [], None
-    with page.database.read() as session:
-        team, own = joining.invited_team(session, secret), teams_of(session, user.user_id)
-        spare = joining.spare_team(session, user)
-        led = [t for t in own if t not in (team, spare) and is_captain(session, user.user_id, t.id)]
-        try:
-            effects = [] if team in own else joining.effects_of_joining(session, user, team)
-        except Refusal as error:
-            obstacle = error
-    return page.render(
-        "account/join.html",
-        refusal,
-        team=team,
-        effects=effects,
-        obstacle=obstacle,
-        led=led,
-        spare=spare,
     )

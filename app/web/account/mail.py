@@ -6,11 +6,10 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from ...accounts import addresses
 from ...accounts.links import find_link
-from ...core.errors import Refusal
 from ...db.tables import User
 from ...http.callers import cookie_caller
 from ...http.site import site_of
-from ..page import CurrentPage, Page, redirect
+from ..page import CurrentPage, Page, redirect, refused_on
 from .acts import ASK_AND_ACT, act_now
 from .overview import account_page
 
@@ -20,12 +19,9 @@ one_click_router = APIRouter(include_in_schema=False)
 
 
 @router.post("/account/email")
+@refused_on(account_page)
 def change_address(page: CurrentPage) -> Response:
-    user = page.user
-    try:
-        addresses.change_address(page.database, page.site.settings, user, page.typed("email"))
-    except Refusal as refusal:
-        return account_page(page, refusal)
+    addresses.change_address(page.database, page.site.settings, page.user, page.typed("email"))
     return redirect("/account?done=saved#mail")
 
 

@@ -14,7 +14,7 @@ from ...db.account_tables import SecondFactor
 from ...http.cookies import SIGN_IN_COOKIE, read_cookie
 from ...http.lanes import in_lane
 from ...organising.people import deletion
-from ..page import CurrentPage, Page, redirect
+from ..page import CurrentPage, Page, redirect, refused_on
 from .acts import ASK_AND_ACT, Act, ask_then_act
 from .overview import account_page, form_nonce_of, redirect_with_nonce
 from .return_urls import signed_in, signed_out
@@ -49,12 +49,10 @@ def revoke_token(id: int, page: CurrentPage) -> Response:
 
 @router.post("/password")
 @in_lane("passwords")
+@refused_on(account_page)
 def change_password(page: CurrentPage) -> Response:
     user, typed = page.user, (page.typed("current"), page.typed("password"))
-    try:
-        started = passwords.change_password(page.database, page.site.settings, user, *typed)
-    except Refusal as refusal:
-        return account_page(page, refusal)
+    started = passwords.change_password(page.database, page.site.settings, user, *typed)
     return signed_in(page, started, "/account?done=password")
 
 
@@ -117,28 +115,22 @@ def unlink_sign_on(page: CurrentPage) -> Response:
 
 @router.get("/delete")
 def show_deletion(page: CurrentPage) -> Response:
-    return _deletion_page(page)
-
-
-@router.post("/delete")
-def delete_account(page: CurrentPage) -> Response:
-    user = page.user
-    try:
-        with page.database.write() as session:
-            deletion.delete_own_account(session, user, page.typed("name"))
-    except Refusal as refusal:
-        return _deletion_page(page, refusal)
-    return signed_out(page, "/signin?deleted=true")
-
-
-def _deletion_page(page: Page, refusal: Refusal | None = None) -> Response:
     user = page.user
     try:
         with page.database.read() as session:
             effects = deletion.effects_of_deleting(session, user)
     except Refusal as obstacle:
-        effects, refusal = [], obstacle
-    return page.render("account/delete.html", refusal, effects=effects)
+        effects, page.refusal = [], obstacle
+    return page.render("account/delete.html", effects=effects)
+
+
+@router.post("/delete")
+@refused_on(show_deletion)
+def delete_account(page: CurrentPage) -> Response:
+    user = page.user
+    with page.database.write() as session:
+        deletion.delete_own_account(session, user, page.typed("name"))
+    return signed_out(page, "/signin?deleted=true")
 
 
 def _form_nonce(page: Page, nonce: str) -> FormNonce:

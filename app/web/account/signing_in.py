@@ -4,11 +4,10 @@ from fastapi import APIRouter, Response
 
 from ...accounts import passwords, second_factor, sign_ins, single_sign_on
 from ...accounts.links import find_link
-from ...core.errors import Refusal
 from ...db.tables import User
 from ...http.cookies import SIGN_IN_COOKIE, read_cookie
 from ...http.lanes import client_address, in_lane
-from ..page import CurrentPage, Page, redirect
+from ..page import CurrentPage, Page, redirect, refused_on
 from .return_urls import next_page, signed_in, signed_out
 from .single_sign_on import naming_secret
 
@@ -22,15 +21,19 @@ def show_sign_in(page: CurrentPage) -> Response:
 
 @router.post("/signin")
 @in_lane("passwords")
+@refused_on(show_sign_in)
 def sign_in(page: CurrentPage) -> Response:
     credentials = page.typed("name"), page.typed("password")
-    try:
-        started = passwords.sign_in(
-            page.database, page.site.settings, *credentials, client_address(page.request)
-        )
-    except Refusal as refusal:
-        return page.render("account/sign_in.html", refusal)
+    started = passwords.sign_in(
+        page.database, page.site.settings, *credentials, client_address(page.request)
+    )
     return signed_in(page, started, next_page(page))
+
+
+def _code_page(page: Page) -> Response:
+    with page.database.read() as session:
+        is_reset = sign_ins.deferred_reset(session, _own_secret(page)) is not None
+    return page.render("account/code.html", is_reset=is_reset)
 
 
 @router.get("/signin/code")
@@ -43,11 +46,9 @@ def show_code_form(page: CurrentPage) -> Response:
 
 
 @router.post("/signin/code")
+@refused_on(_code_page)
 def give_code(page: CurrentPage) -> Response:
-    try:
-        second_factor.give_code(page.database, _own_secret(page), page.typed("code"))
-    except Refusal as refusal:
-        return _code_page(page, refusal)
+    second_factor.give_code(page.database, _own_secret(page), page.typed("code"))
     return redirect(next_page(page))
 
 
@@ -72,43 +73,29 @@ def show_forgot(page: CurrentPage, sent: str = "") -> Response:
 
 
 @router.post("/forgot")
+@refused_on(show_forgot)
 def forgot(page: CurrentPage) -> Response:
     origin = client_address(page.request)
-    try:
-        passwords.forget_password(page.database, page.site.settings, page.typed("name"), origin)
-    except Refusal as refusal:
-        return page.render("account/forgot.html", refusal, sent="")
+    passwords.forget_password(page.database, page.site.settings, page.typed("name"), origin)
     return redirect("/forgot?sent=true")
 
 
 @router.get("/password/{secret}")
 def show_set_password(secret: str, page: CurrentPage) -> Response:
-    return _password_page(page, secret)
+    with page.database.read() as session:
+        name = session.get_one(User, find_link(session, "password", secret).user_id).name
+    return page.render("account/set_password.html", name=name, secret=secret)
 
 
 @router.post("/password/{secret}")
 @in_lane("passwords")
+@refused_on(show_set_password)
 def set_password(secret: str, page: CurrentPage) -> Response:
     password, origin = page.typed("password"), client_address(page.request)
-    try:
-        started = passwords.set_password_by_link(
-            page.database, page.site.settings, secret, password, origin
-        )
-    except Refusal as refusal:
-        return _password_page(page, secret, refusal)
+    started = passwords.set_password_by_link(
+        page.database, page.site.settings, secret, password, origin
+    )
     return signed_in(page, started, "/account?done=password")
-
-
-def _code_page(page: Page, refusal: Refusal | None = None) -> Response:
-    with page.database.read() as session:
-        is_reset = sign_ins.deferred_reset(session, _own_secret(page)) is not None
-    return page.render("account/code.html", refusal, is_reset=is_reset)
-
-
-def _password_page(page: Page, secret: str, refusal: Refusal | None = None) -> Response:
-    with page.database.read() as session:
-        name = session.get_one(User, find_link(session, "password", secret).user_id).name
-    return page.render("account/set_password.html", refusal, name=name, secret=secret)
 
 
 def _own_secret(page: Page) -> str:

@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Response
 
 from ...accounts import sign_ups
-from ...core.errors import Forbidden, NotFound, Refusal
+from ...core.errors import Forbidden, NotFound
 from ...http.lanes import client_address, in_lane
-from ..page import CurrentPage, Page, redirect
+from ..page import CurrentPage, redirect, refused_on
 from .return_urls import invitation_of, next_page, remember_return_url, return_url_of, signed_in
 
 router = APIRouter()
@@ -13,27 +13,6 @@ router = APIRouter()
 
 @router.get("/signup")
 def show_sign_up(page: CurrentPage) -> Response:
-    return _form(page)
-
-
-@router.post("/signup")
-@in_lane("passwords")
-def sign_up(page: CurrentPage) -> Response:
-    name, password, email = map(page.typed, ("name", "password", "email"))
-    newcomer = sign_ups.Newcomer(
-        name, password, email, invitation_of(page), client_address(page.request)
-    )
-    settings, path = page.site.settings, next_page(page, return_url_of(page).path)
-    try:
-        if settings.signup_domains and email:
-            sign_ups.mail_sign_up_link(page.database, settings, newcomer)
-            return remember_return_url(page, redirect(page.link(sent="true")), path)
-        return signed_in(page, sign_ups.sign_up(page.database, settings, newcomer), path)
-    except Refusal as refusal:
-        return _form(page, refusal)
-
-
-def _form(page: Page, refusal: Refusal | None = None) -> Response:
     secret, is_open = invitation_of(page), True
     with page.database.read() as session:
         address, invitation = sign_ups.mailed_address(session, secret)
@@ -42,6 +21,21 @@ def _form(page: Page, refusal: Refusal | None = None) -> Response:
         except Forbidden:
             is_open = False
         except NotFound:
-            if refusal is None:
+            if page.refusal is None:
                 raise
-    return page.render("account/sign_up.html", refusal, is_open=is_open, address=address)
+    return page.render("account/sign_up.html", is_open=is_open, address=address)
+
+
+@router.post("/signup")
+@in_lane("passwords")
+@refused_on(show_sign_up)
+def sign_up(page: CurrentPage) -> Response:
+    name, password, email = map(page.typed, ("name", "password", "email"))
+    newcomer = sign_ups.Newcomer(
+        name, password, email, invitation_of(page), client_address(page.request)
+    )
+    settings, path = page.site.settings, next_page(page, return_url_of(page).path)
+    if settings.signup_domains and email:
+        sign_ups.mail_sign_up_link(page.database, settings, newcomer)
+        return remember_return_url(page, redirect(page.link(sent="true")), path)
+    return signed_in(page, sign_ups.sign_up(page.database, settings, newcomer), path)

@@ -7,11 +7,10 @@ from sqlalchemy.orm import Session
 
 from ...accounts import teams
 from ...accounts.callers import Caller
-from ...core.errors import Refusal
 from ...db.tables import Team
 from ...teams import joining, leaving, merging, naming
 from ...teams.shared import team_to_lead
-from ..page import CurrentPage, Page
+from ..page import CurrentPage, Page, refused_on
 from .acts import ASK_AND_ACT, Act, act_now, ask_then_act
 from .invitations import plan_to_ask
 from .overview import account_page, form_nonce_of, redirect_with_nonce
@@ -26,13 +25,11 @@ def rename_team(page: CurrentPage) -> Response:
 
 
 @router.post("/team/invitation")
+@refused_on(account_page)
 def invite_to_team(page: CurrentPage) -> Response:
     user, form_nonce = page.user, form_nonce_of(page, page.typed("nonce"))
-    try:
-        with page.database.write(changes_pages=False) as session:
-            link = joining.invite(session, user, _chosen_team(page), form_nonce)
-    except Refusal as refusal:
-        return account_page(page, refusal)
+    with page.database.write(changes_pages=False) as session:
+        link = joining.invite(session, user, _chosen_team(page), form_nonce)
     return redirect_with_nonce(form_nonce) if form_nonce else account_page(page, link=link)
 
 

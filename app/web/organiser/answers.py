@@ -1,36 +1,13 @@
 """How an organiser's forms are answered."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import Response
 
-from ...core.errors import Refusal
 from ...organising.benchmark.saving import Saved
 from ..page import ORGANISER_PAGES, Page, redirect
 
 OWN_PAGES = ORGANISER_PAGES + "/{slug}"
-
-Show = Callable[[Page, str, Refusal], Response]
-Route = Callable[..., Response]
-
-
-def refused_on(show: Show) -> Callable[[Route], Route]:
-    """A refusal is shown on the page that has the form, with what was typed."""
-
-    def decorate(route: Route) -> Route:
-        @wraps(route)
-        def answer(**arguments: Any) -> Response:
-            try:
-                return route(**arguments)
-            except Refusal as refusal:
-                return show(arguments["page"], arguments["slug"], refusal)
-
-        return answer
-
-    return decorate
 
 
 def back_to(slug: str, path: str, *done: str) -> Response:

@@ -22,44 +22,25 @@ from ...organising.content.data_files import (
 )
 from ...submissions.data_files import files_to_list
 from ..benchmark.content import page_of_announcements
-from ..page import CurrentPage, Page, takes_data_files
+from ..page import CurrentPage, Page, refused_on, takes_data_files
 from ..pager import Offset
-from .answers import OWN_PAGES, back_to, refused_on
+from .answers import OWN_PAGES, back_to
 
 router = APIRouter(prefix=OWN_PAGES)
 
 
-def _files(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+@router.get("/files")
+def show_files(slug: str, page: CurrentPage) -> Response:
     with page.database.read() as session:
         benchmark = benchmark_to_organise(session, page.user, slug)
         files = files_to_list(session, page.user, benchmark)
-    return page.render("organiser/files.html", refusal, benchmark=benchmark, files=files)
-
-
-def _announcements(
-    page: Page, slug: str, refusal: Refusal | None = None, offset: int = 0
-) -> Response:
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
-        found = page_of_announcements(session, benchmark, offset)
-    return page.render(
-        "organiser/announcements.html",
-        refusal,
-        benchmark=benchmark,
-        max_length=MAX_LENGTH,
-        **found,
-    )
-
-
-@router.get("/files")
-def show_files(slug: str, page: CurrentPage) -> Response:
-    return _files(page, slug)
+    return page.render("organiser/files.html", benchmark=benchmark, files=files)
 
 
 @router.post("/files")
 @takes_data_files
 @in_lane("organising")
-@refused_on(_files)
+@refused_on(show_files)
 def upload_files(slug: str, page: CurrentPage) -> Response:
     if not (files := page.upload.opened_files() if page.upload else []):
         raise Refusal("No file was sent. Choose one.")
@@ -90,7 +71,7 @@ def upload_files(slug: str, page: CurrentPage) -> Response:
 
 @router.post("/files/{name}")
 @in_lane("organising")
-@refused_on(_files)
+@refused_on(show_files)
 def change_file(slug: str, name: str, page: CurrentPage) -> Response:
     if page.typed("action") == "remove":
         with suppress(NotFound):  # a second click
@@ -103,11 +84,19 @@ def change_file(slug: str, name: str, page: CurrentPage) -> Response:
 
 @router.get("/announcements")
 def show_announcements(slug: str, page: CurrentPage, offset: Offset = 0) -> Response:
-    return _announcements(page, slug, offset=offset)
+    with page.database.read() as session:
+        benchmark = benchmark_to_organise(session, page.user, slug)
+        found = page_of_announcements(session, benchmark, offset)
+    return page.render(
+        "organiser/announcements.html",
+        benchmark=benchmark,
+        max_length=MAX_LENGTH,
+        **found,
+    )
 
 
 @router.post("/announcements")
-@refused_on(_announcements)
+@refused_on(show_announcements)
 def post_announcement(slug: str, page: CurrentPage) -> Response:
     with page.database.read() as session:
         benchmark_to_organise(session, page.user, slug)

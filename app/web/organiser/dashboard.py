@@ -17,14 +17,16 @@ from ...organising.jobs import open_jobs
 from ...spec.benchmark import Listing
 from ...spec.editing import with_value
 from ..entries.lists import WAITING, entry_list, in_benchmark
-from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
-from .answers import OWN_PAGES, after_saving, back_to, refused_on
+from ..page import ORGANISER_PAGES, CurrentPage, redirect, refused_on
+from .answers import OWN_PAGES, after_saving, back_to
 from .reports import similar_entries
 
 router = APIRouter(prefix=OWN_PAGES)
 
 
-def _dashboard(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+@router.get("")
+@in_lane("boards")
+def show_dashboard(slug: str, page: CurrentPage) -> Response:
     with page.database.read() as session:
         benchmark = benchmark_to_organise(session, page.user, slug)
         figures, jobs = dashboard(session, benchmark), open_jobs(session, benchmark)
@@ -32,7 +34,6 @@ def _dashboard(page: Page, slug: str, refusal: Refusal | None = None) -> Respons
         trials = trials_of(session, page.user, slug)
     return page.render(
         "organiser/dashboard.html",
-        refusal,
         benchmark=benchmark,
         figures=figures,
         jobs=jobs,
@@ -42,14 +43,8 @@ def _dashboard(page: Page, slug: str, refusal: Refusal | None = None) -> Respons
     )
 
 
-@router.get("")
-@in_lane("boards")
-def show_dashboard(slug: str, page: CurrentPage) -> Response:
-    return _dashboard(page, slug)
-
-
 @router.post("/listing")
-@refused_on(_dashboard)
+@refused_on(show_dashboard)
 def set_listing(slug: str, page: CurrentPage) -> Response:
     if (listing := page.typed("listing")) not in get_args(Listing):
         raise Refusal("Choose public, unlisted or draft.")
@@ -61,7 +56,7 @@ def set_listing(slug: str, page: CurrentPage) -> Response:
 
 @router.post("/discard-trials")
 @in_lane("organising")
-@refused_on(_dashboard)
+@refused_on(show_dashboard)
 def discard_trial_entries(slug: str, page: CurrentPage) -> Response:
     discard_trials(page.database, page.user, slug, page.typed("version") or None)
     return back_to(slug, "", "discarded")
@@ -69,7 +64,7 @@ def discard_trial_entries(slug: str, page: CurrentPage) -> Response:
 
 @router.post("/delete")
 @in_lane("organising")
-@refused_on(_dashboard)
+@refused_on(show_dashboard)
 def delete_benchmark(slug: str, page: CurrentPage) -> Response:
     if page.typed("slug").strip().lower() != slug:
         raise Refusal(f'To delete it, type "{slug}" in the box.')
@@ -78,7 +73,7 @@ def delete_benchmark(slug: str, page: CurrentPage) -> Response:
 
 
 @router.get("/reveal")
-@refused_on(_dashboard)
+@refused_on(show_dashboard)
 def show_reveal(slug: str, page: CurrentPage, phase: str = "") -> Response:
     with page.database.read() as session:
         benchmark, closed = reveal.revealable(session, page.user, slug, phase or None)
@@ -95,7 +90,7 @@ def show_reveal(slug: str, page: CurrentPage, phase: str = "") -> Response:
 
 @router.post("/reveal")
 @in_lane("organising")
-@refused_on(_dashboard)
+@refused_on(show_dashboard)
 def reveal_phase(slug: str, page: CurrentPage) -> Response:
     with page.database.read() as session:
         phase = benchmark_to_organise(session, page.user, slug).phase(page.typed("phase"))

@@ -18,15 +18,17 @@ from ...organising.entries.comparison import compare_entries
 from ...organising.entries.moderation import Decision, checked_reason, entry_to_organise, moderate
 from ...organising.people.users import Grant, grant_slots
 from ..entries.lists import entry_list, in_benchmark
-from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
-from .answers import OWN_PAGES, back_to, refused_on
+from ..page import ORGANISER_PAGES, CurrentPage, redirect, refused_on
+from .answers import OWN_PAGES, back_to
 
 PERMUTATIONS = 999  # a tenth of the command's, since a page waits for them
 
 router = APIRouter(prefix=OWN_PAGES)
 
 
-def _entries(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+@router.get("/entries")
+@in_lane("boards")
+def show_entries(slug: str, page: CurrentPage) -> Response:
     search = printable(page.request.query_params.get("q", "")[:200].strip())
     with page.database.read() as session:
         benchmark = benchmark_to_organise(session, page.user, slug)
@@ -38,7 +40,6 @@ def _entries(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
         team_names = session.scalars(teams.order_by(Team.name_key).limit(1000)).all()
     return page.render(
         "organiser/entries.html",
-        refusal,
         benchmark=benchmark,
         listed=listed,
         search=search,
@@ -46,14 +47,8 @@ def _entries(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
     )
 
 
-@router.get("/entries")
-@in_lane("boards")
-def show_entries(slug: str, page: CurrentPage) -> Response:
-    return _entries(page, slug)
-
-
 @router.post("/entries/{id}/{decision}")
-@refused_on(_entries)
+@refused_on(show_entries)
 def decide_on_entry(
     slug: str, id: str, decision: Decision | Literal["baseline", "no-baseline"], page: CurrentPage
 ) -> Response:
@@ -72,7 +67,7 @@ def decide_on_entry(
 
 
 @router.post("/grants")
-@refused_on(_entries)
+@refused_on(show_entries)
 def grant_extra_slots(slug: str, page: CurrentPage) -> Response:
     grant = validated(Grant, page.fields)
     with page.database.write() as session:
@@ -82,7 +77,7 @@ def grant_extra_slots(slug: str, page: CurrentPage) -> Response:
 
 @router.post("/comparison")
 @in_lane("organising")
-@refused_on(_entries)
+@refused_on(show_entries)
 def compare_two_entries(slug: str, page: CurrentPage) -> Response:
     """A POST, since it leaves a trace in the audit trail."""
     ids = [name.removeprefix("compare ") for name in page.fields if name.startswith("compare ")]

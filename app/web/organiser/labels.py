@@ -3,7 +3,6 @@
 from fastapi import APIRouter, Response
 
 from ...access import benchmark_to_organise
-from ...core.errors import Refusal
 from ...http.lanes import in_lane
 from ...http.problems import validated
 from ...organising.jobs import open_jobs, start_change
@@ -15,25 +14,20 @@ from ...organising.labels.uploads import (
     plan_restore,
     unpacked_labels,
 )
-from ..page import CurrentPage, Page
-from .answers import OWN_PAGES, back_to, refused_on
+from ..page import CurrentPage, Page, refused_on
+from .answers import OWN_PAGES, back_to
 
 router = APIRouter(prefix=OWN_PAGES + "/labels")
 
 
 def _labels(
-    page: Page,
-    slug: str,
-    refusal: Refusal | None = None,
-    planned: PlannedLabels | None = None,
-    job_id: str | None = None,
+    page: Page, slug: str, planned: PlannedLabels | None = None, job_id: str | None = None
 ) -> Response:
     with page.database.read() as session:
         benchmark = benchmark_to_organise(session, page.user, slug)
         others = [job for job in open_jobs(session, benchmark) if job.phase and job.id != job_id]
     return page.render(
         "organiser/labels.html",
-        refusal,
         benchmark=benchmark,
         planned=planned,
         job_id=job_id,

@@ -19,13 +19,15 @@ from ...organising.people.organisers import (
 )
 from ...submissions.rules.registration import terms_version
 from ..entries.lists import pager_for
-from ..page import ORGANISER_PAGES, CurrentPage, Page, redirect
-from .answers import OWN_PAGES, back_to, refused_on
+from ..page import ORGANISER_PAGES, CurrentPage, redirect, refused_on
+from .answers import OWN_PAGES, back_to
 
 router = APIRouter(prefix=OWN_PAGES)
 
 
-def _entrants(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+@router.get("/entrants")
+@in_lane("boards")
+def show_entrants(slug: str, page: CurrentPage) -> Response:
     search = page.request.query_params.get("q", "")[:200]
     with page.database.read() as session:
         benchmark = benchmark_to_organise(session, page.user, slug)
@@ -37,7 +39,6 @@ def _entrants(page: Page, slug: str, refusal: Refusal | None = None) -> Response
     pager = pager_for(page, "offset", len(entrants))
     return page.render(
         "organiser/entrants.html",
-        refusal,
         benchmark=benchmark,
         entrants=entrants[pager.rows],
         waiting=[each.name for each in entrants if each.state == "pending"],
@@ -47,32 +48,8 @@ def _entrants(page: Page, slug: str, refusal: Refusal | None = None) -> Response
     )
 
 
-def _organisers(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
-        pager = pager_for(page, "events", audit.count_events(session, benchmark))
-        events = audit.events(session, pager.rows, benchmark)
-        organisers = organisers_of(session, benchmark)
-        chosen = chosen_for_external_ids(session, benchmark)
-    return page.render(
-        "organiser/organisers.html",
-        refusal,
-        benchmark=benchmark,
-        organisers=organisers,
-        see_external_ids=chosen,
-        events=events,
-        pager=pager,
-    )
-
-
-@router.get("/entrants")
-@in_lane("boards")
-def show_entrants(slug: str, page: CurrentPage) -> Response:
-    return _entrants(page, slug)
-
-
 @router.post("/entrants/{decision}")
-@refused_on(_entrants)
+@refused_on(show_entrants)
 def decide(slug: str, decision: Literal["approve", "reject"], page: CurrentPage) -> Response:
     """The names are typed one on each line, or ticked."""
     ticked = (value for field, value in page.fields.items() if field.startswith("tick "))
@@ -96,11 +73,24 @@ def show_accepted_terms(slug: str, version: str, page: CurrentPage) -> Response:
 
 @router.get("/organisers")
 def show_organisers(slug: str, page: CurrentPage) -> Response:
-    return _organisers(page, slug)
+    with page.database.read() as session:
+        benchmark = benchmark_to_organise(session, page.user, slug)
+        pager = pager_for(page, "events", audit.count_events(session, benchmark))
+        events = audit.events(session, pager.rows, benchmark)
+        organisers = organisers_of(session, benchmark)
+        chosen = chosen_for_external_ids(session, benchmark)
+    return page.render(
+        "organiser/organisers.html",
+        benchmark=benchmark,
+        organisers=organisers,
+        see_external_ids=chosen,
+        events=events,
+        pager=pager,
+    )
 
 
 @router.post("/organisers/{action}")
-@refused_on(_organisers)
+@refused_on(show_organisers)
 def appoint(slug: str, action: Literal["add", "remove"], page: CurrentPage) -> Response:
     user, name = page.user, page.typed("name")
     with page.database.write() as session:

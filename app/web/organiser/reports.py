@@ -6,19 +6,20 @@ from fastapi import APIRouter, Response
 
 from ...access import benchmark_to_organise
 from ...benchmarks.model import Benchmark, Phase
-from ...core.errors import Refusal
 from ...http.lanes import in_lane
 from ...organising.reports import editions
 from ..benchmark.reports import PhaseId, file_response, phase_with_id
-from ..page import CurrentPage, Page
-from .answers import OWN_PAGES, back_to, refused_on
+from ..page import CurrentPage, Page, refused_on
+from .answers import OWN_PAGES, back_to
 
 _LONGEST_WAIT, _PAUSE = 2.0, 0.05  # in seconds, for a small contest's similar entries
 
 router = APIRouter(prefix=OWN_PAGES + "/report")
 
 
-def _report(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+@router.get("")
+@in_lane("organising")
+def show_report(slug: str, page: CurrentPage) -> Response:
     with page.database.read() as session:
         benchmark = benchmark_to_organise(session, page.user, slug)
         phase = benchmark.phase(
@@ -30,7 +31,6 @@ def _report(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
         )
         return page.render(
             "organiser/report.html",
-            refusal,
             benchmark=benchmark,
             phase=phase,
             own=own,
@@ -40,14 +40,8 @@ def _report(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
         )
 
 
-@router.get("")
-@in_lane("organising")
-def show_report(slug: str, page: CurrentPage) -> Response:
-    return _report(page, slug)
-
-
 @router.post("")
-@refused_on(_report)
+@refused_on(show_report)
 def make_report(slug: str, page: CurrentPage) -> Response:
     with page.database.write(changes_pages=False) as session:
         editions.ask_for_report(session, page.user, slug, page.typed("phase"))
@@ -55,7 +49,7 @@ def make_report(slug: str, page: CurrentPage) -> Response:
 
 
 @router.post("/publish")
-@refused_on(_report)
+@refused_on(show_report)
 def publish_report(slug: str, page: CurrentPage) -> Response:
     with page.database.write() as session:
         editions.publish(session, page.user, slug, page.typed("phase"))
@@ -63,7 +57,7 @@ def publish_report(slug: str, page: CurrentPage) -> Response:
 
 
 @router.post("/unpublish")
-@refused_on(_report)
+@refused_on(show_report)
 def unpublish_report(slug: str, page: CurrentPage) -> Response:
     with page.database.write() as session:
         editions.unpublish(session, page.user, slug, page.typed("phase"))

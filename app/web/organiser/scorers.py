@@ -5,33 +5,29 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Path, Response
 
 from ...access import benchmark_to_organise
-from ...core.errors import Refusal
 from ...http.lanes import in_lane
 from ...http.spool import saved_as
 from ...organising.scorers.overview import scorers_in_force, text_of_run, upload_scorer
 from ...organising.scorers.probes import missing_sandbox
-from ..page import CurrentPage, Page
-from .answers import OWN_PAGES, after_saving, refused_on
+from ..page import CurrentPage, refused_on
+from .answers import OWN_PAGES, after_saving
 
 router = APIRouter(prefix=OWN_PAGES + "/scorers")
 
 
-def _scorers(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
+@router.get("")
+def show_scorers(slug: str, page: CurrentPage) -> Response:
     with page.database.read() as session:
         benchmark = benchmark_to_organise(session, page.user, slug)
         scorers, advice = scorers_in_force(session, benchmark), missing_sandbox(session)
-    context = {"benchmark": benchmark, "scorers": scorers, "missing_sandbox": advice}
-    return page.render("organiser/scorers.html", refusal, **context)
-
-
-@router.get("")
-def show_scorers(slug: str, page: CurrentPage) -> Response:
-    return _scorers(page, slug)
+    return page.render(
+        "organiser/scorers.html", benchmark=benchmark, scorers=scorers, missing_sandbox=advice
+    )
 
 
 @router.post("")
 @in_lane("organising")
-@refused_on(_scorers)
+@refused_on(show_scorers)
 def send_scorer(slug: str, page: CurrentPage) -> Response:
     files = page.upload.files() if page.upload else []
     task, metrics = page.typed("task"), page.typed("metrics").replace(",", " ").split()

@@ -15,17 +15,15 @@ from ...organising.benchmark.saving import Saved, save
 from ...organising.benchmark.versions import source_at
 from ...organising.dates import zone_names
 from ...spec.file import parse_spec, require_editable_size, stored_spec, version_of
-from ..page import CurrentPage, Page
-from .answers import OWN_PAGES, after_saving, refused_on
+from ..page import CurrentPage, Page, refused_on
+from .answers import OWN_PAGES, after_saving
 from .settings_fields import ZONE
 from .settings_form import edits_in, listed_sections, top_sections
 
 router = APIRouter(prefix=OWN_PAGES)
 
 
-def _render(
-    page: Page, slug: str, template: str, refusal: Refusal | None, **context: Any
-) -> Response:
+def _render(page: Page, slug: str, template: str, **context: Any) -> Response:
     """A form that is shown again stays based on the file that it was opened with."""
     with page.database.read() as session:
         benchmark = benchmark_to_organise(session, page.user, slug)
@@ -33,10 +31,9 @@ def _render(
             source = source_at(session, benchmark, page.typed("version"))
         except Refusal:
             source = benchmark.source
-    spec = stored_spec(source)
+    spec, refusal = stored_spec(source), page.refusal
     return page.render(
         f"organiser/{template}",
-        refusal,
         benchmark=benchmark,
         source=source,
         version=version_of(source),
@@ -49,49 +46,37 @@ def _render(
     )
 
 
-def _settings(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
-    return _render(page, slug, "settings.html", refusal, kinds=KINDS, zones=zone_names().values())
-
-
-def _source(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
-    return _render(page, slug, "source.html", refusal)
-
-
-def _pages(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
-    return _render(page, slug, "pages.html", refusal)
-
-
 @router.get("/settings")
 def show_settings(slug: str, page: CurrentPage) -> Response:
-    return _settings(page, slug)
+    return _render(page, slug, "settings.html", kinds=KINDS, zones=zone_names().values())
 
 
 @router.post("/settings")
-@refused_on(_settings)
+@refused_on(show_settings)
 def save_settings(slug: str, page: CurrentPage) -> Response:
     return after_saving(page, _save_form(page, slug), "/settings")
 
 
 @router.get("/pages")
 def show_pages(slug: str, page: CurrentPage) -> Response:
-    return _pages(page, slug)
+    return _render(page, slug, "pages.html")
 
 
 @router.post("/pages")
-@refused_on(_pages)
+@refused_on(show_pages)
 def save_page(slug: str, page: CurrentPage) -> Response:
     if page.typed("action") == "preview":
-        return _pages(page, slug)
+        return show_pages(slug, page)
     return after_saving(page, _save_form(page, slug), "/pages")
 
 
 @router.get("/source")
 def show_source(slug: str, page: CurrentPage) -> Response:
-    return _source(page, slug)
+    return _render(page, slug, "source.html")
 
 
 @router.post("/source")
-@refused_on(_source)
+@refused_on(show_source)
 def save_source(slug: str, page: CurrentPage) -> Response:
     typed = re.sub(r"\r\n?", "\n", page.typed("source"))
     require_editable_size(typed)
