@@ -41,6 +41,7 @@ class Body:
 
 @dataclass
 class CachedPage:
+    key: str
     benchmark_id: int | None
     """None if it shows several."""
     version: object
@@ -56,7 +57,8 @@ class CachedPage:
     @property
     def cost_bytes(self) -> int:
         size = self.body.plain.size
-        return size + 4096 if size <= _IN_MEMORY_BYTES else _ON_DISK_COUNTS_AS_BYTES
+        held = size + 4096 if size <= _IN_MEMORY_BYTES else _ON_DISK_COUNTS_AS_BYTES
+        return len(self.key) + held
 
     async def send(self, asked: dict[bytes, bytes], send: Send) -> None:
         headers = [
@@ -79,27 +81,3 @@ class CachedPage:
         async for piece in spool.pieces():
             await send({"type": "http.response.body", "body": piece, "more_body": True})
         return await send({"type": "http.response.body"})
-
-
-class CachedPages:
-    """The page that was asked for longest ago goes first."""
-
-    def __init__(self) -> None:
-        self._pages: dict[str, CachedPage] = {}
-        self._bytes = 0
-
-    def get(self, key: str) -> CachedPage | None:
-        if page := self._pages.pop(key, None):
-            self._pages[key] = page
-        return page
-
-    def keep(self, key: str, page: CachedPage) -> None:
-        self._drop(key)
-        self._pages[key] = page
-        self._bytes += len(key) + page.cost_bytes
-        while self._bytes > MAX_CACHED_BYTES:
-            self._drop(next(iter(self._pages)))
-
-    def _drop(self, key: str) -> None:
-        if page := self._pages.pop(key, None):
-            self._bytes -= len(key) + page.cost_bytes

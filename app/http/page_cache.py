@@ -17,8 +17,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ..benchmarks.model import Benchmark
 from ..db.engine import Database
 from ..db.page_versions import SiteVersions, site_versions
+from ..db.recent import Recent
 from ..leaderboard.views import BoardView
-from .cached_pages import Body, CachedPage, CachedPages, Headers
+from .cached_pages import MAX_CACHED_BYTES, Body, CachedPage, Headers
 from .cookies import SIGN_IN_COOKIE
 from .lanes import IS_SHARED
 from .middleware import ROUTE, route_of
@@ -51,7 +52,7 @@ def cache_for_visitors(request: Request, shown: Benchmark | Sequence[Benchmark])
 class PageCache:
     def __init__(self, app: ASGIApp, database: Database) -> None:
         self.app, self._database = app, database
-        self._pages = CachedPages()
+        self._pages: Recent[CachedPage] = Recent(MAX_CACHED_BYTES, lambda page: page.cost_bytes)
         self._renders: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._refreshing: dict[str, asyncio.Task[None]] = {}
         self._polling = asyncio.Lock()
@@ -83,7 +84,7 @@ class PageCache:
         return None
 
     def _fresh(self, key: str, versions: SiteVersions, arrived: float) -> CachedPage | None:
-        page = self._pages.get(key)
+        page = self._pages.find(key)
         if page is None or time.time() >= page.expires:
             return None
         is_current = page.version == versions.of(page.benchmark_id)
@@ -93,7 +94,7 @@ class PageCache:
 
     async def _stand_in(self, key: str, arrived: float, scope: Scope) -> CachedPage | None:
         """The page of a moment ago, if the next is slow. A program always gets the current one."""
-        page = self._pages.get(key)
+        page = self._pages.find(key)
         if page is None or page.took_seconds < SLOW_SECONDS or key.startswith(API_PREFIX):
             return None
         if arrived - page.true_at > STAND_IN_SECONDS or time.time() >= page.expires:
@@ -168,10 +169,9 @@ class PageCache:
         expires, took = scope[EXPIRES], time.monotonic() - begun
         shown, version = scope[_BENCHMARK], versions.of(scope[_BENCHMARK])
         page = CachedPage(
-            shown, version, begun, expires, route_of(scope), headers, body, took, begun
+            key, shown, version, begun, expires, route_of(scope), headers, body, took, begun
         )
-        self._pages.keep(key, page)
-        return page
+        return self._pages.keep(key, page)
 
 
 def _query_of_view(scope: Scope) -> str | None:

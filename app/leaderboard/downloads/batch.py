@@ -51,9 +51,8 @@ class Batch:
         self.ranks = board.ranks_at(positions)
         query = _ENTRIES.where(is_among(board.session, Submission.id, self._ids))
         query = query.add_columns(Submission.fields if board.benchmark.spec.fields else null())
-        found = {
-            row[0]: _Entry._make(row) for row in board.session.connection().execute(query).all()
-        }
+        rows = board.session.connection().execute(query).all()
+        found = {row[0]: _Entry._make(row) for row in rows}
         self._entries: list[Any] = [found[id] for id in self._ids]
         caller, phase = board.viewer.caller, board.phase
         self._sees = [visibility_of(caller, entry, phase) for entry in self._entries]
@@ -152,6 +151,5 @@ def _type_of(paths: Sequence[Sequence[str]]) -> pa.DataType:
     below = defaultdict(list)
     for first, *rest in filter(None, paths):
         below[first].append(rest)
-    return (
-        pa.struct({key: _type_of(each) for key, each in below.items()}) if below else pa.float64()
-    )
+    fields = {key: _type_of(each) for key, each in below.items()}
+    return pa.struct(fields) if fields else pa.float64()
