@@ -14,6 +14,7 @@ from fastapi.responses import StreamingResponse
 PIECE_BYTES = 64 * 1024
 _TURN_SECONDS = 0.01
 _LONGEST_REST = 4  # times as long as the turn before it
+_BACKGROUND_SHARE = 0.2  # of a turn. That much goes to polling for jobs, for which none need rest
 
 
 class Spool:
@@ -70,4 +71,4 @@ def _giving_way(texts: Iterable[str]) -> Iterator[str]:
         if (turn := time.thread_time() - own) > _TURN_SECONDS:
             others = time.process_time() - everyones - turn
             own, everyones = time.thread_time(), time.process_time()
-            time.sleep(_LONGEST_REST * max(0, min(others, turn)))
+            time.sleep(_LONGEST_REST * max(0, min(others - _BACKGROUND_SHARE * turn, turn)))

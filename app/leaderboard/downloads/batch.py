@@ -2,6 +2,7 @@
 
 from collections import defaultdict, namedtuple
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import compress
 from typing import Any
 
@@ -106,10 +107,11 @@ class Batch:
         if not groups or not shown:
             return
         every_id = board.entries.ids.take(self._positions)
+        # Most tasks have the same entries in the same order.
+        rows_of = cache(lambda ids: pc.index_in(pc.split_pattern([ids], " ").flatten(), every_id))
         has_scores = np.zeros(len(every_id), np.bool_)
         for task, ids, *texts in _stored(board, part, shown):
-            rows = pc.index_in(pc.split_pattern([ids], " ").flatten(), every_id).to_numpy()
-            has_scores[rows] = True
+            has_scores[rows := rows_of(ids).to_numpy()] = True
             for in_slices, text in zip((False, True), texts, strict=False):
                 if own := groups[task, in_slices]:
                     figures[np.ix_(own, rows)] = _numbers_at([columns[at].path for at in own], text)
