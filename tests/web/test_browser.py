@@ -30,7 +30,9 @@ def serious_violations(page):
 
 
 def overflow(page, selector):
-    return page.locator(selector).first.evaluate("box => box.scrollWidth - box.clientWidth")
+    """A locator would load Playwright's own script into each page, which is slow."""
+    script = "name => (box => box.scrollWidth - box.clientWidth)(document.querySelector(name))"
+    return page.evaluate(script, selector)
 
 
 @needs_real_data
