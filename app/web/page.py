@@ -1,7 +1,9 @@
 """One visit to a page: who is there, what they posted, and how to answer."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
+from functools import wraps
+from inspect import signature
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -24,6 +26,7 @@ from ..http.data_files import receive_data_files
 from ..http.lanes import Endpoint, turn_of
 from ..http.problems import describe
 from ..http.request_limits import MAX_FORM_BYTES, raise_limit
+from ..http.signed_in_pages import AUDIENCE, TOKEN_MARK, Audience
 from ..http.site import Site, site_of
 from ..leaderboard.visibility import Viewer
 from .frame import Frame, frame_of
@@ -35,6 +38,8 @@ ORGANISER_PAGES = "/organise"
 _LONG_FORM_BYTES, _MOST_FIELDS = 2 * MIB, 10_000
 _TAKE_DATA_FILES: set[object] = set()
 
+Route = Callable[..., Response]
+
 
 @dataclass
 class Page:
@@ -44,6 +49,9 @@ class Page:
     fields: dict[str, str] = field(default_factory=dict)
     upload: ReceivedForm | None = None
     frame: Frame | None = None
+    audience: Audience | None = None
+    refusal: Refusal | None = None
+    """That of the form which this page shows again."""
     _new_form_secret: str | None = None
 
     @property
@@ -69,10 +77,15 @@ class Page:
             raise Forbidden("This page is for admins.")
         return self.user
 
+    def for_audience(self) -> "Page":
+        """Return the visit of a visitor or a stand-in, whose page all of its audience may share."""
+        audience: Audience | None = self.request.scope.get(AUDIENCE)
+        return Page(self.request, self.site, audience and audience.caller, audience=audience)
+
     def benchmark(self, session: Session, slug: str) -> Benchmark:
         """For a page that has the benchmark's heading."""
         benchmark = benchmark_to_see(session, self.caller, slug)
-        self.frame = frame_of(session, self.caller, benchmark)
+        self.frame = frame_of(session, self.caller, benchmark, self.audience)
         return benchmark
 
     def organises(self, benchmark: Benchmark) -> bool:
@@ -82,6 +95,8 @@ class Page:
         return self.fields.get(name, "")
 
     def csrf_token(self) -> str:
+        if self.audience:
+            return TOKEN_MARK
         secret = csrf.form_secret(self.request) or self._new_form_secret
         if secret is None:
             secret = self._new_form_secret = new_secret()
@@ -103,6 +118,7 @@ class Page:
 
     def render(self, template: str, refusal: Refusal | None = None, **context: Any) -> Response:
         """With a refusal, the page shows it and takes its status."""
+        refusal = refusal or self.refusal
         error = describe(refusal) if refusal else None
         html = templates.get_template(template).render(
             page=self, settings=self.site.settings, error=error, **context
@@ -115,6 +131,24 @@ class Page:
 
 def redirect(path: str) -> Response:
     return RedirectResponse(path, status_code=303)
+
+
+def refused_on(show: Route) -> Callable[[Route], Route]:
+    """Answer a refusal with the form's own page, which gets those arguments that it names."""
+    names = signature(show).parameters
+
+    def decorate(route: Route) -> Route:
+        @wraps(route)
+        def answer(**arguments: Any) -> Response:
+            try:
+                return route(**arguments)
+            except Refusal as refusal:
+                arguments["page"].refusal = refusal
+                return show(**{name: arguments[name] for name in arguments if name in names})
+
+        return answer
+
+    return decorate
 
 
 async def visit(request: Request) -> AsyncIterator[Page]:
