@@ -6,7 +6,19 @@ had entered with another. Only the enrolled see its private entries.
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, Select, delete, false, insert, literal, or_, select
+from sqlalchemy import (
+    BindParameter,
+    ColumnElement,
+    CompoundSelect,
+    Integer,
+    bindparam,
+    delete,
+    false,
+    insert,
+    literal,
+    or_,
+    select,
+)
 from sqlalchemy.orm import Session
 
 from ..core.errors import Conflict, Forbidden
@@ -17,6 +29,20 @@ from .callers import Caller
 from .names import name_key
 from .secrets import digest
 from .teams import teams_of
+
+# Every upload runs these, and building a statement takes as long as running it.
+TEAMS: BindParameter[int] = bindparam("teams", expanding=True)
+_BENCHMARK = bindparam("benchmark", type_=Integer)
+_ENROLMENT = select(Enrolment).filter_by(user_id=Membership.user_id, benchmark_id=_BENCHMARK)
+ENTRANTS = select(Membership.user_id).where(
+    Membership.team_id.in_(TEAMS), ~_ENROLMENT.where(Enrolment.team_id.not_in(TEAMS)).exists()
+)
+_ENROL_MEMBERS = insert(Enrolment).from_select(
+    ["user_id", "benchmark_id", "team_id"],
+    select(Membership.user_id, _BENCHMARK, Membership.team_id).where(
+        Membership.team_id == bindparam("team"), ~_ENROLMENT.exists()
+    ),
+)
 
 
 def team_for(session: Session, caller: Caller, benchmark_id: int, name: str | None = None) -> Team:
@@ -38,6 +64,12 @@ def team_for(session: Session, caller: Caller, benchmark_id: int, name: str | No
     return named
 
 
+def team_id_for(session: Session, caller: Caller, benchmark_id: int, name: str | None) -> int:
+    """Return the id of `team_for`, which takes no query unless a team is named."""
+    usual = caller.entered.get(benchmark_id, caller.default_team_id)
+    return team_for(session, caller, benchmark_id, name).id if name else usual
+
+
 def teams_to_choose(session: Session, caller: Caller, benchmark_id: int) -> list[Team]:
     """A team that was named at registration binds only from its first entry."""
     entered = caller.entered.get(benchmark_id)
@@ -55,9 +87,8 @@ def entrants_of_teams(
     session: Session, team_ids: Collection[int], benchmark_id: int, joining: int | None = None
 ) -> set[int]:
     """The members who have not entered with another team, and the user who is `joining` them."""
-    members = select(Membership.user_id).where(Membership.team_id.in_(team_ids))
-    elsewhere = _enrolment(benchmark_id).where(Enrolment.team_id.not_in(team_ids))
-    return {*session.scalars(members.where(~elsewhere.exists())), *filter(None, [joining])}
+    members = session.scalars(ENTRANTS, {"teams": list(team_ids), "benchmark": benchmark_id})
+    return {*members, *filter(None, [joining])}
 
 
 def enrol(session: Session, user_id: int, benchmark_id: int, team_id: int) -> None:
@@ -68,10 +99,7 @@ def enrol(session: Session, user_id: int, benchmark_id: int, team_id: int) -> No
 def enrol_members(session: Session, team_id: int, benchmark_id: int | None = None) -> None:
     """After the team has gained a member, or an entry in this benchmark."""
     for each in [benchmark_id] if benchmark_id else benchmarks_entered(session, team_id):
-        free = select(Membership.user_id, literal(each), Membership.team_id).where(
-            Membership.team_id == team_id, ~_enrolment(each).exists()
-        )
-        session.execute(insert(Enrolment).from_select(["user_id", "benchmark_id", "team_id"], free))
+        session.connection().execute(_ENROL_MEMBERS, {"team": team_id, "benchmark": each})
 
 
 def own_entries(caller: Caller, team_id: int | None = None) -> ColumnElement[bool]:
@@ -85,7 +113,7 @@ def own_entries(caller: Caller, team_id: int | None = None) -> ColumnElement[boo
     return or_(false(), *of_each_benchmark)
 
 
-def carried_by(user_ids: Collection[int]) -> ColumnElement[bool]:
+def carried_by(user_ids: Collection[int] | CompoundSelect[int]) -> ColumnElement[bool]:
     carried = select(CarriedEntry.submission_id).where(CarriedEntry.user_id.in_(user_ids))
     return Submission.id.in_(carried)
 
@@ -122,9 +150,3 @@ def claim_entries(session: Session, user_id: int, identity: str) -> None:
 def _carry(session: Session, user_id: int, entries: ColumnElement[bool]) -> None:
     new = select(literal(user_id), Submission.id).where(entries, ~carried_by([user_id]))
     session.execute(insert(CarriedEntry).from_select(["user_id", "submission_id"], new))
-
-
-def _enrolment(benchmark_id: int) -> Select[Enrolment]:
-    """Of the member in the outer query."""
-    own = Enrolment.user_id == Membership.user_id, Enrolment.benchmark_id == benchmark_id
-    return select(Enrolment).where(*own)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import Session
 
 from ..core.errors import TooOften
@@ -14,6 +14,9 @@ from ..db.tables import Attempt
 from .secrets import digest
 
 WINDOW = timedelta(hours=1)
+_RECENT = select(func.count(), func.min(Attempt.at)).where(
+    Attempt.key == bindparam("key"), Attempt.at >= bindparam("since")
+)
 
 
 def count_attempt(database: Database, what: str, limits: Mapping[str, int]) -> None:
@@ -50,7 +53,5 @@ def take_back(database: Database, keys: Iterable[str]) -> None:
 
 
 def _seconds_to_wait(session: Session, key: str, limit: int) -> int:
-    recent = Attempt.key == digest(key), Attempt.at >= now() - WINDOW
-    earlier = select(func.count(), func.min(Attempt.at)).where(*recent)
-    attempts, oldest = session.execute(earlier).one()
+    attempts, oldest = session.execute(_RECENT, {"key": digest(key), "since": now() - WINDOW}).one()
     return max(1, math.ceil((oldest + WINDOW - now()).total_seconds())) if attempts >= limit else 0

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 
 from ..access import benchmark_to_see, oversees
 from ..accounts.callers import Caller, current
-from ..accounts.enrolments import enrol, enrol_members, team_for
+from ..accounts.enrolments import enrol, enrol_members, team_id_for
 from ..benchmarks.model import Benchmark, Phase
 from ..benchmarks.store import find_record, open_rows
 from ..core.errors import Refusal, Unavailable
@@ -76,13 +76,13 @@ def _add_submission(
     at = upload.received_at
     quota = require_may_submit(session, caller, benchmark, phase, at, upload.options.team)
     require_task_slots(quota, phase, read.tasks, at)
-    team = team_for(session, caller, benchmark.id, upload.options.team)
-    if caller.entered.get(benchmark.id) != team.id:
-        enrol(session, caller.user_id, benchmark.id, team.id)
-    enrol_members(session, team.id, benchmark.id)
+    team_id = team_id_for(session, caller, benchmark.id, upload.options.team)
+    if caller.entered.get(benchmark.id) != team_id:
+        enrol(session, caller.user_id, benchmark.id, team_id)
+    enrol_members(session, team_id, benchmark.id)
     if any(each.has_finals for each in benchmark.phases):
         withdraw_abandoned(session, caller.user_id, benchmark)  # as a deleted account leaves them
-    submission = new_submission(session, benchmark.spec, phase, team.id, upload, read.reading)
+    submission = new_submission(session, benchmark.spec, phase, team_id, upload, read.reading)
     submission.user_id = caller.user_id
     submission.visibility = first_visibility(phase.rules, benchmark.spec.fields, upload)
     submission.is_exempt = oversees(caller, benchmark.id)

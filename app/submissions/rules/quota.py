@@ -5,19 +5,44 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Integer, bindparam, func, select
 from sqlalchemy.orm import Session
 
 from ...access import oversees
 from ...accounts.callers import Caller
-from ...accounts.enrolments import carried_by, entrants_of_teams, team_for
+from ...accounts.enrolments import ENTRANTS, TEAMS, carried_by, team_id_for
 from ...benchmarks.model import Benchmark, Phase
 from ...db.tables import EVERY_TASK, IS_SCORED, Prediction, QuotaGrant, Submission, UsedGrant
 from ...spec.benchmark import Rules
 from .strangers import share_for
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
-_SPENDS = Submission.spends_quota & (Submission.state != "failed")
+
+
+def _counted(which: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Select the teams' entries, and those that their members carry from teams that they left."""
+    people = ENTRANTS.union(select(bindparam("sender", type_=Integer)))
+    spending = Submission.phase_id == bindparam("phase"), which
+    # As two queries, each of which has its index.
+    own = select(Submission.id).where(Submission.team_id.in_(TEAMS), *spending)
+    carried = select(Submission.id).where(carried_by(people), *spending)
+    return Submission.id.in_(own.correlate(None).union(carried.correlate(None)))
+
+
+# `_whose` gives the parameters of these.
+_SPENDS = _counted(Submission.spends_quota & (Submission.state != "failed"))
+_TIMES = select(Submission.submitted_at).order_by(Submission.submitted_at)
+_SPENT = _TIMES.where(_SPENDS)
+_UNSCORED = _TIMES.where(_counted(~IS_SCORED & (Submission.submitted_at > bindparam("since"))))
+_ON_GRANT = (UsedGrant.submission_id == Submission.id) & (UsedGrant.task == Prediction.task)
+_SPENT_BY_TASK = (
+    _SPENT.add_columns(Prediction.task, UsedGrant.task, Submission.team_id)
+    .join_from(Submission, Prediction)
+    .outerjoin(UsedGrant, _ON_GRANT)
+)
+_GRANTS = select(QuotaGrant.task, QuotaGrant.slots).where(
+    QuotaGrant.team_id.in_(TEAMS), QuotaGrant.phase_id == bindparam("phase")
+)
 
 
 class Slots(BaseModel):
@@ -71,23 +96,11 @@ def quota_of(
     at: datetime,
     team: str | None = None,
 ) -> Quota:
-    quota = _team_quota(session, caller, benchmark, phase, at, team)
+    team_id, quota = team_id_for(session, caller, benchmark.id, team), Quota(remaining=None)
+    if not oversees(caller, benchmark.id):
+        quota = quota_of_team(session, benchmark, phase, team_id, at, caller.user_id)
     share = share_for(session, caller, phase, at)
     return quota.model_copy(update={"strangers_remaining": share and share.remaining})
-
-
-def _team_quota(
-    session: Session,
-    caller: Caller,
-    benchmark: Benchmark,
-    phase: Phase,
-    at: datetime,
-    team: str | None,
-) -> Quota:
-    team_id = team_for(session, caller, benchmark.id, team).id
-    if oversees(caller, benchmark.id):
-        return Quota(remaining=None)
-    return quota_of_team(session, benchmark, phase, team_id, at, caller.user_id)
 
 
 def quota_of_team(
@@ -101,12 +114,12 @@ def quota_of_team(
     """Return what the team has left, with this user counted among its entrants."""
     if not limits_of(phase.rules):
         return Quota(remaining=None)
-    own = _counted(session, [team_id], phase, member)
-    grants = select(QuotaGrant.task, QuotaGrant.slots).filter_by(team_id=team_id, phase_id=phase.id)
-    granted = Counter(dict(session.execute(grants).all()))
+    whose = _whose([team_id], phase, member)
+    granted = Counter(dict(session.execute(_GRANTS, whose).all()))
     if benchmark.spec.overall or not phase.revisions:
-        return Quota(**dict(_slots(phase, _spent(session, own), granted[EVERY_TASK], at)))
-    spent_on, used = _spent_by_task(session, own, team_id)
+        spent = session.scalars(_SPENT, whose).all()
+        return Quota(**dict(_slots(phase, spent, granted[EVERY_TASK], at)))
+    spent_on, used = _spent_by_task(session, whose, team_id)
     tasks = {
         name: _slots(phase, spent_on[name], granted[EVERY_TASK] + granted[name] - used[name], at)
         for name in (task.name for task in benchmark.open_tasks(phase))
@@ -121,60 +134,37 @@ def spent_together(
     session: Session, benchmark: Benchmark, phase: Phase, team_ids: Collection[int]
 ) -> Sequence[datetime]:
     """When they spent ordinary slots. Where each task has its own, on the one with the most."""
-    own = _counted(session, team_ids, phase)
+    whose = _whose(team_ids, phase)
     if benchmark.spec.overall:
-        return _spent(session, own)
-    return max(_spent_by_task(session, own)[0].values(), key=len, default=[])
+        return session.scalars(_SPENT, whose).all()
+    return max(_spent_by_task(session, whose)[0].values(), key=len, default=[])
 
 
 def carried_into(session: Session, team_id: int, phase: Phase) -> int:
-    others = _counted(session, [team_id], phase), Submission.team_id != team_id
-    return session.scalars(select(func.count(Submission.id)).where(*others)).one()
+    others = select(func.count(Submission.id)).where(_SPENDS, Submission.team_id != team_id)
+    return session.scalars(others, _whose([team_id], phase)).one()
 
 
 def unscored_lately(
     session: Session, caller: Caller, team_id: int, phase: Phase, at: datetime
 ) -> Sequence[datetime]:
     """Return when the team sent the entries of the last day that have failed, or may yet."""
-    lately = ~IS_SCORED & (Submission.submitted_at > at - timedelta(days=1))
-    return _spent(session, _counted(session, [team_id], phase, caller.user_id, lately))
+    whose = _whose([team_id], phase, caller.user_id)
+    return session.scalars(_UNSCORED, whose | {"since": at - timedelta(days=1)}).all()
 
 
-def _counted(
-    session: Session,
-    team_ids: Collection[int],
-    phase: Phase,
-    sender: int | None = None,
-    which: ColumnElement[bool] = _SPENDS,
-) -> ColumnElement[bool]:
-    """The teams' entries, and those that their members carry from teams that they have left."""
-    people = entrants_of_teams(session, team_ids, phase.benchmark_id, sender)
-    spending = Submission.phase_id == phase.id, which
-    # As two queries, each of which has its index.
-    own = select(Submission.id).where(Submission.team_id.in_(team_ids), *spending)
-    carried = select(Submission.id).where(carried_by(people), *spending)
-    return Submission.id.in_(own.correlate(None).union(carried.correlate(None)))
-
-
-def _spent(session: Session, own: ColumnElement[bool]) -> Sequence[datetime]:
-    times = select(Submission.submitted_at).where(own)
-    return session.scalars(times.order_by(Submission.submitted_at)).all()
+def _whose(team_ids: Collection[int], phase: Phase, sender: int | None = None) -> dict[str, object]:
+    """Name the teams whose entries count, and a user who counts as one of their entrants."""
+    place = {"benchmark": phase.benchmark_id, "phase": phase.id}
+    return {"teams": list(team_ids), "sender": sender, **place}
 
 
 def _spent_by_task(
-    session: Session, own: ColumnElement[bool], team_id: int | None = None
+    session: Session, whose: dict[str, object], team_id: int | None = None
 ) -> tuple[dict[str, list[datetime]], Counter[str]]:
     """When each task's ordinary slots were spent, and how many of this team's extra ones."""
-    on_grant = (UsedGrant.submission_id == Submission.id) & (UsedGrant.task == Prediction.task)
-    query = (
-        select(Prediction.task, Submission.submitted_at, UsedGrant.task, Submission.team_id)
-        .join_from(Submission, Prediction)
-        .outerjoin(UsedGrant, on_grant)
-        .where(own)
-        .order_by(Submission.submitted_at)
-    )
     spent, used = defaultdict(list), Counter[str]()
-    for task, time, extra, team in session.execute(query):
+    for time, task, extra, team in session.execute(_SPENT_BY_TASK, whose):
         if not extra:
             spent[task].append(time)
         elif team == team_id:
