@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
 from ..core.errors import NotFound, NotSignedIn, Refusal
@@ -18,6 +18,7 @@ MAX_LABEL_LENGTH = 64
 MAX_DAYS = 3650
 USE_NOTED_EVERY = timedelta(minutes=5)
 _PREFIX = "gb_"  # lets secret scanners recognise a leaked token
+_BY_DIGEST = select(Token).filter_by(digest=bindparam("digest"))
 
 
 def create_token(
@@ -76,7 +77,7 @@ def revoke_token(session: Session, user_id: int, token_id: int, stamp: str = "")
 
 
 def caller_with_token(session: Session, token: str) -> tuple[Caller, Token]:
-    found = session.scalar(select(Token).filter_by(digest=digest(token)))
+    found = session.scalar(_BY_DIGEST, {"digest": digest(token)})
     if not (found and (caller := find_caller(session, found.user_id))):
         raise NotSignedIn("This token is unknown or revoked. Make one on your account page.")
     if found.expires_at and found.expires_at <= now():

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, func, null, select
+from sqlalchemy import ColumnElement, bindparam, func, null, select
 from sqlalchemy.orm import Session, undefer
 
 from ..access import benchmark_to_see, may_see
@@ -26,6 +26,12 @@ from .visibility import Viewer, Visibility, visibility_of
 
 ENTRIES_IN_MEMORY = 100
 
+_ENTRIES = select(Submission, Team.name).join(Team).where(Submission.id.in_(bindparam("ids")))
+_IN_FULL = _ENTRIES.options(undefer(Submission.files), undefer(Submission.read_as))
+_SCORES = select(
+    Score.submission_id, Score.part, Score.task, Score.value, Score.low, Score.high, Score.result
+).where(Score.submission_id.in_(bindparam("ids")))
+_WITH_SLICES, _WITHOUT_SLICES = _SCORES.add_columns(Score.slices), _SCORES.add_columns(null())
 _slices = TypeAdapter(dict[str, SliceResult])
 
 
@@ -93,10 +99,7 @@ def entries_by_id(
     entries = {}
     for batch in batches(ids):
         scores = _scores(session, benchmark, batch, with_slices, only_task)
-        query = select(Submission, Team.name).join(Team).where(Submission.id.in_(batch))
-        if with_slices:
-            query = query.options(undefer(Submission.files), undefer(Submission.read_as))
-        rows = session.execute(query).all()
+        rows = session.execute(_IN_FULL if with_slices else _ENTRIES, {"ids": batch}).all()
         finals = _own_finals(session, viewer, benchmark, [each for each, _ in rows])
         for submission, team in rows:
             entries[submission.id] = entry = _entry(
@@ -212,14 +215,12 @@ def _scores(
     with_slices: bool,
     only_task: str | None,
 ) -> dict[str, dict[Part, Scores]]:
-    query = select(
-        *(Score.submission_id, Score.part, Score.task, Score.value, Score.low, Score.high),
-        *(Score.result, Score.slices if with_slices else null()),
-    ).where(Score.submission_id.in_(ids))
+    query = _WITH_SLICES if with_slices else _WITHOUT_SLICES
     if only_task:
         query = query.where(Score.task == only_task)
     order = {task.name: position for position, task in enumerate(benchmark.spec.tasks)}
-    rows = sorted(session.connection().execute(query), key=lambda row: order.get(row[2], -1))
+    stored = session.connection().execute(query, {"ids": ids})
+    rows = sorted(stored, key=lambda row: order.get(row[2], -1))
     scores: dict[str, dict[Part, Scores]] = defaultdict(lambda: defaultdict(Scores))
     for submission_id, part, task, value, low, high, result, slices in rows:
         target = scores[submission_id][part]
