@@ -18,7 +18,7 @@ COMMAND_LOCK_WAIT_SECONDS = 60
 REQUEST_LOCK_WAIT_SECONDS = 8  # less than the silence that is taken for a frozen server
 IDLE_WRITER_SECONDS = 30  # after which Postgres takes the lock from a suspended or lost process
 
-_LOCK = update(Site).values(revision=Site.revision + bindparam("step"), writes=Site.writes + 1)
+_LOCK = update(Site).values(revision=Site.revision + bindparam("step"))
 _THROTTLE_LOCK = int.from_bytes(b"goldthr")
 _SQLITE_RETRY_SECONDS = 0.11  # a waiting writer asks again every tenth of a second
 

@@ -43,8 +43,6 @@ class Site(Base):
     __tablename__ = "site"
     id: Mapped[int] = mapped_column(primary_key=True)
     revision: Mapped[int] = mapped_column(BigInteger)
-    writes: Mapped[int] = mapped_column(BigInteger, server_default="0")
-    """Raised by every write, since any may change what a signed-in user sees."""
 
 
 class Team(Base):

@@ -63,14 +63,18 @@ def choices(site, rows=10_000):
     _host(site, "choice", CHOICE, draw.choices("ABCD", k=rows))
     with site.serve() as server:
         person = site.user("entrant").on(server)
-        both = (
+        # The same bytes in a file that is skipped show what storing an upload costs by itself.
+        unread = _file("A" * rows) | {"replies.log": files["answer.jsonl"]}
+        sends = (
             partial(person.submit, "choice", files),
+            partial(person.submit, "choice", unread),
             partial(upload, person, "glue", inputs.glue_zip()),
         )
-        turns = [list(map(seconds, both)) for _ in range(10)]
-    ours, glue = map(median, zip(*turns[1:], strict=True))
+        turns = [list(map(seconds, sends)) for _ in range(16)]
+    ours, stored, glue = map(median, zip(*turns[1:], strict=True))
     work = "10,000 replies of 2,000 characters ÷ a GLUE upload"
-    report(work, ours / glue, f"{ms(ours)} against {ms(glue)}", at_most=2)
+    detail = f"{ms(ours)} against {ms(glue)}. Stored without being read: {ms(stored)}"
+    report(work, ours / glue, detail, at_most=2)
 
 
 def mathematics(site, rows=500):
