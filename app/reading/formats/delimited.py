@@ -123,9 +123,9 @@ class _Body:
     ) -> tuple[pa.Table, Positions]:
         """Read quoted cells where all quotes are well formed, and otherwise cell by cell."""
         may_quote = b'"' in self._data and not is_plain and (is_csv or self._shows_quoting())
-        other = f'[^"{self._delimiter}\n][^{self._delimiter}\n]*'
-        cell = f"{_QUOTED} *|(?:{other})?"
-        is_quoted = may_quote and self._has(rf"\A(?:(?:{cell})[{self._delimiter}\n])*(?:{cell})\z")
+        ends = f"{self._delimiter}\n"
+        cell = f'{_QUOTED} *|(?:[^"{ends}][^{ends}]*)?'
+        is_quoted = may_quote and self._has(rf"\A(?:(?:{cell})[{ends}])*(?:{cell})\z")
         rows = self._split(is_quoted)
         if is_quoted and not is_csv and not self._expected.is_verbatim:
             # As in GLUE, a quote that opens one cell may close in another by chance.
@@ -135,7 +135,8 @@ class _Body:
         table, lines = self._evened(rows, may_quote, findings)
         if may_quote and not is_quoted and is_csv:
             self._refuse_open_quotes(table, lines)
-        if may_quote and (not is_quoted or self._has(rf'(?:\A|[{self._delimiter}\n]) +"')):
+        is_padded = is_quoted and b" " in self._data and self._has(rf'(?:\A|[{ends}]) +"')
+        if is_padded or (may_quote and not is_quoted):
             pattern = f"^ {'+' if is_quoted else '*'}{_QUOTED} *$"
             table = pa.table({n: _unquoted(table[n], pattern) for n in table.column_names})
         if any(map(_may_be_blank, table[0].chunks)):
