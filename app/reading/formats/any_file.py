@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from ...core.cells import Cells
 from ...core.findings import Findings, Unreadable, past_limit
+from ...core.json_columns import uniform_table
 from ...core.settings import MIB
 from ...core.table import Table
 from ...core.text import column_key
@@ -19,7 +20,6 @@ from .json_text import (
     item_records,
     line_records,
     one_object,
-    plain_lines_table,
     refuse_repeated_keys,
 )
 from .parquet import parquet_records
@@ -162,7 +162,8 @@ def _json_table(text: bytes, start: bytes, expected: Expectation, findings: Find
     is_series = start[:1] not in b"[{" or _ONE_AFTER_ANOTHER.search(text)
     if is_series and not is_spread:
         _check_line_lengths(text, expected)
-        table = plain_lines_table(text, expected) or records_table(
+        most = 0 if expected.keeps_json else expected.max_records
+        table = uniform_table(text, most, expected.flatten) or records_table(
             line_records(text, expected, findings), expected, findings
         )
     elif is_series or start[:1] == b"[":

@@ -9,15 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.json
 from pydantic_core import from_json
 
-from ...core.cells import Cells
 from ...core.findings import Findings, Unreadable, past_limit
 from ...core.settings import MIB
-from ...core.table import Table
 from ...core.text import quoted
 from ..expectation import Expectation
 
@@ -26,36 +21,7 @@ Records = tuple[Sequence[int], list[Any]]
 
 _BLOCK_BYTES = MIB // 4
 _SPACE = re.compile(r"[ \t\n]*")
-_PLAIN_TYPES = {str: pa.string(), int: pa.int64(), bool: pa.bool_()}
-_MOST_PLAIN_KEYS = 30
-_BYTES_FOR_A_BRACE = 64  # texts may hold some, but many could be empty rows that fill the memory
-_IN_ONE_THREAD = pyarrow.json.ReadOptions(use_threads=False)
 _VALUES_PER_ROW = 4  # of one object, which is parsed whole
-
-
-def plain_lines_table(data: bytes, expected: Expectation) -> Table | None:
-    """Parse JSON Lines straight into columns, if all have the same keys for texts and integers."""
-    octets = np.frombuffer(data, np.uint8)
-    starts = np.append(0, np.flatnonzero(octets[:-1] == ord("\n")) + 1)
-    first, lines = data[: starts[1]] if len(starts) > 1 else data, len(starts)
-    # Nothing is nested under these types, so a brace at the start of a line begins a row.
-    if lines > expected.max_records or (octets[starts] != ord("{")).any():
-        return None
-    if np.count_nonzero(octets == ord("{")) > lines + len(data) // _BYTES_FOR_A_BRACE:
-        return None
-    try:
-        types = {key: _PLAIN_TYPES[type(value)] for key, value in from_json(first).items()}
-        options = pyarrow.json.ParseOptions(pa.schema(types), unexpected_field_behavior="error")
-        if len(types) > _MOST_PLAIN_KEYS or expected.keeps_json:
-            return None
-        table = pyarrow.json.read_json(pa.BufferReader(data), _IN_ONE_THREAD, options)
-        table.validate(full=True)  # half of a surrogate pair is no UTF-8
-    except (AttributeError, KeyError, ValueError):
-        return None
-    if not types or len(table) != lines or any(column.null_count for column in table.columns):
-        return None
-    columns = [Cells(each.combine_chunks().cast(pa.string())) for each in table.columns]
-    return Table(list(types), columns, np.arange(1, lines + 1))
 
 
 def line_records(data: bytes, expected: Expectation, findings: Findings) -> Iterator[Records]:

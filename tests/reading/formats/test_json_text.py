@@ -68,3 +68,10 @@ def test_a_fault_in_an_indented_array_has_its_line():
 def test_json_under_a_stray_line_is_not_taken_for_text_answers(above):
     (problem,) = problems("QA.txt", above + FORMS["lines"])
     assert (problem.code, problem.line) == ("bad_json", 1)
+
+
+@pytest.mark.parametrize("layout", ["{0}\n{0}\n", "[{0}, {0}]", "[\n  {0},\n  {0}\n]"])
+def test_a_row_with_two_values_for_one_key_is_refused(layout):
+    row = '{"idx": 0, "label": "neutral", "label": "entailment"}'
+    [problem] = problems("NLI.json", layout.format(row))
+    assert problem.message == 'The key "label" comes twice. Keep one of them.'
