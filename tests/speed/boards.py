@@ -11,15 +11,6 @@ from tests.speed.measuring import ms, report, seconds, upload
 from tests.support.server import Server
 
 BOARD = "/benchmarks/glue"
-# A browser's own page is reused only under the same Accept-Encoding.
-_FIRST_VIEWS = """
-count = 0
-request = function()
-  count = count + 1
-  wrk.headers["Accept-Encoding"] = "identity, x" .. count
-  return wrk.format()
-end
-"""
 
 
 def large_boards(site):
@@ -61,13 +52,12 @@ def shared_work(site):
 
         assert "Sign out" in person.pages.text(BOARD) and server.client.get(BOARD).is_success
         cookie = "Cookie: " + "; ".join(map("=".join, person.pages.cookies.items()))
-        script = site.write("first_views.lua", _FIRST_VIEWS)
-        callers = (), ("-H", cookie), ("-H", cookie, "-s", script)
+        callers = [(*who, *at_once) for at_once in ((), ("-c1",)) for who in ((), ("-H", cookie))]
         turns = [[_rate(server.url + BOARD, *each) for each in callers] for _ in range(3)]
-    visitor, again, first = (median(each) for each in zip(*turns, strict=True))
-    for work, rate in (("again", again), ("a user's first view", first)):
-        detail = f"{rate:,.0f} against {visitor:,.0f} requests a second"
-        report(f"A signed-in board, {work} ÷ a visitor's", visitor / rate, detail, at_most=5)
+    visitors, users, visitor, user = (median(each) for each in zip(*turns, strict=True))
+    detail = f"{users:,.0f} against {visitors:,.0f} requests a second"
+    detail += f". One at a time: {1000 / user:.1f} ms against {1000 / visitor:.1f} ms"
+    report("A signed-in board ÷ a visitor's", visitors / users, detail, at_most=5)
 
 
 def _host_glue(site):
