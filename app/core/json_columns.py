@@ -15,6 +15,7 @@ from .table import Table
 _PLAIN_TYPES = {str: pa.string(), int: pa.int64(), bool: pa.bool_()}
 _MOST_KEYS = 30
 _BYTES_FOR_A_BRACE = 64  # texts may hold some, but many could be empty rows that fill the memory
+_BYTES_FOR_A_NESTED_ROW = 20
 _IN_ONE_THREAD = pyarrow.json.ReadOptions(use_threads=False)
 
 
@@ -29,19 +30,21 @@ def uniform_table(
     starts = np.append(0, np.flatnonzero(octets[:-1] == ord("\n")) + 1)
     if len(starts) > most_rows or (octets[starts] != ord("{")).any():
         return None
-    if np.count_nonzero(octets == ord("{")) > most_rows + len(data) // _BYTES_FOR_A_BRACE:
-        return None
     try:
         first = from_json(data[: starts[1]] if len(starts) > 1 else data)
-        wanted = rows_in(first) or [first]
+        nested = rows_in(first)
+        wanted = nested or [first]
         if not wanted[0] or not set(map(type, wanted[0].values())) <= _PLAIN_TYPES.keys():
+            return None
+        objects = min(most_rows, len(data) // _BYTES_FOR_A_NESTED_ROW) if nested else len(starts)
+        if np.count_nonzero(octets == ord("{")) > objects + len(data) // _BYTES_FOR_A_BRACE:
             return None
         options = pyarrow.json.ParseOptions(pa.schema(_type_of(first)), False, "error")
         table = pyarrow.json.read_json(pa.BufferReader(data), _IN_ONE_THREAD, options)
         table.validate(full=True)  # half of a surrogate pair is no UTF-8
         rows, lines = _innermost(table.to_struct_array().combine_chunks())
-    except Exception:  # the caller then goes row by row, which finds the words for any fault
-        return None
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return None  # the caller then goes row by row, which finds the words for any fault
     columns = rows.flatten()
     is_whole = len(table) == len(starts) and not any(each.null_count for each in columns)
     if not is_whole or rows.filter(lines == 1).to_pylist() != wanted:

@@ -12,7 +12,7 @@ from .text.task import Text
 Record = dict[str, Any]
 
 
-class Misshapen(Exception):
+class Misshapen(ValueError):
     """A record starts like one of these layouts, and does not go on like it."""
 
 

@@ -1,7 +1,9 @@
 """JSON Lines that are parsed into columns hold what Python's own parser finds in them."""
 
 import json
+from unittest import mock
 
+import pyarrow.json
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -70,3 +72,9 @@ def test_nested_rows_are_parsed_into_columns_with_their_lines():
 def test_a_line_of_another_shape_is_left_to_the_slower_parser(odd):
     assert table_of([passage([answer(1)]), passage([answer(2)])], answers_in)
     assert table_of([passage([answer(1)]), odd], answers_in) is None
+
+
+def test_a_line_of_many_empty_rows_is_not_parsed_whatever_the_limit_on_rows():
+    with mock.patch.object(pyarrow.json, "read_json", wraps=pyarrow.json.read_json) as parsed:
+        assert uniform_table(b'{"idx": 0}\n' + b"{}" * 10_000, 10**9, lambda line: None) is None
+    assert not parsed.called

@@ -251,6 +251,11 @@ def test_a_printed_tuple_or_pipelines_object_gives_its_text(prose, wrap):
     assert prose.read("a.csv", content) == PROSE
 
 
+def test_subtitles_with_many_lines_in_a_cue_are_refused(prose):
+    content = lines(["00:00:01.000 --> 00:00:09.000", *PROSE[1:]])
+    assert "These are subtitles" in prose.refusal("a.txt", content)
+
+
 def test_subtitles_are_no_references(tmp_path):
     files = {"it.srt": "1\n00:00:01,000 --> 00:00:02,000\nMind the gap\n"}
     assert "subtitles" in load_refusal(tmp_path, "generation", BY_ORDER, files)

@@ -18,10 +18,10 @@ from ..expectation import Expectation
 from .layout import one_column_or_two
 
 _NEARLY_ALL = 0.9  # an empty output may lack the wrapping
-_SOME = 0.25
+_SOME = 0.25  # short words stay whole
+_CUE = r"^[\d:.,]+ --> [\d:.,]+"
 # A pattern, the share of lines that must have it, and what it shows.
 _WRAPPINGS = [
-    (r"^[\d:.,]+ --> [\d:.,]+", _SOME / 2, "has the times of subtitles"),
     (r"\S.*\t.*\S|\s(\|+|[=-]+>|\[SEP\])\s", _NEARLY_ALL, "has columns, parted by tabs or a mark"),
     (r"^\s*<[\w|][^<>]*>|<[/|][^<>]*>\s*$", _NEARLY_ALL, "has markup, as in XML or SGML"),
     (r"""^\s*[\[(]+\s*[{'"].*[}'"](,[\s\d.e-]*)?\s*[\])]+\s*$""", _NEARLY_ALL, "is a printed list"),
@@ -65,6 +65,9 @@ def one_reading(table: Table, text: bytes, expected: Expectation) -> Table:
         texts, ids = map(Cells, pc.extract_regex(lines, _TRN).flatten())
         if _are_ids(ids):
             return replace(table, names=["id", "prediction"], columns=[ids, texts])
+    if _match(lines[:5], _CUE).any():
+        message = "These are subtitles. Write each example's text on one line, without its times."
+        raise Unreadable("wrapped_lines", message, table.lines[0])
     wrappings = _WRAPPINGS + _DECODERS_WRAPPINGS * expected.is_verbatim
     if expected.is_verbatim and (prefix := re.match(_PREFIX, lines[0].as_py())):
         alike = "^" + re.sub(r"\d+", r"\\d+", prefix[0])
