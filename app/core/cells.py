@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -43,10 +42,7 @@ class Cells:
     @classmethod
     def of(cls, values: Sequence[Any]) -> "Cells":
         types = set(map(type, values))
-        if types == {int}:
-            with suppress(OverflowError):
-                return cls(pa.array(values, pa.int64()).cast(pa.string()))
-        texts = values if types == {str} else list(map(_text, values))
+        texts = values if types == {str} else list(map(str if types == {int} else _text, values))
         try:
             column = pa.array(texts, pa.string())
         except UnicodeError:  # half of a surrogate pair, as a cut answer leaves it

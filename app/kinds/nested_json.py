@@ -1,7 +1,6 @@
 """The datasets whose JSON nests its rows: SQuAD, ReCoRD and MultiRC."""
 
 from functools import singledispatch
-from itertools import chain
 from typing import Any
 
 from ..core.cells import cell_text
@@ -43,22 +42,19 @@ def _answers(task: MultiAnswer, record: Record, *, in_full: bool) -> list[Record
     holder = passage if isinstance(passage, dict) else record
     if "questions" not in holder:
         return None
-    questions = _objects(holder["questions"])
-    lists = [question.get("answers") for question in questions]
-    if not set(map(type, lists)) <= {list}:
-        raise Misshapen
-    rows = _objects(list(chain.from_iterable(filter(None, lists))))
-    if not in_full:
-        return rows
-    text = passage if isinstance(passage, str) else holder.get("text")
-    return [
-        _usage(record, question)
-        | {"idx.paragraph": _id_of(record), "idx.question": _id_of(question), "paragraph": text}
-        | {"question": question.get("question"), "answer": answer.get("text")}
-        | answer
-        for question in questions
-        for answer in question["answers"]
-    ]
+    rows = []
+    for question in _objects(holder["questions"]):
+        answers = _objects(question.get("answers"))
+        if in_full:
+            above = _usage(record, question) | {
+                "idx.paragraph": _id_of(record),
+                "idx.question": _id_of(question),
+                "paragraph": passage if isinstance(passage, str) else holder.get("text"),
+                "question": question.get("question"),
+            }
+            answers = [above | {"answer": each.get("text")} | each for each in answers]
+        rows += answers
+    return rows
 
 
 def _objects(items: Any) -> list[Record]:

@@ -10,7 +10,7 @@ from ..core.findings import Unreadable
 from ..core.numerals import parse_integer, parse_number
 from ..core.table import Column, Table, column_label
 from ..core.text import column_key, quoted
-from ..kinds.column_names import LABEL_KEYS, USUAL_ID_KEYS, names_gold, names_ids
+from ..kinds.column_names import LABEL_KEYS, names_gold, names_ids
 from ..reading.columns import ColumnFinder, Columns
 from ..reading.expectation import TaskExpectation
 from ..reading.id_column import IdColumns
@@ -18,11 +18,8 @@ from ..reading.ids import counts_rows
 
 
 class LabelIds(IdColumns):
-    def choose(self, names: Sequence[Column]) -> Column | None:
+    def _among_usual(self, named: list[Column], names: Sequence[Column]) -> Column | None:
         table, expected, stated = self.table, self.expected, self.expected.task.id_column
-        named = [name for name in table.named(expected.id_column_names) if name in names]
-        if named and column_key(named[0]) not in USUAL_ID_KEYS:
-            return named[0]
         if (own := table.find(stated)) is not None:
             return own
         if stated and table.has_header and not expected.parser.may_lack_answers:

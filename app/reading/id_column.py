@@ -26,6 +26,11 @@ class IdColumns:
         named = [name for name in table.named(expected.id_column_names) if name in names]
         if named and column_key(named[0]) not in USUAL_ID_KEYS:
             return named[0]
+        return self._among_usual(named, names)
+
+    def _among_usual(self, named: list[Column], names: Sequence[Column]) -> Column | None:
+        """Choose where no column has a name of the task's own. `named` are id, idx and index."""
+        table, expected = self.table, self.expected
         if len(named) == len(names) == 1 or (named and not expected.has_ids):
             return named[0]
         # pandas writes its row counter as index, so that name alone settles nothing.
