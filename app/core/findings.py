@@ -20,6 +20,9 @@ class Unreadable(Exception):
         super().__init__(message)
         self.code, self.message, self.line = code, message, line
 
+    def about(self, file: str) -> Problem:
+        return about(file, self.code, self.message)
+
 
 class Examples:
     def __init__(self, file: str | None, most: int) -> None:

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
@@ -82,6 +83,11 @@ class Labels:
 
 def as_numpy(answers: Answers) -> NDArray[Any]:
     return np.asarray(answers.to_numpy(zero_copy_only=False))
+
+
+def matching(texts: pa.Array, pattern: str) -> Mask:
+    """Mark the texts in which a pattern is found, by RE2, which takes linear time."""
+    return as_numpy(pc.match_substring_regex(texts, pattern))
 
 
 def differ(a: Answers, b: Answers) -> Mask:

@@ -64,10 +64,6 @@ class Task(TaskConfig, ABC):
     def describe(self) -> Description:
         """Tell entrants what an answer is."""
 
-    @abstractmethod
-    def summary(self, labels: Answers) -> str:
-        """Return a line on the labels, for the organiser who loads them."""
-
     # A kind overrides these where the default does not fit.
 
     def taken(self, predictions: Answers) -> Answers:
@@ -77,10 +73,6 @@ class Task(TaskConfig, ABC):
     def to_python(self, answers: Answers) -> NDArray[Any]:
         """Return labels or predictions as plug-ins and people get them."""
         return as_numpy(answers)
-
-    def to_json(self, predictions: Answers) -> list[Any]:
-        """Return predictions as the JSON values that a file would hold."""
-        return list(predictions.to_pylist())
 
     def convert(self, answers: Answers, old: "Task") -> Answers | None:
         """Return answers to `old` as answers to this task, or None if they cannot be."""

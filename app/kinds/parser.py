@@ -22,16 +22,6 @@ class Parser(ABC):
     """If so, the objects in {id: {…}} may be answers, and not rows."""
     keeps_json: ClassVar[bool] = False
     """If so, cells from JSON come with `parsed`: each value as JSON, so that 1 is not "1"."""
-    takes_blank_lines: bool = False
-    """If so, a blank line of a label file without ids is a label."""
-    keeps_tokens: bool = False
-    """Set by a reader of texts: a file with a row for each token then gets a column `tokens`."""
-    may_lack_answers: bool = False
-    """Set for a file of which only the inputs are read."""
-    takes_replies: bool = False
-    """If so, a tool's log gives what the model wrote, and not what the tool took from it."""
-    samples: int = 1
-    """How many answers each row has."""
     missing_values: tuple[str, ...] = ()
     """What a table's bare cells say for no answer."""
     vocabulary: tuple[str, ...] = ()
@@ -67,10 +57,6 @@ class Parser(ABC):
     def unscored(self, cells: Cells) -> Mask:
         """Return the cells of a label file that mark their row as not scored."""
         return np.zeros(len(cells), np.bool_)
-
-    def lengths(self, cells: Cells) -> Positions | None:
-        """Return how many items each row's answer must have, where that is public."""
-        return None
 
     @abstractmethod
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:

@@ -11,6 +11,7 @@ from ..core.text import clean, counted, listed, quoted
 from ..kinds.classification.task import Classification
 from ..kinds.column_names import is_unnamed
 from ..kinds.label_fit import dropped_class
+from ..kinds.sequence.parsing import Sentences
 from ..reading.ids import counts_rows, repeats, rounding_hint, wrapped_ids
 from .ids import natural_order, typed_ids
 from .patterns import follows_the_order
@@ -108,13 +109,13 @@ def arranged_rows(table: LabelTable, *, guess_ids: bool) -> Rows:
     if isinstance(task, Classification) and task.pairs:
         _require_pairs(table, ids)
     id_name = None if name is None else str(name)
-    lengths = table.expected.parser.lengths(table.labels)
+    parser = table.expected.parser
     return replace(
         rows,
         id_name=id_name,
         row_numbers=numbers if is_guessed else None,
         guessed_ids=table.sentence_ids,
-        lengths=lengths,
+        lengths=parser.lengths(table.labels) if isinstance(parser, Sentences) else None,
         input_names=table.input_names(name),
     )
 

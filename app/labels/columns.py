@@ -22,7 +22,7 @@ class LabelIds(IdColumns):
         table, expected, stated = self.table, self.expected, self.expected.task.id_column
         if (own := table.find(stated)) is not None:
             return own
-        if stated and table.has_header and not expected.parser.may_lack_answers:
+        if stated and table.has_header and not expected.may_lack_answers:
             message = f"The file has no column {quoted(stated)}, which is the task's id_column."
             raise Unreadable("missing_column", message)
         if not table.has_header:

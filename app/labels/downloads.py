@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..core.errors import InvalidFiles
 from ..core.files import NamedFile, files_under
-from ..core.findings import Unreadable, about
+from ..core.findings import Unreadable
 from ..core.settings import Limits
 from ..kinds.keys import TaskConfig
 from ..reading.archives import Unpacker, check_upload_size, is_archive
@@ -132,7 +132,7 @@ def _members(unpacker: Unpacker, archive: Source, file: bytes | Path) -> list[So
     try:
         return unpacker.members(archive, file, f"{archive.name}/")
     except Unreadable as stop:
-        raise InvalidFiles([about(archive.name, stop.code, stop.message)]) from None
+        raise InvalidFiles([stop.about(archive.name)]) from None
 
 
 def _is_plain(path: PurePosixPath, task: TaskConfig, split: str | None) -> bool:

@@ -6,6 +6,7 @@ from ..core.errors import InvalidFiles
 from ..core.rows import Positions
 from ..core.table import Column
 from ..kinds.contract import Task
+from ..kinds.sequence.parsing import Sentences
 from ..reading.expectation import TaskExpectation
 from .checks import arranged_rows
 from .downloads import DataFile
@@ -17,10 +18,12 @@ def read_with_inputs(
     file: DataFile, task: Task, label_order: str | None, *, with_labels: bool = True
 ) -> LabelTable:
     expected = TaskExpectation(task, label_order)
-    expected.parser.keeps_tokens = True
+    expected.may_lack_answers = not with_labels
+    if isinstance(expected.parser, Sentences):
+        expected.parser.keeps_tokens, expected.parser.may_lack_answers = True, not with_labels
     if not with_labels and len(task.text_columns) == 1:
         expected.lone_text = task.text_columns[0]
-    return require_valid(read_label_table(file, expected, with_labels=with_labels))
+    return require_valid(read_label_table(file, expected))
 
 
 def order_of_labels(table: LabelTable, *, guess_ids: bool) -> Positions:

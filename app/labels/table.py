@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ..core.cells import Cells
 from ..core.errors import Problem
 from ..core.findings import Findings, Unreadable
-from ..core.rows import Answers, Ids, Mask, Positions, as_numpy
+from ..core.rows import Answers, Ids, Mask, Positions, matching
 from ..core.table import SENTENCE_IDS, Column, Table
 from ..core.text import column_key
 from ..kinds.column_names import TOKEN_KEYS, is_unnamed
@@ -94,11 +94,9 @@ class LabelTable:
         return [warning for each in self.findings for warning in each.warnings.summary()]
 
 
-def read_label_table(
-    file: DataFile, expected: TaskExpectation, *, with_labels: bool = True
-) -> LabelTable:
+def read_label_table(file: DataFile, expected: TaskExpectation) -> LabelTable:
     """Read a split's shards. Without labels, its ids and texts are read all the same."""
-    whole, expected.parser.may_lack_answers = LabelTable(expected), not with_labels
+    whole, with_labels = LabelTable(expected), not expected.may_lack_answers
     for source in file.shards:
         whole.findings.append(findings := Findings(source.name))
         with findings.recording():
@@ -111,7 +109,7 @@ def read_label_table(
                 table = gathered(table, expected, findings)
                 if not with_labels:  # a kind's own layout reads them at once
                     findings.problems.forget("unknown_label")
-                if expected.parser.takes_blank_lines and _may_lack_blank_lines(table):
+                if _may_lack_blank_lines(table, expected):
                     table = with_blank_lines(table)
                 columns = _columns(table, expected)
                 table = complete_rows(table, columns, expected, findings)
@@ -123,15 +121,16 @@ def read_label_table(
     return whole
 
 
-def _may_lack_blank_lines(table: Table) -> bool:
+def _may_lack_blank_lines(table: Table, expected: TaskExpectation) -> bool:
     is_lone = len(table.names) == 1 and table.answers is None
+    is_lone = is_lone and expected.is_valid("") and not expected.keeps_json
     return is_lone and bool(table.last_line) and not table.is_own_layout
 
 
 def _columns(table: Table, expected: TaskExpectation) -> Columns:
     if table.is_own_layout and table.answers is not None:
         return Columns(None, table.answers)
-    if not expected.parser.may_lack_answers or not table.has_header or table.answers is not None:
+    if not expected.may_lack_answers or not table.has_header or table.answers is not None:
         return LabelColumnFinder(table, expected).find()
     ids = LabelIds(table, expected)
     id_column = ids.choose(table.names)
@@ -161,7 +160,7 @@ def guess_id_column(whole: LabelTable, *, by_name_only: bool) -> str | None:
         texts = pc.utf8_trim_whitespace(cells.texts.fill_null(""))
         is_distinct = len(texts.unique()) == len(cells) > 1 and cells.is_nested is None
         # Prose is no id, and a column of measurements could give the labels away.
-        unlike_ids = as_numpy(pc.match_substring_regex(texts, r"\s|^-?\d*[.,]\d*[1-9]")).mean()
+        unlike_ids = matching(texts, r"\s|^-?\d*[.,]\d*[1-9]").mean()
         is_filled = texts.index("").as_py() < 0
         return bool(is_distinct and is_filled and (name in like_ids or unlike_ids < 0.3))
 

@@ -160,7 +160,7 @@ def unpack(
             sources += unpacker.members(in_memory(file), file.content, prefix)
         except Unreadable as stop:
             unpacker.count(1)
-            problems.append(about(file.name, stop.code, stop.message))
+            problems.append(stop.about(file.name))
     return sources + [each for each in given if isinstance(each, Source)], problems
 
 

@@ -178,8 +178,7 @@ def _refuse_shared_files(choice: Choice) -> None:
 
 
 def _foreign(source: Source) -> Problem:
-    stop = foreign(FOREIGN_EXTENSIONS[source.extension])
-    return about(source.name, stop.code, stop.message)
+    return foreign(FOREIGN_EXTENSIONS[source.extension]).about(source.name)
 
 
 def _nothing_to_read(

@@ -16,6 +16,7 @@ from ..kinds.column_names import LABEL_KEYS, PREDICTION_KEYS
 from ..kinds.contract import Task
 from ..kinds.nested_json import Record, nested_rows
 from ..kinds.parser import Parser
+from ..kinds.replies.keys import ReplyKeys
 from ..spec.writing import first_lines
 from .row_finder import RowFinder, finder_for
 
@@ -31,6 +32,12 @@ class Expectation:
     parser: Parser | None = None
     for_labels = is_limited = keeps_json = scores_free_text = False
     takes_any_text = is_verbatim = False
+    takes_replies = False
+    """If so, a tool's log gives what the model wrote, and not what the tool took from it."""
+    samples = 1
+    """How many answers each row has."""
+    may_lack_answers = False
+    """Set for a file of which only the inputs are read."""
     has_ids = True
     missing_values: tuple[str, ...] = ()
     max_rows = max_row_bytes = max_bytes = max_columns = sys.maxsize // 1024
@@ -140,6 +147,8 @@ class TaskExpectation(Expectation):
         self.wanted_keys |= set(map(column_key, others))
         inputs = [*others, *texts, *(rows.input_names if rows else self.ignored_keys)]
         self.input_keys = set(map(column_key, inputs)) - answers
+        if limits and isinstance(task, ReplyKeys):
+            self.samples, self.takes_replies = task.answers_per_row, task.cuts_replies
         if limits:
             self.is_limited = True
             self.max_row_bytes, self.max_bytes = limits.max_row_bytes, limits.max_inflated_bytes
@@ -151,7 +160,7 @@ class TaskExpectation(Expectation):
             self.row_counts = len(rows.ids), int(rows.required.sum())
             # Enough to count another split, or a file written twice, and say so.
             self.max_rows = max([2 * len(rows.ids), *task.sizes.values()]) + _SPARE_ROWS
-            self.max_rows *= self.parser.samples
+            self.max_rows *= self.samples
 
     @property
     def max_records(self) -> int:

@@ -30,7 +30,7 @@ def gathered(table: Table, expected: TaskExpectation, findings: Findings) -> Tab
         if not names_ids(name) and len(table.names) > 1 and not expected.for_labels
     ]
     table = expected.parser.gather(table.without(inputs), findings)
-    return _with_samples_gathered(table, expected) if expected.parser.samples > 1 else table
+    return _with_samples_gathered(table, expected) if expected.samples > 1 else table
 
 
 def complete_rows(

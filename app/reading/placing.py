@@ -165,9 +165,9 @@ class TaskReader:
         order = self.finder.in_order
         if table.is_in_id_order and not self.finder.is_reordered:
             order = np.arange(len(self.rows.ids))
-        places, parser = None, self.expected.parser
+        places = None
         is_lone = len(table.names) == 1 and table.answers is None and not table.is_own_layout
-        may_be_blank = is_lone and (parser.takes_any_text or parser.takes_blank_lines)
+        may_be_blank = is_lone and self.expected.is_valid("")
         # Only the count can show a blank line to be an empty answer.
         if may_be_blank and not fits(count) and fits(table.last_line - table.header_line):
             count = len(table := with_blank_lines(table))

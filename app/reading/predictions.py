@@ -80,7 +80,7 @@ def _warn(reader: TaskReader, answers: Answers, findings: Findings) -> None:
     task, rows = reader.task, reader.rows
     if correlations := [metric.name for metric in task.measures if metric.is_correlation]:
         required = task.taken(answers.filter(rows.required))
-        required = required.flatten() if reader.expected.parser.samples > 1 else required
+        required = required.flatten() if reader.expected.samples > 1 else required
         # Of probabilities, a correlation takes the likeliest class.
         required = likeliest_classes(required) if isinstance(task, Probability) else required
         if len(required) > 1 and len(required.unique()) == 1:

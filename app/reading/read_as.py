@@ -7,6 +7,7 @@ from ..core.read_as import ReadAs, RowAsRead
 from ..core.rows import Answers, Ids
 from ..core.table import Column, Table
 from ..core.text import file_label, listed, shortened
+from ..kinds.as_json import as_json
 from ..kinds.contract import Task
 from .columns import Columns
 from .sources import Source
@@ -19,7 +20,7 @@ def read_as(
 ) -> ReadAs:
     names = table.sources if columns.answer == table.answers else [columns.answer]
     is_lines = columns.answer == 1 == len(table.names)
-    rows = zip(ids.tolist(), task.to_json(answers), strict=True)
+    rows = zip(ids.tolist(), as_json(task, answers), strict=True)
     return ReadAs(
         file=file_label(source.name),
         id_column=None if columns.id is None else _name(columns.id),

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from ..core.errors import InvalidFiles
 from ..core.file_trees import Files
 from ..core.files import Listing, NamedFile, files_under, is_litter, safe_path
-from ..core.findings import Unreadable, about
+from ..core.findings import Unreadable
 from ..core.settings import Limits
 from ..core.text import quoted
 from .archives import Unpacker, is_archive
@@ -53,4 +53,4 @@ def _refusing(name: str) -> Iterator[None]:
     try:
         yield
     except Unreadable as stop:
-        raise InvalidFiles([about(name, stop.code, stop.message)]) from None
+        raise InvalidFiles([stop.about(name)]) from None

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..core.rows import Answers, Rows
+from ..kinds.as_json import as_json
 from ..kinds.contract import ONE_ROW, Task
 from .benchmark import BenchmarkSpec
 
@@ -56,7 +57,7 @@ def first_lines(task: Task, rows: Rows | None = None, *, nested: bool = False) -
 
 def _task_file(task: Task, rows: Rows, predictions: Answers) -> str:
     write = _table if task.format == "tsv" else _json_lines
-    return "\n".join(write(task, rows, task.to_json(predictions))) + "\n"
+    return "\n".join(write(task, rows, as_json(task, predictions))) + "\n"
 
 
 def _id_name(rows: Rows, usual: str) -> str:

@@ -15,6 +15,7 @@ from goldboard.db.packing import pack, unpack
 from goldboard.demo.random_answers import as_labels, made_up_rows, random_answers
 from goldboard.kinds.contract import ONE_ROW, Task
 from goldboard.labels.patterns import follows_the_order
+from goldboard.labels.summaries import summary_of
 from goldboard.models.adapters import adopt, likeliest_answer
 from goldboard.scoring.comparison import compare
 from goldboard.scoring.grading import PreparedLabels
@@ -140,7 +141,7 @@ def test_a_kind_keeps_its_own_answers_and_no_other_kinds(example):
 
 def test_a_kind_describes_itself(example):
     task, gold = example.task, example.labels.answers
-    assert task.summary(gold) and (task.describe().words or task.describe().choices)
+    assert summary_of(task, gold) and (task.describe().words or task.describe().choices)
     assert len(task.to_python(gold)) == len(task.to_python(example.half)) == ROWS
     assert likeliest_answer(task, gold).type == task.sample(ONE_ROW).type
     assert not follows_the_order(task, gold)
@@ -153,8 +154,8 @@ def test_an_unknown_kind_is_never_taken_for_another(parse):
         parse(source("text").replace('"text"', '"poetry"'))
 
 
-def test_a_new_kind_needs_only_five_methods():
-    assert Task.__abstractmethods__ == {"parser", "scorer", "sample", "describe", "summary"}
+def test_a_new_kind_needs_only_four_methods():
+    assert Task.__abstractmethods__ == {"parser", "scorer", "sample", "describe"}
 
 
 def test_a_site_never_asks_which_kind_a_task_is():

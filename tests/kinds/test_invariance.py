@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 import goldboard
+from goldboard.kinds.as_json import as_json
 from tests.kinds.test_contract import ROWS, Example
 from tests.support.files import json_lines
 from tests.support.grading import KINDS_WITH_ROWS
@@ -48,7 +49,7 @@ def written(random, columns):
 def test_a_further_column_the_gold_or_another_order_never_changes_the_score(kind):
     example, scored = Example(kind), 0
     key = example.key()
-    answers, gold = map(example.task.to_json, (example.half, example.perfect))
+    answers, gold = (as_json(example.task, each) for each in (example.half, example.perfect))
     expected = key.grade(example.half).result.score.value
     for random in map(Random, range(ROUNDS)):
         columns = {random.choice(ID_NAMES): list(range(ROWS)), random.choice(ANSWER_NAMES): answers}

@@ -80,10 +80,3 @@ class ClassKeys(Task):
 
 def takes_label_order(task: Task, label_order: str) -> bool:
     return isinstance(task, ClassKeys) and bool(task.classes and task.order(label_order))
-
-
-def counts_by_class(counts: dict[str, int]) -> str:
-    shown = [f"{name}: {count:,}" for name, count in counts.items()]
-    if (more := len(shown) - MOST_CLASSES_SHOWN) > 0:
-        shown[MOST_CLASSES_SHOWN:] = [f"and {more:,} more classes"]
-    return ", ".join(shown)

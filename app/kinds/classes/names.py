@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -69,11 +69,9 @@ class ClassNames(Parser):
             return bool(self._nearest(text))
         return number.is_integer() and -1 <= number <= len(self.vocabulary)
 
-    def without_label(self, cells: Cells) -> Mask:
-        return _where(cells, lambda text: not text.strip() or self._is_mark(text))
-
     def unscored(self, cells: Cells) -> Mask:
-        return _where(cells, self._is_mark)
+        texts, codes = cells.distinct()
+        return np.asarray(np.array(list(map(self._is_mark, texts)), np.bool_)[codes])
 
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
         texts, codes = cells.distinct()
@@ -167,8 +165,3 @@ def _number(text: str) -> float | None:
     text = unwrapped(text)
     numbered = _NUMBERED_LABEL.fullmatch(text)
     return parse_number(numbered[1] if numbered else text)
-
-
-def _where(cells: Cells, holds: Callable[[str], bool]) -> Mask:
-    texts, codes = cells.distinct()
-    return np.asarray(np.array(list(map(holds, texts)), np.bool_)[codes])

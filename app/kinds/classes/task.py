@@ -7,14 +7,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ...core.numerals import is_plain_integer
 from ...core.rows import Answers, Positions, Rows, as_numpy, repeated
-from ...core.text import clean, quoted
+from ...core.text import quoted
 from ..contract import Task
 from ..lists import as_matrix, from_matrix
 from ..parser import Parser
 from ..tally import Tally
-from .keys import ClassName, counts_by_class
+from .keys import ClassName
 from .metrics import Classes, tally_rows, tally_units
 from .parsing import OneClass
 from .pools import PoolKeys
@@ -58,10 +57,6 @@ class TaskWithClasses(PoolKeys):
     def to_python(self, answers: Answers) -> NDArray[Any]:
         return np.asarray(np.array(self.classes)[as_numpy(answers)])
 
-    def to_json(self, predictions: Answers) -> list[Any]:
-        names = [int(name) if is_plain_integer(name) else clean(name) for name in self.classes]
-        return [names[index] for index in predictions.to_pylist()]
-
     def sample(self, rows: Rows) -> Answers:
         return repeated(pa.array([0], pa.int16()), rows)
 
@@ -75,7 +70,3 @@ class TaskWithClasses(PoolKeys):
         matrix = np.zeros((len(answers), len(self.classes)))
         matrix[:, places] = as_matrix(answers)
         return from_matrix(matrix)
-
-    def summary(self, labels: Answers) -> str:
-        counts = np.bincount(as_numpy(labels), minlength=len(self.classes))
-        return counts_by_class(dict(zip(self.classes, counts.tolist(), strict=True)))

@@ -140,17 +140,6 @@ class Classification(ReplyKeys, TaskWithClasses):
         places = answers.fill_null(len(self.classes)) if answers.null_count else answers
         return np.asarray(np.array([*self.classes, ""])[as_numpy(places)])
 
-    def to_json(self, predictions: Answers) -> list[Any]:
-        count = self.answers_per_row
-        flat = flattened(predictions, count)
-        values = flat.to_pylist()
-        if pa.types.is_integer(flat.type):
-            names = super().to_json(pa.array(range(len(self.classes))))
-            values = [None if at is None else names[at] for at in values]
-        return (
-            values if count == 1 else [values[x : x + count] for x in range(0, len(values), count)]
-        )
-
     def describe(self) -> Description:
         rule = (
             f'the class after the {self.take or "first"} "answer is" or "Answer:"; else the '

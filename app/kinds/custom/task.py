@@ -37,10 +37,7 @@ class Custom(Task):
         return lambda predicted: tally_sums({}, len(gold))
 
     def to_python(self, answers: Answers) -> NDArray[Any]:
-        return as_objects(self.to_json(answers), len(answers))
-
-    def to_json(self, predictions: Answers) -> list[Any]:
-        return list(map(json.loads, predictions.to_pylist()))
+        return as_objects(map(json.loads, answers.to_pylist()), len(answers))
 
     def sample(self, rows: Rows) -> Answers:
         return repeated(pa.array([json.dumps(self.example)]), rows)
@@ -49,9 +46,6 @@ class Custom(Task):
         example = shortened(json.dumps(self.example, ensure_ascii=False), 200)
         has_example = "example" in self.model_fields_set
         return Description(f"A JSON value, such as {example}" if has_example else "A JSON value")
-
-    def summary(self, labels: Answers) -> str:
-        return "JSON"
 
 
 class _JsonValues(Parser):

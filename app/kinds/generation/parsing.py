@@ -24,7 +24,7 @@ _REFERENCE = re.compile(r"(?:ref|reference|target)(?:\d*|[a-h])")
 
 
 class Outputs(Parser):
-    takes_any_text = is_verbatim = takes_blank_lines = True
+    takes_any_text = is_verbatim = True
     missing_values = MISSING_VALUES
 
     def __init__(

@@ -126,13 +126,6 @@ class Generation(Task):
         name = "plain lines" if lines else ""
         return Description("A text", notes=tuple(notes), own_layout=lines, layout_name=name)
 
-    def summary(self, labels: Answers) -> str:
-        counts = lengths_of(labels)
-        fewest = "" if counts.min() == counts.max() else f"{counts.min()} to "
-        empty = sum(not "".join(own).strip() for own in labels.to_pylist())
-        without = f"; empty in {counted(empty, 'row')}" if empty else ""
-        return f"{fewest}{counted(int(counts.max()), 'reference')} for each row{without}"
-
     def validate_labels(self, labels: Answers) -> str | None:
         if too_long := too_long_to_match(labels, self._output_length):
             return too_long

@@ -43,7 +43,7 @@ def scored_sets(sets: Sequence[dict[str, float]]) -> Answers:
 
 
 class LabelSets(Parser):
-    takes_objects = takes_blank_lines = True
+    takes_objects = True
 
     def __init__(self, task: ClassKeys, order: Names | None, *, for_labels: bool) -> None:
         self._task, self._order, self._for_labels = task, order, for_labels

@@ -1,6 +1,5 @@
 """A set of classes for each row. An answer lists each class with its score, by default 1."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +13,7 @@ from pydantic import Field
 
 from ...core.rows import Answers, Mask, Positions, Rows, as_numpy, repeated
 from ...core.text import listed
-from ..classes.keys import ClassKeys, counts_by_class
+from ..classes.keys import ClassKeys
 from ..contract import Description
 from ..curves import Curve, bands_in_a_resample, mean_area, roc_area
 from ..keys import Conventions
@@ -158,19 +157,12 @@ class MultiLabel(ClassKeys):
 
         return tally
 
-    def _chosen(self, answers: Answers) -> list[tuple[str, ...]]:
-        return [
+    def to_python(self, answers: Answers) -> NDArray[Any]:
+        chosen = (
             tuple(each["label"] for each in row if each["score"] >= self.threshold)
             for row in answers.to_pylist()
-        ]
-
-    def to_python(self, answers: Answers) -> NDArray[Any]:
-        return as_objects(self._chosen(answers), len(answers))
-
-    def to_json(self, predictions: Answers) -> list[Any]:
-        if pc.all(pc.equal(predictions.flatten().field("score"), 1)).as_py() is not False:
-            return list(map(list, self._chosen(predictions)))
-        return [{each["label"]: each["score"] for each in row} for row in predictions.to_pylist()]
+        )
+        return as_objects(chosen, len(answers))
 
     def sample(self, rows: Rows) -> Answers:
         return repeated(plain_sets([self.classes[:1] or ["first"]]), rows)
@@ -184,12 +176,6 @@ class MultiLabel(ClassKeys):
             worth = "full marks" if self.empty_score else "0"
             notes += (f"Under {listed(by_row)}, a row that is rightly left empty gets {worth}.",)
         return Description(words, self.classes, notes)
-
-    def summary(self, labels: Answers) -> str:
-        counts = Counter(labels.flatten().field("label").to_pylist())
-        if not self.classes:
-            return f"{counts.total():,} labels, {len(counts):,} of them different"
-        return counts_by_class({name: counts[name] for name in self.classes})
 
 
 def plain_sets(sets: Iterable[Iterable[str]]) -> Answers:

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...core.cells import Cells, is_printed, likely_cause
 from ...core.findings import Findings, Unreadable
-from ...core.rows import Answers, Positions, as_numpy
+from ...core.rows import Answers, Positions, matching
 from ...core.table import Column, Table, equally_fit
 from ...core.text import column_key, listed, quoted
 from ..classes.columns import ClassColumns, scores_by_name, scores_in, with_named_scores
@@ -155,7 +154,7 @@ class Probabilities(Parser):
 
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
         # The score in a pipeline's {"label": …, "score": …} is its label's, not the positive's.
-        is_plain = ~as_numpy(pc.match_substring_regex(cells.texts, r"^\s*(\[*\s*\{|\[.*,)"))
+        is_plain = ~matching(cells.texts, r"^\s*(\[*\s*\{|\[.*,)")
         numbers = np.full(len(cells), math.nan)
         numbers[is_plain] = numbers_in(cells.take(np.flatnonzero(is_plain)))[0]
         others = np.flatnonzero(np.isnan(numbers))

@@ -133,13 +133,13 @@ class Probability(TaskWithClasses):
             raise ValueError('average_precision needs a class, as in positive = "yes"')
 
     @property
-    def _is_one_number(self) -> bool:
+    def is_one_number(self) -> bool:
         return len(self.classes) == 2 and self.positive is not None
 
     def parser(self, label_order: str | None, *, for_labels: bool) -> Parser:
         if for_labels:
             return super().parser(label_order, for_labels=True)
-        positive = self.positive_index if self._is_one_number else None
+        positive = self.positive_index if self.is_one_number else None
         return Probabilities(self, positive, self.order(label_order))
 
     def scorer(self, gold: Answers, unit_of_row: Positions | None) -> Callable[[Answers], Tally]:
@@ -158,19 +158,13 @@ class Probability(TaskWithClasses):
         if not pa.types.is_list(answers.type):
             return super().to_python(answers)
         matrix = as_matrix(answers)
-        return matrix[:, self.positive_index] if self._is_one_number else matrix
-
-    def to_json(self, predictions: Answers) -> list[Any]:
-        rows = self.to_python(predictions).tolist()
-        if self._is_one_number:
-            return list(rows)
-        return [dict(zip(self.classes, row, strict=True)) for row in rows]
+        return matrix[:, self.positive_index] if self.is_one_number else matrix
 
     def sample(self, rows: Rows) -> Answers:
         return repeated(from_matrix(np.full((1, len(self.classes)), 1 / len(self.classes))), rows)
 
     def describe(self) -> Description:
-        if self._is_one_number:
+        if self.is_one_number:
             words = f"The probability of “{self.positive}”, from 0 to 1"
             return Description(words, notes=self.class_notes)
         words = "A probability for each class, in a column named for it"
@@ -178,8 +172,8 @@ class Probability(TaskWithClasses):
 
     def convert(self, answers: Answers, old: Task) -> Answers | None:
         # A lone number was read as the probability of the class that was then positive.
-        meant = isinstance(old, Probability) and old._is_one_number and old.positive
-        is_flipped = meant and self._is_one_number and meant != self.positive
+        meant = isinstance(old, Probability) and old.is_one_number and old.positive
+        is_flipped = meant and self.is_one_number and meant != self.positive
         return None if is_flipped else super().convert(answers, old)
 
 

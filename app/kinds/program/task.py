@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import ClassVar, Literal
 
 from ...core.errors import Refusal
-from ...core.file_trees import as_one_answer, files_in
+from ...core.file_trees import as_one_answer
 from ...core.rows import Answers, Positions, Rows
-from ...core.text import counted, listed
 from ..contract import Description, Task
 from ..keys import Conventions
 from ..metric import UNSCALED_DECIMALS, Metric
@@ -51,10 +50,6 @@ class Program(Task):
 
     def describe(self) -> Description:
         return Description("Files for the organisers' scoring program, as their pages describe")
-
-    def summary(self, labels: Answers) -> str:
-        files = files_in(labels)
-        return f"{counted(len(files), 'file')}: {listed(files, most=5)}"
 
     def _has_no_rows(self) -> Refusal:
         return Refusal(f"This needs rows, and the program of {self.name} scores whole files.")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...core.cells import Cells, is_printed, likely_cause
 from ...core.findings import Findings, Unreadable
-from ...core.rows import Answers, Mask, Positions, as_numpy
+from ...core.rows import Answers, Mask, Positions, as_numpy, matching
 from ...core.table import Table, equally_fit
 from ...core.text import column_key, quoted
 from ..column_names import PREDICTION_KEYS, names_ids
@@ -201,7 +201,7 @@ def _ids(documents: Cells) -> pa.StringArray:
     texts = pc.utf8_trim_whitespace(documents.texts.fill_null(""))
     if documents.is_nested is not None:
         texts = pc.if_else(documents.is_nested, "", texts)
-    if len(texts) and pc.all(pc.match_substring_regex(texts, r"^\d+\.0$")).as_py():
+    if len(texts) and matching(texts, r"^\d+\.0$").all():
         return pc.utf8_slice_codeunits(texts, 0, -2)
     return texts
 

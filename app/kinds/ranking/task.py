@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from pydantic import PositiveInt
 
 from ...core.rows import Answers, Positions, Rows, as_numpy, repeated
-from ...core.text import counted
 from ..contract import Description, Task
 from ..keys import Conventions
-from ..lists import as_objects, lengths_of, places_of_items, rows_of_items
+from ..lists import as_objects, places_of_items, rows_of_items
 from ..metric import Metric, by_name
 from ..parser import Parser
 from ..tally import Sums, Tally, Values, ratio, tally_sums
@@ -169,10 +168,6 @@ class Ranking(Task):
             own_layout="q1 Q0 first-document 1 2.5 my-run\nq1 Q0 second-document 2 0.7 my-run",
             layout_name="a TREC run",
         )
-
-    def summary(self, labels: Answers) -> str:
-        relevant = len(_Judged(labels, self.relevant_from).queries)
-        return f"{counted(int(lengths_of(labels).sum()), 'judgement')}, {relevant:,} relevant"
 
     def validate_labels(self, labels: Answers) -> str | None:
         if self.relevant_from > 1 and not len(_Judged(labels, self.relevant_from).queries):

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ...core.cells import Cells
 from ...core.findings import Findings, Unreadable
 from ...core.numerals import parse_number
-from ...core.rows import as_numpy
+from ...core.rows import matching
 from ...core.table import Column, Table, equally_fit
 from ...core.text import column_key, listed, quoted
 from ..column_names import LABEL_KEYS, PREDICTION_KEYS, USUAL_ID_KEYS, is_unnamed, names_gold
@@ -74,7 +74,7 @@ def read_trec(text: bytes, findings: Findings, *, for_labels: bool) -> Table | N
     above = headers[-1] + 1 if headers else next(alike)
     lines = pc.ascii_trim_whitespace(lines_of(text))
     fields = pc.split_pattern(lines, "\t") if by_tabs else pc.ascii_split_whitespace(lines)
-    widths, is_row = lengths_of(fields), ~as_numpy(pc.match_substring_regex(lines, "^(#|$)"))
+    widths, is_row = lengths_of(fields), ~matching(lines, "^(#|$)")
     is_row[np.flatnonzero(is_row)[:above]] = False
     findings.problems.add_rows(
         "bad_row",

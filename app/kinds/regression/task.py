@@ -64,9 +64,6 @@ class Regression(Task):
     def describe(self) -> Description:
         return Description(f"A number from {_spelled(*self.range)}")
 
-    def summary(self, labels: Answers) -> str:
-        return _spelled(as_numpy(labels).min(), as_numpy(labels).max())
-
     def validate_labels(self, labels: Answers) -> str | None:
         values = as_numpy(labels)
         if outside := int(np.count_nonzero(values != values.clip(*self.range))):

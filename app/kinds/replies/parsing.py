@@ -25,7 +25,7 @@ class Replies(Parser):
         self, task: ReplyKeys, one: Callable[[Cells, Positions, Findings], Answers]
     ) -> None:
         self._task, self._one = task, one
-        self.samples, self.takes_replies = task.answers_per_row, task.cuts_replies
+        self.samples = task.answers_per_row
 
     def is_valid(self, text: str) -> bool:
         return True

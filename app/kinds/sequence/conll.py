@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from ...core.cells import Cells
 from ...core.findings import Findings, Unreadable
-from ...core.rows import Mask, Positions, as_numpy
+from ...core.rows import Mask, Positions, as_numpy, matching
 from ...core.text import column_key
 from ..column_names import LABEL_KEYS, PREDICTION_KEYS, names_a_models_work, names_ids
 from ..keys import TaskConfig
@@ -72,15 +72,15 @@ class Conll:
         tags = _extracted(lines, pattern)
         names, codes = tags.distinct()
         is_tag = np.array(list(map(self._is_tag, names)))[codes]
-        is_blank = _match(lines, r"^[\s,;]*$" if re.search("[,;]", pattern) else "^$") & ~is_tag
+        is_blank = matching(lines, r"^[\s,;]*$" if re.search("[,;]", pattern) else "^$") & ~is_tag
         is_row = is_tag
         if self._may_lack_tags and 2 * is_tag.sum() < (~is_blank).sum():
             # Then it is the number of columns that tells a token from a comment or a sentence.
             widths = as_numpy(pc.count_substring_regex(lines, r"\S+"))
             is_row = widths == np.bincount(widths[~is_blank]).argmax()
-            if is_row.sum() < _EVEN_SHARE * (~is_blank & ~_match(lines, "^#")).sum():
+            if is_row.sum() < _EVEN_SHARE * (~is_blank & ~matching(lines, "^#")).sum():
                 return None
-        is_token = ~(is_blank | _comments(lines, is_row, is_blank) | _match(lines, _NO_TOKEN))
+        is_token = ~(is_blank | _comments(lines, is_row, is_blank) | matching(lines, _NO_TOKEN))
         is_token[:header_line] = False
         # A title is in no columns.
         first = int((is_token & is_row).argmax())
@@ -212,10 +212,10 @@ def _from_the_end(after: int, ends: str) -> str:
 def _ids(lines: pa.StringArray, tokens: Positions, starts: Positions) -> Cells | None:
     """Return each sentence's own id, from a comment above it or from its first column."""
     comments = np.flatnonzero(as_numpy(pc.starts_with(lines, "#")))
-    comments = comments[_match(lines.take(comments), _ID_COMMENT) & ~np.isin(comments, tokens)]
+    comments = comments[matching(lines.take(comments), _ID_COMMENT) & ~np.isin(comments, tokens)]
     if np.array_equal(np.searchsorted(tokens[starts], comments), np.arange(len(starts))):
         ids = _extracted(lines.take(comments), _ID_COMMENT)
-    elif len(tokens) > len(starts) and _match(lines.take(tokens[:1]), _ID_CELL).all():
+    elif len(tokens) > len(starts) and matching(lines.take(tokens[:1]), _ID_CELL).all():
         cells = _extracted(lines.take(tokens), _ID_CELL)
         ids = cells.take(starts)
         if cells.texts != ids.texts.take(np.searchsorted(starts, range(len(tokens)), "right") - 1):
@@ -227,8 +227,8 @@ def _ids(lines: pa.StringArray, tokens: Positions, starts: Positions) -> Cells |
 
 def _comments(lines: pa.StringArray, is_tag: Mask, is_blank: Mask) -> Mask:
     has_tabs = "\t" in lines[int(is_tag.argmax())].as_py()
-    is_prose = _match(lines, r"^#(.*\s.*\s|[^\t]*$)" if has_tabs else r"^#.*\s.*\s")
-    is_comment = _match(lines, _COMMENT) | (is_prose & ~is_tag)
+    is_prose = matching(lines, r"^#(.*\s.*\s|[^\t]*$)" if has_tabs else r"^#.*\s.*\s")
+    is_comment = matching(lines, _COMMENT) | (is_prose & ~is_tag)
     # "#" is a token too, so a comment stands only before its sentence.
     last_other = np.maximum.accumulate(np.where(is_comment, -1, np.arange(len(lines))))
     return np.asarray(is_comment & ((last_other < 0) | is_blank[last_other]))
@@ -237,7 +237,3 @@ def _comments(lines: pa.StringArray, is_tag: Mask, is_blank: Mask) -> Mask:
 def _extracted(lines: pa.StringArray, pattern: str) -> Cells:
     groups = pc.extract_regex(lines, pattern).flatten()
     return Cells(pc.binary_join_element_wise(*groups, "").fill_null(""))
-
-
-def _match(lines: pa.StringArray, pattern: str) -> Mask:
-    return as_numpy(pc.match_substring_regex(lines, pattern))

@@ -30,6 +30,10 @@ _SENTENCE_KEYS = ("sentenceid", "sentid", "sentence#", "sentence", "idx", "id")
 
 
 class Sentences(Parser):
+    keeps_tokens = False
+    """If so, a file with a row for each token gets a column `tokens`."""
+    may_lack_answers = False
+
     def __init__(
         self, task: ClassKeys, tags: TagSet, order: Names | None, *, for_labels: bool
     ) -> None:
@@ -104,6 +108,7 @@ class Sentences(Parser):
         return 2 * sum(map(self._is_like_a_tag, tags)) > len(tags)
 
     def lengths(self, cells: Cells) -> Positions:
+        """Return how many tokens each sentence has, which is public."""
         if cells.parsed is not None:
             return as_numpy(cells.parsed.value_lengths()).astype(np.intp)
         return np.array([len(self._items(value)) for value in cells.values()], np.intp)

@@ -1,6 +1,5 @@
 """A tag for each token of a sentence, as in named entities. A row is a sentence."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,8 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...core.rows import Answers, Positions, Rows
-from ...core.text import counted
-from ..classes.keys import ClassKeys, counts_by_class
+from ..classes.keys import ClassKeys
 from ..classes.names import Names
 from ..contract import Description
 from ..keys import Conventions
@@ -167,23 +165,12 @@ class Sequence(ClassKeys):
             words, self.classes, notes, own_layout=lines, layout_name="CoNLL columns"
         )
 
-    def _entities(self, labels: Answers) -> tuple[Tagged, Entities]:
+    def entities_in(self, labels: Answers, *, strict: bool) -> Entities:
         tagged = Tagged(labels, self.tag_set)
-        return tagged, tagged.entities(tagged, strict=self.strict)
-
-    def summary(self, labels: Answers) -> str:
-        tokens = counted(len(labels.flatten()), "token")
-        if not self.has_entities:
-            return f"{tokens}; {counts_by_class(Counter(labels.flatten().to_pylist()))}"
-        tagged, entities = self._entities(labels)
-        if ill_formed := len(tagged.entities(tagged, strict=False).starts) - len(entities.starts):
-            tokens += f"; strict leaves out {ill_formed:,} as not well formed"
-        counts = np.bincount(entities.types, None, len(self.tag_set.types))
-        by_type = dict(zip(self.tag_set.types, counts.tolist(), strict=True))
-        return f"{tokens}; {counts_by_class(by_type)}"
+        return tagged.entities(tagged, strict=strict)
 
     def validate_labels(self, labels: Answers) -> str | None:
         needy = [name for name in self.metrics if name.startswith("entity_")]
-        if needy and not len(self._entities(labels)[1].starts):
+        if needy and not len(self.entities_in(labels, strict=self.strict).starts):
             return f"{needy[0]} would always be 0, since the labels hold no entity that counts"
         return None

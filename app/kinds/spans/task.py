@@ -1,6 +1,5 @@
 """Stretches of characters in each row's text, with or without classes, as in toxic spans."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import Any, ClassVar, Literal
 
@@ -8,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.rows import Answers, Mask, Positions, Rows, repeated
-from ...core.text import counted
-from ..classes.keys import ClassKeys, counts_by_class
+from ..classes.keys import ClassKeys
 from ..contract import Description
 from ..keys import Conventions
-from ..lists import as_objects, lengths_of
+from ..lists import as_objects
 from ..metric import Metric, by_name
 from ..parser import Parser
 from ..tally import Sums, Tally, Values, mean_of, ratio, tally_sums
@@ -90,9 +88,6 @@ class Spans(ClassKeys):
         rows = (tuple(tuple(span.values())[:width] for span in row) for row in answers.to_pylist())
         return as_objects(rows, len(answers))
 
-    def to_json(self, predictions: Answers) -> list[Any]:
-        return [list(map(list, row)) for row in self.to_python(predictions)]
-
     def sample(self, rows: Rows) -> Answers:
         return repeated(span_sets([[Span(0, 5, *self.classes[:1])]]), rows)
 
@@ -103,13 +98,6 @@ class Spans(ClassKeys):
             words = "A list of spans, each [start, end, class]"
             notes.append("A span or a character is right only with the right class.")
         return Description(words, self.classes, (*notes, *self.class_notes))
-
-    def summary(self, labels: Answers) -> str:
-        counts = Counter(labels.flatten().field("label").to_pylist())
-        without = int(np.count_nonzero(lengths_of(labels) == 0))
-        line = f"{counted(counts.total(), 'span')}; none in {counted(without, 'row')}"
-        by_class = counts_by_class({name: counts[name] for name in self.classes})
-        return f"{line}; {by_class}" if by_class else line
 
     def validate_labels(self, labels: Answers) -> str | None:
         if (needy := self._exact_metrics) and not len(self._scored(labels).layers):

@@ -33,7 +33,7 @@ class AcceptedAnswers(Parser):
     takes_any_text = True
 
     def __init__(self, *, may_be_none: bool) -> None:
-        self.takes_blank_lines = self._may_be_none = may_be_none
+        self._may_be_none = may_be_none
         self.missing_values = MISSING_VALUES * may_be_none
 
     def is_valid(self, text: str) -> bool:

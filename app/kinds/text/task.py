@@ -8,11 +8,10 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, model_validator
 
-from ...core.rows import Answers, Positions, Rows, as_numpy, placed, repeated
+from ...core.rows import Answers, Positions, Rows, as_numpy, matching, placed, repeated
 from ...core.text import clean, counted, listed, nfc
 from ..contract import Description, Task
 from ..keys import Conventions
@@ -123,7 +122,7 @@ class Text(ReplyKeys):
         if self.cuts_replies:
             found = self.answers_in(as_numpy(replies).tolist())
             return pa.array([clean(each[0]) if each else None for each in found], pa.string())
-        odd = np.flatnonzero(~as_numpy(pc.match_substring_regex(replies, _PLAIN)))
+        odd = np.flatnonzero(~matching(replies, _PLAIN))
         cleaned = [clean(without_thoughts(each)) for each in replies.take(odd).to_pylist()]
         return placed(pa.array(cleaned, pa.string()), odd, replies)
 
@@ -182,10 +181,6 @@ class Text(ReplyKeys):
             answers = self._by_row(flat.fill_null(""))
         return with_tuples(answers)
 
-    def to_json(self, predictions: Answers) -> list[Any]:
-        texts = flattened(predictions, self.answers_per_row).to_pylist()
-        return list(self._by_row(pa.array([x and clean(x) for x in texts], pa.string())).tolist())
-
     def sample(self, rows: Rows) -> Answers:
         usual = f"{self.answer_after} answer" if self.answer_after else "answer"
         examples = {"boxed": r"\boxed{0}", "last_number": "0", "None": usual}
@@ -211,10 +206,6 @@ class Text(ReplyKeys):
         rule = f"the content of the {take} \\boxed{{…}}"
         rule = rule if self.extract == "boxed" else f"the {take} number"
         return Description(words, notes=(*self._reply_notes(rule), notes[self.normalise]))
-
-    def summary(self, labels: Answers) -> str:
-        without = np.count_nonzero(lengths_of(labels) == 0)
-        return f"text, and {without:,} without an answer" if self.unanswerable else "text"
 
     def validate_labels(self, labels: Answers) -> str | None:
         if not self.unanswerable and (without := np.count_nonzero(lengths_of(labels) == 0)):

@@ -25,6 +25,7 @@ from ...kinds.contract import Task
 from ...kinds.label_fit import misfit_of
 from ...kinds.lists import lengths_of
 from ...labels.decoys import telling_ids, with_decoys
+from ...labels.summaries import summary_of
 from ...spec.benchmark import BenchmarkSpec
 from ...vault.keys import make_key
 from ...vault.labels import pack_labels, secret_of, store_labels, stored_labels
@@ -49,7 +50,7 @@ class TaskLoad:
 
     @property
     def summary(self) -> str:
-        return self.task.summary(self.labels.answers.filter(self.labels.scored))
+        return summary_of(self.task, self.labels.answers.filter(self.labels.scored))
 
 
 def phase_for_labels(benchmark: Benchmark, name: str | None) -> Phase:

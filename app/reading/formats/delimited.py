@@ -12,7 +12,7 @@ from pyarrow import csv
 
 from ...core.cells import SAMPLE_ROWS, Cells, likely_cause
 from ...core.findings import Findings, Unreadable, past_limit
-from ...core.rows import Mask, Positions, as_numpy
+from ...core.rows import Mask, Positions, as_numpy, matching
 from ...core.settings import MIB
 from ...core.table import Column, Table
 from ...core.text import column_key
@@ -109,7 +109,7 @@ class _Body:
         texts = pc.ascii_ltrim_whitespace(lines_of(self._data))
         texts = texts if self._width == 2 else pc.ascii_rtrim_whitespace(texts)
         rows = pc.ascii_split_whitespace(texts, max_splits=self._width - (self._width == 2))
-        is_wide, is_filled = lengths_of(rows) > self._width, ~_match(texts, r"^[,;\s\pZ]*$")
+        is_wide, is_filled = lengths_of(rows) > self._width, ~matching(texts, r"^[,;\s\pZ]*$")
         for row in np.flatnonzero(is_wide):
             text = texts[row].as_py()
             self._report(text, len(text.split()), self.line_numbers[row], findings)
@@ -146,8 +146,8 @@ class _Body:
             marks = "" if is_text else ",;"
             # The only empty cell of a lone column is "", since pyarrow skips empty lines.
             blank = rf"^[{marks}\s\v\pZ]{'+' if self._width == 1 else '*'}$"
-            others = [_match(column, r"^[\s\v\pZ]*$") for column in table.columns[1:]]
-            is_kept = ~np.logical_and.reduce([_match(table[0], blank), *others])
+            others = [matching(column, r"^[\s\v\pZ]*$") for column in table.columns[1:]]
+            is_kept = ~np.logical_and.reduce([matching(table[0], blank), *others])
             table, lines = table.filter(is_kept), lines[is_kept]
         return table, lines
 
@@ -155,7 +155,7 @@ class _Body:
         """Search with Arrow's patterns, which take linear time and let other threads run."""
         offsets = pa.py_buffer(np.array([0, len(self._data)], np.int32))
         whole = pa.Array.from_buffers(pa.binary(), 1, [None, offsets, pa.py_buffer(self._data)])
-        return bool(_match(whole, pattern)[0])
+        return bool(matching(whole, pattern)[0])
 
     def _shows_quoting(self) -> bool:
         """Tell a program's quotes from a generated text's own, where every character counts."""
@@ -243,7 +243,7 @@ class _Body:
         findings.problems.add("bad_row", line, f"This row has {sizes}.{advice}")
 
     def _refuse_open_quotes(self, table: pa.Table, lines: Positions) -> None:
-        is_open = np.logical_or.reduce([_match(each, '^ *"[^"]*$') for each in table.columns])
+        is_open = np.logical_or.reduce([matching(each, '^ *"[^"]*$') for each in table.columns])
         if is_open.any():
             message = 'A quote opens here and never closes. Close it, and write one in it as "".'
             raise Unreadable("bad_row", message, lines[is_open.argmax()])
@@ -270,13 +270,9 @@ class _Body:
         return np.asarray(filled[(np.cumsum(spans) - spans).clip(max=len(filled) - 1)])
 
 
-def _match(texts: pa.Array, pattern: str) -> Mask:
-    return as_numpy(pc.match_substring_regex(texts, pattern))
-
-
 def _unquoted(texts: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
     inner = pc.utf8_slice_codeunits(pc.utf8_trim(texts, " "), 1, -1)
-    return pc.if_else(_match(texts, pattern), pc.replace_substring(inner, '""', '"'), texts)
+    return pc.if_else(matching(texts, pattern), pc.replace_substring(inner, '""', '"'), texts)
 
 
 def _may_be_blank(texts: pa.StringArray) -> bool:

@@ -20,8 +20,7 @@ def is_harness_sample(record: Any) -> bool:
 def harness_rows(blocks: Iterable[Records], expected: Expectation) -> Records:
     found: list[tuple[int, int, Record, list[str], int]] = []
     filters: dict[str, None] = {}
-    parser = expected.parser
-    wants_replies = parser is not None and (parser.takes_replies or parser.samples > 1)
+    wants_replies = expected.takes_replies or expected.samples > 1
     for lines, samples in blocks:
         for line, sample in zip(lines, samples, strict=True):
             try:
@@ -91,7 +90,7 @@ def _go_by_place(offered: set[tuple[str, ...]], expected: Expectation) -> bool:
     if {len(choices) for choices in offered} == {1}:
         return False
     parser = expected.parser
-    if isinstance(expected, TaskExpectation) and parser and parser.takes_replies:
+    if isinstance(expected, TaskExpectation) and expected.takes_replies:
         # A choice is no reply: "E. coli" does not name the class E.
         parser = expected.task.parser(expected.label_order, for_labels=True)
         words = {word if parser.is_valid(word) else word.strip("().") for word in words}

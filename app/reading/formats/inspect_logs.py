@@ -80,7 +80,7 @@ def _rows(header: Record, samples: Iterable[Record], expected: Expectation) -> R
     epochs: dict[Any, dict[int, str]] = {}
     for sample in samples:
         epochs.setdefault(sample["id"], {})[int(sample["epoch"])] = _completion(sample)
-    wanted = expected.parser.samples if expected.parser else 1
+    wanted = expected.samples
     if (most := max(map(len, epochs.values()))) != wanted:
         message = (
             f"The log has {counted(most, 'epoch')}, and the task takes "

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ...core.cells import Cells
 from ...core.findings import Unreadable
 from ...core.id_indexes import NOT_AN_INTEGER, integer_ids
-from ...core.rows import Mask, as_numpy
+from ...core.rows import matching
 from ...core.table import Table
 from ...core.text import quoted
 from ...kinds.lists import lines_of
@@ -59,13 +59,13 @@ def one_reading(table: Table, text: bytes, expected: Expectation) -> Table:
         return table
 
     def holds_throughout(pattern: str, share: float = 1) -> bool:
-        return all(_match(each, pattern).mean() >= share for each in (lines[:100], lines))
+        return all(matching(each, pattern).mean() >= share for each in (lines[:100], lines))
 
     if holds_throughout(_TRN) and len(lines) == len(table):
         texts, ids = map(Cells, pc.extract_regex(lines, _TRN).flatten())
         if _are_ids(ids):
             return replace(table, names=["id", "prediction"], columns=[ids, texts])
-    if _match(lines[:5], _CUE).any():
+    if matching(lines[:5], _CUE).any():
         message = "These are subtitles. Write each example's text on one line, without its times."
         raise Unreadable("wrapped_lines", message, table.lines[0])
     wrappings = _WRAPPINGS + _DECODERS_WRAPPINGS * expected.is_verbatim
@@ -96,15 +96,11 @@ def refuse_a_printed_frame(start: list[str]) -> None:
         raise Unreadable("wrapped_lines", message)
 
 
-def _match(lines: pa.StringArray, pattern: str) -> Mask:
-    return as_numpy(pc.match_substring_regex(lines, pattern))
-
-
 def _refuse_csv_quotes(lines: pa.StringArray) -> None:
     """Refuse lines of which just those are in quotes that a writer of CSV or TSV would quote."""
     for needs, shows in (('[,"]', ',|""'), ('"', '""')):
-        quotable = lines.filter(_match(lines, needs))
-        if len(quotable) > 1 and _match(quotable, rf'^"([^"]|"")*({shows})([^"]|"")*"$').all():
+        quotable = lines.filter(matching(lines, needs))
+        if len(quotable) > 1 and matching(quotable, rf'^"([^"]|"")*({shows})([^"]|"")*"$').all():
             message = (
                 f"Some lines are quoted as in CSV, as in {quoted(quotable[0].as_py())}. Write the "
                 "texts alone, or end the file's name in .csv."
@@ -115,9 +111,9 @@ def _refuse_csv_quotes(lines: pa.StringArray) -> None:
 def _with_sure_ids(table: Table, text: bytes, expected: Expectation) -> Table:
     """Refuse lines such as "1,000" and "1 May", which are also answers as they stand."""
     lines = lines_of(text).take(table.lines - 1)
-    is_prose = pc.all(pc.match_substring_regex(lines, r"^\s*\d+(?:[,;]? |,\d)")).as_py()
+    is_prose = matching(lines, r"^\s*\d+(?:[,;]? |,\d)").all()
     if not is_prose or not expected.are_ids(table.columns[0]):
-        if is_prose and not pc.any(pc.match_substring_regex(lines, r"^\s*\d+[,;]")).as_py():
+        if is_prose and not matching(lines, r"^\s*\d+[,;]").any():
             return one_reading(replace(table, names=[1], columns=[Cells(lines)]), text, expected)
         return table
     if expected.fits_in_order(len(table)):
