@@ -39,7 +39,7 @@ def _is_far_off(task: Regression, gold: Answers, predicted: Answers) -> Mask:
 
 @is_wrong.register
 def _is_no_exact_match(task: Text, gold: Answers, predicted: Answers) -> Mask:
-    is_right = np.array([each.exact for each in task.overlaps_with(gold)(predicted)], np.bool_)
+    is_right = task.overlaps_with(gold)(predicted)[1] > 0
     return np.asarray(~is_right.reshape(len(gold), -1).all(axis=1))
 
 

@@ -8,6 +8,11 @@ from decimal import Decimal
 from functools import partial
 from typing import Literal
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...core.rows import Answers, as_numpy, matching, placed
 from ..replies.extracting import without_latex
 
 Tokens = tuple[str, ...]
@@ -20,8 +25,8 @@ UNSPACED = (
 """Thai, Japanese and Chinese characters."""
 
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
-_ARTICLE_WORDS = frozenset({"a", "an", "the"})
-_ARTICLES = re.compile(rf"\b(?:{'|'.join(_ARTICLE_WORDS)})\b")
+_ARTICLES = re.compile(r"\b(?:a|an|the)\b")
+_MORE_THAN_WORDS = rf"[^a-z0-9 ]|{_ARTICLES.pattern}|  |^ | $"
 _WORD_OR_CHARACTER = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 _ARABIC_ARTICLE = "ال"
 _NUMBER = re.compile(
@@ -34,21 +39,20 @@ _SIGNS = dict(zip(map(ord, "−－＋．，٫٬"), "--+.,.,", strict=True))
 _LONGEST_NUMBER = 400
 
 
-def tokeniser(rule: Rule, articles: Sequence[str] = ()) -> Callable[[str], Tokens]:
+def normalised(rule: Rule, articles: Sequence[str], texts: Answers) -> Answers:
+    """Return each text's tokens, with a space between them."""
+    tokens: Callable[[str], Sequence[str]] = _numbers if rule == "number" else str.split
+    lowered, odd = pc.ascii_lower(texts), np.arange(len(texts))
     if rule == "multilingual":
-        return partial(_multilingual, *_article_patterns([each.lower() for each in articles]))
-    return {"squad": squad_tokens, "number": _numbers, "none": lambda text: tuple(text.split())}[
-        rule
-    ]
+        tokens = partial(_multilingual, *_article_patterns([each.lower() for each in articles]))
+    elif rule == "squad":  # most answers are plain words, which need no more than lower case
+        tokens, odd = squad_tokens, np.flatnonzero(matching(lowered, _MORE_THAN_WORDS))
+    spelled = [" ".join(tokens(text)) for text in as_numpy(texts.take(odd))]
+    return placed(pa.array(spelled, pa.string()), odd, lowered)
 
 
 def squad_tokens(text: str) -> Tokens:
-    text = text.lower()
-    words = text.split()
-    # Most answers are plain words, which need neither pattern.
-    if "".join(words).isalnum() and _ARTICLE_WORDS.isdisjoint(words):
-        return tuple(words)
-    return tuple(_ARTICLES.sub(" ", _PUNCTUATION.sub("", text)).split())
+    return tuple(_ARTICLES.sub(" ", _PUNCTUATION.sub("", text.lower())).split())
 
 
 def _multilingual(elided: re.Pattern[str], whole: re.Pattern[str], text: str) -> Tokens:

@@ -23,10 +23,10 @@ from ..replies.extracting import Found, boxes_in, is_bare, matches_in, numbers_i
 from ..replies.keys import REPLY_KEYS, Pattern, ReplyKeys
 from ..replies.parsing import Replies
 from ..replies.samples import SAMPLE_METRICS, SampledRows, flattened
-from ..tally import Tally
+from ..tally import Tally, Values
 from . import gaia, mathematics
-from .normalising import Rule, leading_number, tokeniser
-from .overlap import FULL, WRONG, Overlap, TokenLabels
+from .normalising import Rule, leading_number, normalised
+from .overlap import TokenLabels
 from .parsing import MISSING_VALUES, AcceptedAnswers, whole_texts
 
 _OPTIONS = ("normalise", "articles", "unanswerable", "answer_after")
@@ -37,7 +37,7 @@ Word = Annotated[str, AfterValidator(clean), Field(min_length=1)]
 
 
 class Text(ReplyKeys):
-    # The evidence is the mean of each field of Overlap.
+    # The evidence is the mean token F1, and the share of exact matches.
     built_in_metrics: ClassVar = SAMPLE_METRICS | by_name(
         Metric("token_f1", "Token F1", itemgetter(0)), Metric("em", "Exact match", itemgetter(1))
     )
@@ -141,37 +141,46 @@ class Text(ReplyKeys):
         overlaps = self.overlaps_with(gold)
 
         def tally(predicted: Answers) -> Tally:
-            cell_of: dict[Overlap, int] = {}
-            cells = np.array([cell_of.setdefault(o, len(cell_of)) for o in overlaps(predicted)])
-            facts = np.array(list(cell_of), np.float64).T
+            facts, count = overlaps(predicted), self.answers_per_row
             if not self.is_sampled:
-                return Tally(lambda each: each.mean(*facts), np.bincount(cells), lambda: cells)
-            is_right, count = facts[1, cells] > 0, self.answers_per_row
-            means = facts[:, cells].reshape(2, -1, count).mean(axis=2)
+                encoded = pa.array(facts[0] + 2 * facts[1]).dictionary_encode()
+                cells, of_cells = as_numpy(encoded.indices), np.empty((2, len(encoded.dictionary)))
+                of_cells[:, cells] = facts
+                return Tally(lambda each: each.mean(*of_cells), np.bincount(cells), lambda: cells)
+            is_right, means = facts[1] > 0, facts.reshape(2, -1, count).mean(axis=2)
             rows = SampledRows(is_right, count, partial(self._ballots, predicted, is_right))
             return rows.tally(lambda each: each.mean(*means))
 
         return tally
 
-    def overlaps_with(self, gold: Answers) -> Callable[[Answers], list[Overlap]]:
-        """Return what sets taken answers against the labels, each of a row's samples in turn."""
-        count = self.answers_per_row
-        compare: Callable[[list[str | None]], list[Overlap]]
+    def overlaps_with(self, gold: Answers) -> Callable[[Answers], Values]:
+        """Return what gives token F1 and exact match, for each of a row's samples in turn."""
+        count, accepted = self.answers_per_row, self._accepted(gold)
+        compare: Callable[[Answers], Values]
         if rule := _BY_VALUE.get(self.normalise):
-            rows = [labels for labels in self._accepted(gold) for _ in range(count)]
-            compare = partial(_by_value, rule.is_same, rows)
+            compare = partial(_by_value, rule.is_same, accepted)
         else:
-            tokenise = tokeniser(self.normalise, self.articles)
-            compare = TokenLabels(self._accepted(gold), tokenise, count, self.unanswerable).overlaps
-        return lambda predicted: compare(as_numpy(flattened(predicted, count)).tolist())
+            labels = pa.array(accepted, gold.type)
+            compare = TokenLabels(labels, self._normalised, may_lack=self.unanswerable).overlaps
+
+        def overlaps(predicted: Answers) -> Values:
+            flat = flattened(predicted, count)
+            return np.dstack([compare(flat[at::count]) for at in range(count)]).reshape(2, -1)
+
+        return overlaps
+
+    def _normalised(self, texts: Answers) -> Answers:
+        return normalised(self.normalise, self.articles, texts)
 
     def _ballots(self, predicted: Answers, is_right: NDArray[Any]) -> list[Hashable | None]:
-        rule = _BY_VALUE.get(self.normalise)
-        ballot = rule.ballot if rule else tokeniser(self.normalise, self.articles)
-        texts = as_numpy(flattened(predicted, self.answers_per_row))
+        rule, flat = _BY_VALUE.get(self.normalise), flattened(predicted, self.answers_per_row)
+        texts = as_numpy(flat)
+        if not rule:
+            rows = zip(as_numpy(self._normalised(flat.fill_null(""))), texts, is_right, strict=True)
+            return [ballot if text or right else None for ballot, text, right in rows]
         # What equals the label is one answer, however it is spelt.
         return [
-            ("right",) if rule and right else ballot(text) if text or right else None
+            ("right",) if right else rule.ballot(text) if text else None
             for text, right in zip(texts, is_right, strict=True)
         ]
 
@@ -226,10 +235,10 @@ class Text(ReplyKeys):
 
 
 def _by_value(
-    is_same: Callable[[str, str], bool], rows: list[list[str]], texts: list[str | None]
-) -> list[Overlap]:
-    are_right = (
+    is_same: Callable[[str, str], bool], rows: list[list[str]], replies: Answers
+) -> Values:
+    are_right = [
         any(is_same(label, text) for label in labels) if text else text == "" and not labels
-        for text, labels in zip(texts, rows, strict=True)
-    )
-    return [FULL if is_right else WRONG for is_right in are_right]
+        for text, labels in zip(replies.to_pylist(), rows, strict=True)
+    ]
+    return np.array([are_right, are_right], np.float64)
