@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import count
 
-from sqlalchemy import ColumnElement, select, true, update
+from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
 from ..accounts.callers import Caller
@@ -14,7 +15,7 @@ from ..core.rows import Labels
 from ..db.engine import Database
 from ..db.tables import PhaseRecord, Submission
 from .content.leaks import LeakSearch
-from .rescoring import Progress, Rescoring, prepare
+from .rescoring import Progress, Rescoring
 from .stamps import replace_stamp
 
 
@@ -55,18 +56,30 @@ class Change(ABC):
     def write(self, session: Session) -> None:
         """Store all but the scores."""
 
-    def preview(self, progress: Progress | None = None, *, finals_only: bool = False) -> list[str]:
-        prepare(self.database, self.rescorings, self.check, progress, finals_only=finals_only)
+    def regrade(self, progress: Progress, *, finals_only: bool = False) -> None:
+        """Grade, in memory, the entries that are not graded again yet."""
         with self.database.read() as session:
-            lines = [line for each in self.rescorings for line in each.final_effects(session)]
+            waiting = [each.waiting(session, finals_only=finals_only) for each in self.rescorings]
+            self.check(session)
+        done, total = count(1), sum(map(len, waiting))
+        for rescoring, ids in zip(self.rescorings, waiting, strict=True):
+            rescoring.prepare(self.database, ids, lambda: progress(next(done), total))
+
+    def preview(
+        self, progress: Progress = lambda *_: None, *, finals_only: bool = False
+    ) -> list[str]:
+        self.regrade(progress, finals_only=finals_only)
+        effects = [each.effects for each in self.rescorings]
+        with self.database.read() as session:
+            lines = [line for each in effects for line in each.on_final_standings(session)]
             if not finals_only:
-                lines += [line for each in self.rescorings for line in each.live_effects(session)]
+                lines += [line for each in effects for line in each.on_live_board(session)]
         return self.outline + lines
 
 
 def apply_change(
     change: Change,
-    progress: Progress | None = None,
+    progress: Progress = lambda *_: None,
     also: Callable[[Session], None] = lambda _: None,
 ) -> None:
     """Write the change, its scores and `also` in one transaction, or nothing at all.
@@ -86,12 +99,11 @@ def apply_change(
         write_scores(session)
         write_scores(session)  # of those that arrived during the first, long pass
 
-    database = change.database
-    prepare(database, change.rescorings, change.check, progress)
-    leaks = LeakSearch(database, change.benchmark, change.after, change.new_labels)
+    change.regrade(progress)
+    leaks = LeakSearch(change.database, change.benchmark, change.after, change.new_labels)
     if change.needs_scorers:
-        prepare(database, change.rescorings, change.check, progress)  # those scored meanwhile
-    with database.write(first=before_the_lock) as session:
+        change.regrade(progress)  # those scored meanwhile
+    with change.database.write(first=before_the_lock) as session:
         change.check(session)
         write_scores(session)
         change.write(session)
@@ -106,12 +118,10 @@ def keeping_shares(
     session: Session,
     before: Benchmark,
     phases: Mapping[str, StoredPhase],
-    entries: ColumnElement[bool] | None = None,
+    *entries: ColumnElement[bool],
 ) -> dict[str, StoredPhase]:
     """Fix the held-out share of each phase that has such entries, so that no default moves it."""
-    has_entries = select(Submission.id).where(
-        Submission.phase_id == PhaseRecord.id, true() if entries is None else entries
-    )
+    has_entries = select(Submission.id).where(Submission.phase_id == PhaseRecord.id, *entries)
     own = select(PhaseRecord.id).filter_by(benchmark_id=before.id).where(has_entries.exists())
     shares = {each: before.phase_by_id(each).holdout_share for each in session.scalars(own)}
     return {name: replace(each, kept_share=shares.get(each.id)) for name, each in phases.items()}

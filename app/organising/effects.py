@@ -28,6 +28,8 @@ class Effects:
 
     def on_live_board(self, session: Session) -> list[str]:
         """Count among all entries, private ones too, and on any task where there is no overall."""
+        if not self.values:
+            return []
         rescored: set[str] = set()
         moved: set[str] = set()
         for contest in self._after.contests:
@@ -46,7 +48,7 @@ class Effects:
         ]
 
     def on_final_standings(self, session: Session) -> list[str]:
-        if not self._new.is_revealed:
+        if not (self.values and self._new.is_revealed):
             return []
         lines = [line for each in self._after.contests for line in self._on_finals(session, each)]
         moves = {old: new for new, old in self._stored_names.items()}

@@ -1,7 +1,6 @@
 """Scores a phase's stored entries again, in memory, and then writes the new scores."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import count
+from collections.abc import Callable, Mapping, Sequence
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -43,7 +42,7 @@ class Rescoring:
         """`moves` has the new name of each task that is renamed, shelved or brought back."""
         self._spec, self._phase_id, self._keys, self._moves = after.spec, phase_id, keys, moves
         self._stored_names = {new: old for old, new in moves.items()}
-        self._effects = Effects(before, after, phase_id, self._stored_names)
+        self.effects = Effects(before, after, phase_id, self._stored_names)
         self._read = [self._stored_names.get(task, task) for task in keys]
         self._written = [*keys, *moves.values()]
         self._unwritten: list[PendingScores] = []
@@ -68,22 +67,16 @@ class Rescoring:
                 if scorers.runs:
                     self._record(database, batch[0], scorers.runs)
 
-    def live_effects(self, session: Session) -> list[str]:
-        return self._effects.on_live_board(session) if self._effects.values else []
-
-    def final_effects(self, session: Session) -> list[str]:
-        return self._effects.on_final_standings(session) if self._effects.values else []
-
     def waiting(self, session: Session, *, finals_only: bool = False) -> list[str]:
         """List the entries that answer a changed task and are not graded again yet."""
         ids = self._answering(session, finals_only)
-        return [each for each in ids if each not in self._effects.values]
+        return [each for each in ids if each not in self.effects.values]
 
     def write(self, session: Session, check: Check) -> None:
         """Write whatever is not written yet. Entries cannot go while the benchmark is locked."""
         present = set(self._answering(session))
         check(session)
-        for batch in batches(list(present.difference(self._effects.values)), _ENTRIES_IN_MEMORY):
+        for batch in batches(list(present.difference(self.effects.values)), _ENTRIES_IN_MEMORY):
             if self.needs_scorers:  # which may take minutes, and so must not run under a lock
                 raise ChangedMeanwhile("An entry was scored meanwhile. Try again.")
             self._regrade(self._stored(session, batch))
@@ -118,8 +111,8 @@ class Rescoring:
                 renamed = ((self._new_name(task), result) for task, result in old.items())
                 kept = {task: result for task, result in renamed if task not in self._keys}
                 parts[part] = {task: kept[task] for task in kept if task in tasks} | new[part]
-            self._effects.values[each] = {
-                part: released_values(self._spec, parts[part]) for part in self._effects.parts
+            self.effects.values[each] = {
+                part: released_values(self._spec, parts[part]) for part in self.effects.parts
             }
             on_each()
         finals = {each: set(map(self._new_name, contests)) for each, contests in finals.items()}
@@ -127,19 +120,3 @@ class Rescoring:
 
     def _new_name(self, task: str) -> str:
         return self._moves.get(task, task)
-
-
-def prepare(
-    database: Database,
-    rescorings: Collection[Rescoring],
-    check: Check,
-    progress: Progress | None,
-    *,
-    finals_only: bool = False,
-) -> None:
-    with database.read() as session:
-        waiting = [each.waiting(session, finals_only=finals_only) for each in rescorings]
-        check(session)
-    done, total = count(1), sum(map(len, waiting))
-    for rescoring, ids in zip(rescorings, waiting, strict=True):
-        rescoring.prepare(database, ids, lambda: progress(next(done), total) if progress else None)

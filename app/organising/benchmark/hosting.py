@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from sqlalchemy import ColumnElement, delete, select, true
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from ... import audit
@@ -65,12 +65,10 @@ def add_benchmark(
     return benchmark
 
 
-def entry_ids(
-    session: Session, slug: str, condition: ColumnElement[bool] | None = None
-) -> Sequence[str]:
+def entry_ids(session: Session, slug: str, *conditions: ColumnElement[bool]) -> Sequence[str]:
     in_benchmark = PhaseRecord.benchmark_id == find_record(session, slug).id
-    query = select(Submission.id).join(PhaseRecord).where(in_benchmark)
-    return session.scalars(query.where(true() if condition is None else condition)).all()
+    query = select(Submission.id).join(PhaseRecord).where(in_benchmark, *conditions)
+    return session.scalars(query).all()
 
 
 def name_entries(session: Session, condition: ColumnElement[bool]) -> str:

@@ -29,7 +29,7 @@ from ..stamps import basis_of, scoring_of
 from .cautions import cautions, has_entries, notices_about_entrants
 from .hosting import IS_TRIAL
 from .renaming import Renaming
-from .versions import changed_keys, keep_earlier_source
+from .versions import keep_earlier_source
 
 
 class BenchmarkUpdate(Change):
@@ -85,7 +85,8 @@ class BenchmarkUpdate(Change):
         for revision_id, has_usage in self._has_usage.items():
             revision = update(Revision).where(Revision.id == revision_id)
             session.execute(revision.values(has_usage=has_usage))
-        keys = changed_keys(before.spec, self.after.spec)
+        old, new = before.spec.model_dump(), self.after.spec.model_dump()
+        keys = [key for key in new if new[key] != old[key]]
         details = [self._has_effect and "with a rescore", keys and f"changed {listed(keys)}"]
         detail = "; ".join(each for each in details if each)
         audit.record(session, self.actor, "update benchmark", detail, before)
@@ -150,14 +151,14 @@ class BenchmarkUpdate(Change):
                     f'The phase "{phase.name}" has entries, so it must keep its labels. '
                     "Leave its labels_from as it was, and add another phase."
                 )
-            if phase.is_revealed and after.spec.overall != before.spec.overall:
+            if not phase.is_revealed:
+                continue
+            if after.spec.overall != before.spec.overall:
                 raise Refusal(
                     f'The final standings of "{phase.name}" are published, so `overall` must stay '
                     f"{str(before.spec.overall).lower()}. Add a new benchmark instead."
                 )
-            for task in (
-                after.spec.counted_tasks if phase.is_revealed and after.spec.overall else ()
-            ):
+            for task in after.spec.counted_tasks if after.spec.overall else ():
                 identity = renaming.tasks.get(task.name)
                 was = identity and identity.section
                 if not (was.is_counted if was else task.name in new.revisions):

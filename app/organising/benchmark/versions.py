@@ -8,7 +8,6 @@ from ...core.errors import Conflict
 from ...db.base import now
 from ...db.organiser_tables import EarlierSource
 from ...db.text import printable
-from ...spec.benchmark import BenchmarkSpec
 from ...spec.file import version_of
 
 _VERSIONS_KEPT = 50
@@ -35,8 +34,3 @@ def source_at(session: Session, benchmark: Benchmark, version: str) -> str:
             "typed, load the page again, and repeat your change."
         )
     return earlier.source
-
-
-def changed_keys(before: BenchmarkSpec, after: BenchmarkSpec) -> list[str]:
-    old, new = before.model_dump(), after.model_dump()
-    return [key for key in new if new[key] != old[key]]
