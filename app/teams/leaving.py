@@ -96,21 +96,17 @@ def hand_over(session: Session, caller: Caller, team: Team, member: User) -> Non
 
 
 def take_out(session: Session, actor: Caller, user: User, team: Team) -> None:
-    entered = _entered_with(session, user.id, team.id)
-    next_teams = [_next_team(session, user.id, team.id, each) for each in entered]
-    at = now()
-    had = [
-        quotas_of(session, benchmark, next_team.id, at) if next_team else {}
-        for benchmark, next_team in zip(entered, next_teams, strict=True)
-    ]
+    at, entered = now(), _entered_with(session, user.id, team.id)
+    onward = [(each, _next_team(session, user.id, team.id, each)) for each in entered]
+    had = {each.id: quotas_of(session, each, other.id, at) for each, other in onward if other}
     end_membership(session, user.id, team.id)
     if user.team_id == team.id:
         user.team_id = _team_of_one(session, user).id
         session.flush()
-    for benchmark, next_team, before in zip(entered, next_teams, had, strict=True):
+    for benchmark, next_team in onward:
         withdraw_abandoned(session, user.id, benchmark)
         after = quotas_of(session, benchmark, next_team.id, at) if next_team else {}
-        if next_team and (lost := quota_lost(benchmark, before, after)):
+        if next_team and (lost := quota_lost(benchmark, had[benchmark.id], after)):
             sentence = f'{user.name} goes on with "{next_team.name}", and brings what they spent.'
             tell_team(session, actor, next_team, "enter with team", " ".join([sentence, *lost]))
         # Where their other teams are full, they must not count as one more in any.

@@ -99,11 +99,8 @@ def accept_merge(session: Session, caller: Caller, host_id: int, team_id: int) -
     for benchmark, phase in _phases_with_finals(session, host.id):
         lost = chosen.get(phase.id, set()) - _chosen_finals(session, benchmark, phase, host.id)
         for entry in (session.get_one(Submission, id) for id in sorted({id for id, _ in lost})):
-            on = (
-                ""
-                if benchmark.spec.overall
-                else f" on {listed(t for i, t in lost if i == entry.id)}"
-            )
+            tasks = listed(task for id, task in lost if id == entry.id)
+            on = "" if benchmark.spec.overall else f" on {tasks}"
             sentence += f" {quoted(entry.name)} is no longer a final of {benchmark.spec.title}{on}."
     tell_team(session, caller, host, "merge teams", sentence)
 

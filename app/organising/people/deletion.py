@@ -54,35 +54,30 @@ def delete_own_account(session: Session, caller: Caller, typed_name: str) -> Non
     effects_of_deleting(session, caller)
     if name_key(typed_name) != name_key(caller.name):
         raise Refusal(f"To delete your account, type its name: {caller.name}.")
-    _tell_teams(session, caller, caller.user_id, f"{caller.name} deleted their account")
+    _delete(session, caller, session.get_one(User, caller.user_id), "deleted their account")
     audit.record(session, caller, "delete own account")
-    _delete(session, session.get_one(User, caller.user_id))
 
 
 def delete_user(session: Session, name: str) -> int:
     """Delete the account, and count the entries that its teams keep."""
     user = find_user(session, name)
-    teams = [each.id for each in teams_of(session, user.id)]
-    _tell_teams(session, COMMAND_LINE, user.id, f"{user.name} had their account deleted")
+    teams = _delete(session, COMMAND_LINE, user, "had their account deleted")
     audit.record(session, COMMAND_LINE, "delete user", user.name)
-    _delete(session, user)
     return count_where(session, Submission.team_id.in_(teams))
 
 
-def _tell_teams(session: Session, actor: Caller, user_id: int, cause: str) -> None:
-    for team in teams_of(session, user_id):
+def _delete(session: Session, actor: Caller, user: User, cause: str) -> list[int]:
+    """Tell their teams why they go, delete them, and return the ids of those teams."""
+    teams = teams_of(session, user.id)
+    for team in teams:
         if len(members(session, team.id)) > 1 or benchmarks_entered(session, team.id):
-            sentence = f'{cause}, and so left "{team.name}".'
+            sentence = f'{user.name} {cause}, and so left "{team.name}".'
             tell_of_departure(session, actor, team, "leave team", sentence)
-
-
-def _delete(session: Session, user: User) -> None:
-    teams = [each.id for each in teams_of(session, user.id)]
-    for team_id in teams:
-        end_membership(session, user.id, team_id)
+        end_membership(session, user.id, team.id)
     for identity in filter(None, [user.email, *identities_of(session, user.id)]):
         leave_unclaimed(session, user.id, identity)
     session.delete(user)
     session.flush()
-    for team_id in teams:
-        dissolve_if_empty(session, team_id)
+    for team in teams:
+        dissolve_if_empty(session, team.id)
+    return [team.id for team in teams]

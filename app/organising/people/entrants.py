@@ -75,42 +75,29 @@ def entrants_of(
         .order_by(User.name_key)
     )
     rows = session.execute(query if user_ids is None else query.where(User.id.in_(user_ids)))
-    version = terms_version(benchmark.spec)
-    entrants = (
-        Entrant(
+    version, asked = terms_version(benchmark.spec), address_questions(benchmark.spec)
+    entrants = []
+    for id, name, email, team_id, team, found, stranger in rows:
+        state = state_of(benchmark.spec, found, any(a.version == version for a in accepted[id]))
+        waits = state == "approved" and stranger and found and found.was_turned_away
+        answers = found.answers if found else {}
+        # Only for someone who was asked for their address, and answered.
+        address = {question: email for question in asked if email and question in answers}
+        entrant = Entrant(
             name=name,
             team=team,
-            state=_state(
-                benchmark, found, stranger, any(a.version == version for a in accepted[id])
-            ),
+            state="pending" if waits else state,
             stranger=stranger,
             approved=found and found.approved,
             reason=found and found.reason,
             registered_at=found and found.registered_at,
-            answers=(found.answers if found else {}) | _address_answers(benchmark, found, email),
-            email_verified=bool(_address_answers(benchmark, found, email)),
+            answers=answers | address,
+            email_verified=bool(address),
             accepted_terms=accepted[id],
             entries=entries.get(team_id, 0),
         )
-        for id, name, email, team_id, team, found, stranger in rows
-    )
+        entrants.append(entrant)
     return sorted(entrants, key=lambda each: each.state != "pending")
-
-
-def _state(
-    benchmark: Benchmark, found: Registration | None, stranger: bool, accepts: bool
-) -> RegistrationState:
-    state = state_of(benchmark.spec, found, accepts)
-    waits = state == "approved" and stranger and found and found.was_turned_away
-    return "pending" if waits else state
-
-
-def _address_answers(
-    benchmark: Benchmark, found: Registration | None, address: str | None
-) -> dict[str, str]:
-    """Only for someone who was asked for it, and answered."""
-    asked = address_questions(benchmark.spec)
-    return {each: address for each in asked if address and found and each in found.answers}
 
 
 def decide_on_entrants(

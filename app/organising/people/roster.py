@@ -97,11 +97,9 @@ class RosterImport:
         by_address = {each.email: each for each in self.newcomers if each.email}
         for address in identities_with_entries(session, by_address):
             claim_entries(session, user_ids[by_address[address].key], address)
+        settings = settings_of(session)
         letters = (
-            (
-                Recipient(user_ids[each.key], address),
-                letter_from_admin(settings_of(session), each.name),
-            )
+            (Recipient(user_ids[each.key], address), letter_from_admin(settings, each.name))
             for address, each in by_address.items()
         )
         return post(session, letters)

@@ -58,10 +58,8 @@ def reset_password(session: Session, actor: Caller, name: str) -> PasswordLink:
 
 
 def _password_link(session: Session, user: User) -> PasswordLink:
-    path, letter = (
-        links.password_link(session, user.id),
-        letter_from_admin(settings_of(session), user.name),
-    )
+    path = links.password_link(session, user.id)
+    letter = letter_from_admin(settings_of(session), user.name)
     is_mailed = user.email and post(session, [(Recipient(user.id, user.email), letter)])
     return PasswordLink(path, user.email if is_mailed else None)
 
