@@ -23,7 +23,7 @@ from ..kinds.contract import Task
 from ..kinds.keys import Decimals, ScorerVersion, Section, TaskConfig, WebAddress, refuse_repeats
 from ..kinds.registry import AnyTask, refuse_mixed_directions
 from ..kinds.sequence.tags import ALL_TAGS
-from .fields import MAX_FIELDS, FieldSpec, check_names
+from .fields import MAX_FIELDS, FieldSpec, Slug, check_names
 from .prose import check_texts
 
 ZONE_ADVICE = "needs a time zone, as in 2027-01-10T00:00:00Z or 2027-01-10T23:59:59-12:00"
@@ -47,7 +47,6 @@ def _in_our_era(moment: datetime) -> datetime:
     return moment
 
 
-Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=64)]
 Moment = Annotated[AwareDatetime, BeforeValidator(_not_a_number), AfterValidator(_in_our_era)]
 ZoneName = Annotated[str, Field(max_length=64)]
 Keys = TypeVar("Keys", bound=TaskConfig)

@@ -33,13 +33,13 @@ def _as_list(names: object) -> object:
     return [names] if isinstance(names, str) else names
 
 
-_Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=64)]
+Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=64)]
 _Choice = Annotated[str, Field(max_length=MAX_TEXT_LENGTH), AfterValidator(_one_line)]
 
 
 class FieldSpec(Section):
-    name: _Name
-    renamed_from: Annotated[tuple[_Name, ...], BeforeValidator(_as_list)] = ()
+    name: Slug
+    renamed_from: Annotated[tuple[Slug, ...], BeforeValidator(_as_list)] = ()
     """Its earlier names, under which entries may still hold their values."""
     title: Annotated[str, Field(max_length=60), AfterValidator(_one_line)] = ""
     type: FieldType

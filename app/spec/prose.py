@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -40,24 +41,14 @@ class _Blocks(list["Token"]):
         super().append(token)
 
 
-class _Clock:
-    """Stops the parser where it backtracks, as at each of many brackets that never close."""
-
-    def __init__(self, characters: int) -> None:
-        self._ends = time.thread_time() + SPARE_SECONDS + SECONDS_FOR_A_CHARACTER * characters
-        self._steps = 0
-
-    def step(self) -> None:
-        self._steps += 1
-        if self._steps % _STEPS_BETWEEN_LOOKS == 0 and time.thread_time() > self._ends:
-            raise TooElaborate(
-                "takes too long to read. Close its brackets and formulas, or split it"
-            )
-
-
 def _step(state: Any, *_: object) -> bool:
-    """Count a step, as a rule of the parser's that matches nothing."""
-    state.env["clock"].step()
+    """Stop the parser where it backtracks, as at each of many brackets that never close.
+
+    It counts a step, as a rule of the parser's that matches nothing.
+    """
+    looks = next(state.env["steps"]) % _STEPS_BETWEEN_LOOKS == 0
+    if looks and time.thread_time() > state.env["ends"]:
+        raise TooElaborate("takes too long to read. Close its brackets and formulas, or split it")
     return False
 
 
@@ -86,7 +77,8 @@ def parser() -> "MarkdownIt":
 
 def parse(text: str) -> list["Token"]:
     """Return the text's tokens, or raise TooElaborate."""
-    blocks = list(parser().parse(text, {"clock": _Clock(len(text))}))
+    ends = time.thread_time() + SPARE_SECONDS + SECONDS_FOR_A_CHARACTER * len(text)
+    blocks = list(parser().parse(text, {"ends": ends, "steps": count(1)}))
     tokens = [each for block in blocks for each in (block, *(block.children or ()))]
     linked = sum(
         len(str(value))
