@@ -119,17 +119,18 @@ def add_uploaded(
     parse_spec(files.source, "The benchmark that the bundle gives")
     scorers = examined(database, actor, files)
     source = with_versions(files.source, versions_of(scorers))
+    if isinstance(read, Bundle):
+        with database.write() as session:
+            slug = _add_draft(session, actor, source, naming, scorers)
+        trials = fill_draft(database, settings, actor, slug, read)
+        return Added(slug, read.notes, trials)
     with database.write() as session:
-        if as_draft or isinstance(read, Bundle):
-            keeps_slug = not isinstance(read, Bundle)
-            slug = _add_draft(session, actor, source, naming, scorers, keeps_slug=keeps_slug)
+        if as_draft:
+            slug = _add_draft(session, actor, source, naming, scorers, keeps_slug=True)
         else:
             source = with_slug(source, naming.slug) if naming.slug else source
             slug = add_benchmark(session, actor, source, scorers).slug
-    if not isinstance(read, Bundle):
-        return Added(slug, [], [])
-    trials = fill_draft(database, settings, actor, slug, read)
-    return Added(slug, read.notes, trials)
+    return Added(slug, [], [])
 
 
 def draft_from_preset(session: Session, actor: Caller, naming: Naming, preset: str) -> str:

@@ -4,8 +4,6 @@ import io
 import secrets
 from typing import Any
 
-from sqlalchemy.orm import Session
-
 from ...access import benchmark_to_organise
 from ...accounts.callers import COMMAND_LINE, Caller
 from ...accounts.teams import create_team
@@ -66,20 +64,12 @@ def _send(
     upload = Upload(benchmark.slug, [NamedFile("trial.zip", zipped(trial.files))], options, now())
     if actor is not COMMAND_LINE:
         return submit(database, settings, actor, upload)
+    # The command line is nobody's account, so the trial gets a team of its own and no sender.
+    spec, phase = benchmark.spec, benchmark.phase(trial.phase)
+    answers = pack_predictions(spec, dict.fromkeys(phase.revisions, as_one_answer(trial.files)))
     with database.write() as session:
-        return _store_without_sender(session, benchmark, upload, trial)
-
-
-def _store_without_sender(
-    session: Session, benchmark: Benchmark, upload: Upload, trial: Trial
-) -> str:
-    phase, team = (
-        benchmark.phase(trial.phase),
-        create_team(session, f"Trial {secrets.token_hex(4)}"),
-    )
-    entry = new_submission(session, benchmark.spec, phase, team.id, upload, Reading({}, []))
-    entry.is_exempt, entry.by_organiser, entry.spends_quota = True, True, False
-    answers = dict.fromkeys(phase.revisions, as_one_answer(trial.files))
-    files, packed = list(map(packed_file, upload.files)), pack_predictions(benchmark.spec, answers)
-    store_submission(session, benchmark.spec, entry, files, packed, {})
+        team = create_team(session, f"Trial {secrets.token_hex(4)}")
+        entry = new_submission(session, spec, phase, team.id, upload, Reading({}, []))
+        entry.is_exempt, entry.by_organiser, entry.spends_quota = True, True, False
+        store_submission(session, spec, entry, list(map(packed_file, upload.files)), answers, {})
     return entry.id

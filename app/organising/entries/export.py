@@ -48,10 +48,9 @@ def entries_csv(
     spec, columns = benchmark.spec, score_columns(benchmark.spec, task)
     only_task = None if spec.overall else task
     header = [*_FIELDS, "label_order", "submitted_by", "members", "external_ids"]
-    header += [*([] if spec.overall else ["final_tasks"]), *headers(columns)]
-    has_holdout = any(phase.is_revealed and phase.holds_out for phase in phases)
-    if has_holdout:
-        header += headers(columns, "holdout_")
+    header += [] if spec.overall else ["final_tasks"]
+    held_out_columns = columns if any(p.is_revealed and p.holds_out for p in phases) else []
+    header += headers(columns) + headers(held_out_columns, "holdout_")
     yield csv_line([*header, *_FLAGS, *(field.key for field in spec.fields)])
     shows_ids = actor.is_admin or actor.user_id in chosen_for_external_ids(session, benchmark)
     for phase in phases:
@@ -71,9 +70,7 @@ def entries_csv(
                         "; ".join(member.external_id or "" for member in members if shows_ids),
                         *([] if spec.overall else ["; ".join(entry.final_tasks)]),
                         *cells(columns, entry),
-                        *cells(
-                            columns if has_holdout else [], held_out.get(submission.id, Scores())
-                        ),
+                        *cells(held_out_columns, held_out.get(submission.id, Scores())),
                         *(getattr(submission, flag) for flag in _FLAGS),
                         *(entry.fields.get(field.name) for field in spec.fields),
                     ]
@@ -87,9 +84,7 @@ def write_uploads(
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for submission in chain.from_iterable(_submissions(session, phases, task)):
             columns = select(UploadedFile.position, UploadedFile.name, UploadedFile.content)
-            files = session.execute(
-                columns.where(UploadedFile.submission_id == submission.id)
-            ).all()
+            files = session.execute(columns.filter_by(submission_id=submission.id)).all()
             names = [_safe_name(name) for _, name, _ in files]
             is_clash = len({name.casefold() for name in names}) < len(names)
             for name, (position, _, content) in zip(names, files, strict=True):

@@ -216,7 +216,7 @@ def _options(row: dict[str, str]) -> UploadOptions:
 def _store(session: Session, sheet: Sheet, benchmark: Benchmark, entry: _Graded) -> str | None:
     """None if it is there already: the same team, name, time and predictions."""
     team = team_named(session, entry.team) or create_team(session, entry.team)
-    upload = entry.upload
+    spec, upload = benchmark.spec, entry.upload
     # An exported entry is known by its id, since its tasks may be renamed between two imports.
     content = version_of(entry.exported_id or repr(sorted(entry.predictions.items())))
     same = select(Submission.content_digest).filter_by(
@@ -230,13 +230,10 @@ def _store(session: Session, sheet: Sheet, benchmark: Benchmark, entry: _Graded)
     if earlier and not entry.exported_id:
         message = "The team has another entry of this name and time. Change one of the names."
         raise InvalidFiles([Problem("bad_row", sheet.file, entry.line, message)])
-    submission = new_submission(
-        session, benchmark.spec, entry.phase, team.id, upload, entry.reading
-    )
+    submission = new_submission(session, spec, entry.phase, team.id, upload, entry.reading)
     for column, value in entry.state.items():
         setattr(submission, column, value)
     submission.content_digest, submission.spends_quota = content, True
-    spec = benchmark.spec
     store_submission(session, spec, submission, entry.files, entry.predictions, entry.grades)
     enrol_members(session, team.id, benchmark.id)
     return submission.id

@@ -14,6 +14,7 @@ from ...db.batches import batches
 from ...db.engine import Database
 from ...db.tables import IS_WAITING, PhaseRecord, Score, Submission, TaskFinal
 from ...leaderboard.deadlines import on_time
+from ...leaderboard.entries import count_where
 from ...leaderboard.finals import finals_of
 from ...leaderboard.visibility import IN_REVIEW
 from ...submissions.rules.admission import in_utc
@@ -46,8 +47,8 @@ def revealable(
 
 
 def _require_empty_queue(session: Session, phase: Phase) -> None:
-    unscored = Submission.phase_id == phase.id, IS_WAITING, on_time(phase)
-    if count := session.scalars(select(func.count()).where(*unscored)).one():
+    unscored = (Submission.phase_id == phase.id) & IS_WAITING & on_time(phase)
+    if count := count_where(session, unscored):
         raise Conflict(
             f"The reveal waits for {counted(count, 'entry', 'entries')} in the queue, which came "
             "in time. Try again once the queue is through."
@@ -71,8 +72,7 @@ def describe_reveal(session: Session, benchmark: Benchmark, phase: Phase) -> lis
 
 
 def waiting_warning(session: Session, phase: Phase) -> str | None:
-    in_review = Submission.phase_id == phase.id, IN_REVIEW
-    if not (waiting := session.scalars(select(func.count()).where(*in_review)).one()):
+    if not (waiting := count_where(session, (Submission.phase_id == phase.id) & IN_REVIEW)):
         return None
     entries = counted(waiting, "entry", "entries")
     return f"{entries} still in review would be nameless in the standings until approved."

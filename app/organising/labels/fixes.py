@@ -154,10 +154,9 @@ def _comparable_ids(old: Rows, new: Rows) -> tuple[Ids, Ids]:
         return old.ids, new.row_numbers
     if new.id_name is None:
         return old.ids if old.row_numbers is None else old.row_numbers, new.ids
-    has_guess = old.guessed_ids is not None and (
-        new.id_name == old.id_name or new.row_numbers is not None
-    )
-    return old.guessed_ids if has_guess and old.guessed_ids is not None else old.ids, new.ids
+    if old.guessed_ids is not None and (new.id_name == old.id_name or new.row_numbers is not None):
+        return old.guessed_ids, new.ids
+    return old.ids, new.ids
 
 
 def _has_only_row_numbers(rows: Rows) -> bool:

@@ -81,12 +81,11 @@ def entries_to_compare(
     finals = finals_of(session, benchmark, phase)
     wanted = (x for at, x in enumerate(latest.all()) if at < LATEST_COMPARED or x.id in finals)
     systems = [System(id, name, Scores(), team) for id, name, team in wanted][:MOST_SYSTEMS][::-1]
+    answers = select(Prediction.submission_id, Prediction.task)
     answered: set[tuple[str, ...]] = set()
     for batch in batches([each.key for each in systems]):
-        answers = select(Prediction.submission_id, Prediction.task)
-        answered.update(
-            map(tuple, session.execute(answers.where(Prediction.submission_id.in_(batch))))
-        )
+        of_batch = answers.where(Prediction.submission_id.in_(batch))
+        answered.update(map(tuple, session.execute(of_batch)))
     by_task = {
         task.name: [each for each in systems if (each.key, task.name) in answered]
         for task in benchmark.open_tasks(phase)

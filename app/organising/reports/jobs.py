@@ -56,16 +56,16 @@ def run_report(database: Database, key: str, _: threading.Event) -> None:
         if (row := session.get(StoredReport, (int(phase_id), edition))) is None:
             return
         settings, benchmark = settings_of(session), benchmark_of_phase(session, row.phase_id)
-        version, outcome = version_of(session, benchmark.id)[1], None
-        if any(
-            task.program and task.has_rows for task in benchmark.spec.tasks
-        ) and is_left_to_others(session):
+        version = version_of(session, benchmark.id)[1]
+        runs_metrics = any(task.program and task.has_rows for task in benchmark.spec.tasks)
+        if runs_metrics and is_left_to_others(session):
             return
+        made: Made | str | None = None
         try:
             phase = benchmark.phase_by_id(row.phase_id)
             basis = material_of(session, benchmark, phase, row.edition).basis
         except (Refusal, StopIteration):  # it is closed, or its file has dropped the phase
-            basis, outcome = "", "This phase cannot be scored just now."
+            basis, made = "", "This phase cannot be scored just now."
     is_as_made = basis == row.basis and not (row.asked_at and row.failure)
     with database.write(changes_pages=False) as session:
         if (own := _still_ours(session, row)) is None:
@@ -74,7 +74,6 @@ def run_report(database: Database, key: str, _: threading.Event) -> None:
             own.asked_at, own.checked_version = None, version
             return
         own.starts = row.starts = row.starts + 1
-    made: Made | str | None = outcome
     if row.starts > MAX_STARTS:
         made = f"It was interrupted {MAX_STARTS} times."
     with suppress(ChangedMeanwhile):  # it is then still due

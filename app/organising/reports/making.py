@@ -62,18 +62,15 @@ def material_of(session: Session, benchmark: Benchmark, phase: Phase, edition: E
     if edition == "similar":
         compared = entries_to_compare(session, benchmark, phase).items()
         return Material(benchmark, phase, edition, [Contest(*each) for each in compared])
-    # The public edition has no links to entries, so that it stays whole in an archive.
-    viewer = (
-        Viewer(None, "")
-        if edition == "public"
-        else replace(ORGANISER, site_url=settings_of(session).url)
-    )
-    contests = contests_of_phase(session, viewer, benchmark, phase)
     if edition == "public":
+        # It has no links to entries, so that it stays whole in an archive.
         contests = [
             replace(x, systems=[replace(each, page_url=None) for each in x.systems])
-            for x in contests
+            for x in contests_of_phase(session, Viewer(None, ""), benchmark, phase)
         ]
+    else:
+        viewer = replace(ORGANISER, site_url=settings_of(session).url)
+        contests = contests_of_phase(session, viewer, benchmark, phase)
     return Material(benchmark, phase, edition, contests)
 
 

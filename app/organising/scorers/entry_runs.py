@@ -108,14 +108,10 @@ def _grade_and_store(database: Database, entry: Submission, stopping: threading.
         _log.error("Scoring the entry %s failed with %s.", entry.id, type(error).__name__)
         outcome = "Something went wrong on the server."
     with database.write() as session:
-        present = (
-            benchmark_of_phase(session, entry.phase_id)
-            if (own := _still_ours(session, entry))
-            else None
-        )
-        if present and _basis(present, entry) != _basis(benchmark, entry):
-            return False
-        if own and present:
+        if own := _still_ours(session, entry):
+            present = benchmark_of_phase(session, entry.phase_id)
+            if _basis(present, entry) != _basis(benchmark, entry):
+                return False
             record_runs(session, present.id, own.id, runs, is_rescoring=False)
             _end(session, present, own, outcome)
     return True

@@ -71,10 +71,8 @@ def upload_scorer(
 
     def edited(_: Session, benchmark: Benchmark) -> str:
         task, source = benchmark.task(task_name), without_versions(benchmark.source)
-        path, at = (
-            task.program or PurePosixPath(files[0].name).name,
-            benchmark.spec.tasks.index(task),
-        )
+        path = task.program or PurePosixPath(files[0].name).name
+        at = benchmark.spec.tasks.index(task)
         source = with_value(source, ["tasks", at, "program"], path)
         if metrics and tuple(metrics) != task.metrics:
             source = with_value(source, ["tasks", at, "metrics"], list(metrics))

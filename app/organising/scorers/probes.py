@@ -105,10 +105,9 @@ def _functions_here(
     task = TaskConfig.model_validate(keys, context=STORED)
     with database.read() as session:
         settings = settings_of(session)
+    files = {str(task.program): unpack_files(probe.packed)}
     try:
-        with ScorerSession(
-            {str(task.program): unpack_files(probe.packed)}, settings, stopping
-        ) as own:
+        with ScorerSession(files, settings, stopping) as own:
             return own.functions_of(task)
     except ScoringFailed as failure:
         raise with_log(failure) from None  # it has seen no label, and its sender wrote it
