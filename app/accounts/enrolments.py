@@ -102,13 +102,12 @@ def enrol_members(session: Session, team_id: int, benchmark_id: int | None = Non
         session.connection().execute(_ENROL_MEMBERS, {"team": team_id, "benchmark": each})
 
 
-def own_entries(caller: Caller, team_id: int | None = None) -> ColumnElement[bool]:
-    """Of all their teams, or of one."""
+def own_entries(caller: Caller) -> ColumnElement[bool]:
+    """Of all their teams."""
     of_each_benchmark = (
         (Submission.team_id == team)
         & Submission.phase_id.in_(select(PhaseRecord.id).filter_by(benchmark_id=benchmark))
         for benchmark, team in caller.entered.items()
-        if team_id in (None, team)
     )
     return or_(false(), *of_each_benchmark)
 
@@ -127,12 +126,20 @@ def withdraw_enrolments(session: Session, user_id: int, team_id: int) -> None:
 
 
 def leave_unclaimed(session: Session, user_id: int, identity: str) -> None:
-    """For an account that is being deleted, and has left its teams."""
+    """Leave unclaimed the entries of the user's present teams, and those that they carry.
+
+    It is for an account that loses the identity, by being unlinked or deleted.
+    """
     key = digest(identity)
-    known = select(UnclaimedEntry.submission_id).filter_by(identity=key)
-    new = select(literal(key), Submission.id).where(
-        carried_by([user_id]), Submission.id.not_in(known)
+    entered = (
+        select(Submission.id)
+        .join(PhaseRecord)
+        .join(Enrolment, Enrolment.benchmark_id == PhaseRecord.benchmark_id)
+        .where(Enrolment.user_id == user_id, Enrolment.team_id == Submission.team_id)
     )
+    spent = entered.union(select(Submission.id).where(carried_by([user_id]))).subquery()
+    known = select(UnclaimedEntry.submission_id).filter_by(identity=key)
+    new = select(literal(key), spent.c.id).where(spent.c.id.not_in(known))
     session.execute(insert(UnclaimedEntry).from_select(["identity", "submission_id"], new))
 
 

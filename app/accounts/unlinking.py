@@ -1,16 +1,14 @@
 """Unlinking an account from single sign-on, in a way that gains nobody any quota."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from ..core.errors import Conflict
-from ..db.account_tables import Enrolment, SsoIdentity, UnclaimedEntry
-from ..db.batches import insert_many
+from ..db.account_tables import SsoIdentity
 from ..db.engine import settings_of
-from ..db.tables import PhaseRecord, Submission, User
+from ..db.tables import User
 from .callers import Caller, require_fresh_sign_in
-from .enrolments import carried_by
-from .secrets import digest
+from .enrolments import leave_unclaimed
 from .sign_ins import end_sign_ins
 from .single_sign_on import former_identity_key, identities_of, is_linked
 
@@ -51,20 +49,6 @@ def unlink(session: Session, user: User, kept_secret: str = "") -> None:
     if not (identities := identities_of(session, user.id)):
         raise Conflict(f"{user.name} is not linked to single sign-on.")
     for identity in identities:
-        _leave_spent_entries(session, user.id, digest(identity))
+        leave_unclaimed(session, user.id, identity)
     session.execute(delete(SsoIdentity).filter_by(user_id=user.id))
     end_sign_ins(session, user.id, kept_secret)
-
-
-def _leave_spent_entries(session: Session, user_id: int, key: str) -> None:
-    """Leave unclaimed the entries of the user's present teams, and those that they carry."""
-    entered = (
-        select(Submission.id)
-        .join(PhaseRecord)
-        .join(Enrolment, Enrolment.benchmark_id == PhaseRecord.benchmark_id)
-        .where(Enrolment.user_id == user_id, Enrolment.team_id == Submission.team_id)
-    )
-    spent = session.scalars(entered.union(select(Submission.id).where(carried_by([user_id]))))
-    known = session.scalars(select(UnclaimedEntry.submission_id).filter_by(identity=key))
-    rows = [{"identity": key, "submission_id": each} for each in set(spent) - set(known)]
-    insert_many(session, UnclaimedEntry, rows)
