@@ -11,7 +11,7 @@ from ..http.callers import TokenViewer
 from ..http.lanes import in_lane
 from ..http.page_cache import cache_for_visitors
 from ..http.site import CurrentSite, Site
-from ..http.spool import saved_as, streamed
+from ..http.spool import attachment, saved_as, streamed
 from ..leaderboard.boards import boards_for, standings_of
 from ..leaderboard.downloads.bibtex import benchmark_bibtex
 from ..leaderboard.downloads.latex import standings_latex
@@ -51,18 +51,14 @@ def read_benchmark(
         return overview(session, viewer.caller, benchmark, benchmark.phase(phase or None), team)
 
 
-@router.get(
-    "/{slug}/sample.zip",
-    response_class=Response,
-    responses=download("application/zip") | errors(403),
-)
+@router.get("/{slug}/sample.zip", **download("application/zip", 403))
 @in_lane("boards")
 def download_sample(
     slug: str, site: CurrentSite, viewer: TokenViewer, phase: str | None = None
 ) -> Response:
     """A valid submission with constant predictions."""
     content = sample(site.database, viewer.caller, slug, phase or None)
-    return _attachment(content, "application/zip", f"{slug}-sample.zip")
+    return attachment(content, "application/zip", f"{slug}-sample.zip")
 
 
 @router.get("/{slug}/leaderboard", response_model=Standings)
@@ -80,7 +76,7 @@ def read_leaderboard(
         return standings_of(boards)
 
 
-@router.get("/{slug}/leaderboard.csv", response_class=Response, responses=download("text/csv"))
+@router.get("/{slug}/leaderboard.csv", **download("text/csv"))
 @in_lane("downloads")
 def download_leaderboard_csv(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
@@ -91,7 +87,7 @@ def download_leaderboard_csv(
         return streamed(write(boards, _is_paged(request)), "text/csv", saved_as(f"{slug}.csv"))
 
 
-@router.get("/{slug}/leaderboard.tex", response_class=Response, responses=download("text/x-tex"))
+@router.get("/{slug}/leaderboard.tex", **download("text/x-tex"))
 @in_lane("downloads")
 def download_leaderboard_latex(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
@@ -102,12 +98,12 @@ def download_leaderboard_latex(
         return streamed(tables, "text/x-tex", saved_as(f"{slug}.tex"))
 
 
-@router.get("/{slug}/citations.bib", response_class=Response, responses=download("text/x-bibtex"))
+@router.get("/{slug}/citations.bib", **download("text/x-bibtex"))
 def download_citations(slug: str, site: CurrentSite, viewer: TokenViewer) -> Response:
     """BibTeX for the benchmark and its datasets."""
     with site.database.read() as session:
         spec = benchmark_to_see(session, viewer.caller, slug).spec
-    return _attachment(benchmark_bibtex(spec), "text/x-bibtex", f"{slug}.bib")
+    return attachment(benchmark_bibtex(spec), "text/x-bibtex", f"{slug}.bib")
 
 
 def _is_paged(request: Request) -> bool:
@@ -122,7 +118,3 @@ def _boards(
         benchmark = benchmark_to_see(session, viewer.caller, slug)
         cache_for_visitors(request, benchmark)
         yield boards_for(session, viewer, benchmark, view)
-
-
-def _attachment(content: str | bytes, media_type: str, file_name: str) -> Response:
-    return Response(content, media_type=media_type, headers=saved_as(file_name))

@@ -13,7 +13,7 @@ from ..accounts.callers import Caller, current
 from ..benchmarks.store import find_benchmark
 from ..core.errors import Conflict, NeedsConfirmation, Problem
 from ..db.organiser_tables import JobState
-from ..http.bodies.uploads import in_organising_slot, receive_upload
+from ..http.bodies.uploads import receive_upload
 from ..http.callers import TokenCaller
 from ..http.lanes import in_lane
 from ..http.problems import validated
@@ -90,10 +90,6 @@ async def create_benchmark(
 ) -> AddedBenchmark:
     """For an admin, or a user who may host. The sender becomes its organiser."""
 
-    def authorise() -> None:
-        with site.database.read() as session:
-            require_host(session, caller)
-
     def add() -> AddedBenchmark:
         read = read_benchmark([benchmark_file(form)], site.settings)
         naming = Naming("", fields_of(request, form).get("slug", ""))
@@ -104,9 +100,9 @@ async def create_benchmark(
             facts = overview(session, current(session, caller), benchmark, benchmark.phase())
         return AddedBenchmark(**dict(facts), warnings=added.notes, trials=added.trials)
 
-    await to_thread.run_sync(authorise)
+    await site.read(lambda session: require_host(session, caller))
     async with receive_upload(request, caller) as form:
-        added = await in_organising_slot(site, caller, add)
+        added = await site.lanes["organising"].run(caller.user_id, add)
     response.headers["Location"] = f"{API_PREFIX}/benchmarks/{added.slug}"
     return added
 
@@ -145,7 +141,7 @@ async def replace_benchmark(
 
     status = ChangeStatus()
     async with receive_upload(request, actor) as form:
-        job_id = await in_organising_slot(site, actor, start)
+        job_id = await site.lanes["organising"].run(actor.user_id, start)
     return await _waited_for(site, actor, slug, job_id, status, response)
 
 
@@ -170,7 +166,7 @@ async def load_labels(
     require_label_uploads(site.settings)
     status = ChangeStatus()
     async with receive_upload(request, actor) as form:
-        job_id = await in_organising_slot(site, actor, start)
+        job_id = await site.lanes["organising"].run(actor.user_id, start)
     return await _waited_for(site, actor, slug, job_id, status, response)
 
 
@@ -190,7 +186,7 @@ async def restore_labels(
         return _start(site, plan, fields.confirm, status)
 
     fields, status = validated(RestoreFields, form), ChangeStatus()
-    job_id = await in_organising_slot(site, actor, start)
+    job_id = await site.lanes["organising"].run(actor.user_id, start)
     return await _waited_for(site, actor, slug, job_id, status, response)
 
 

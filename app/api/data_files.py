@@ -7,7 +7,6 @@ from pydantic import BaseModel, Field
 
 from ..access import benchmark_to_organise, benchmark_to_see
 from ..core.errors import NeedsConfirmation, Refusal
-from ..http.bodies.uploads import in_organising_slot
 from ..http.callers import TokenCaller, TokenViewer
 from ..http.data_files import file_response, receive_data_files
 from ..http.lanes import in_lane
@@ -39,12 +38,7 @@ def list_files(slug: str, viewer: TokenViewer, site: CurrentSite) -> list[FileDe
         return files_to_list(session, viewer.caller, benchmark_to_see(session, viewer.caller, slug))
 
 
-@router.get(
-    "/{name}",
-    tags=["Benchmarks"],
-    response_class=Response,
-    responses=download("application/octet-stream") | errors(403, 416),
-)
+@router.get("/{name}", tags=["Benchmarks"], **download("application/octet-stream", 403, 416))
 def download_file(slug: str, name: str, viewer: TokenViewer, request: Request) -> Response:
     """Unless it is public, it takes a registered entrant's token. `Range` resumes a download."""
     return file_response(request, viewer.caller, slug, name)
@@ -73,7 +67,7 @@ async def upload_file(
         )
 
     async with receive_data_files(request, actor) as form:
-        added = await in_organising_slot(site, actor, add)
+        added = await site.lanes["organising"].run(actor.user_id, add)
     response.headers["Location"] = f"{API_PREFIX}/benchmarks/{slug}/files/{quote(added.name)}"
     return added
 

@@ -1,13 +1,15 @@
 """The reveal, the organisers themselves, and their downloads."""
 
-from typing import Literal
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 from pydantic import BaseModel, Field
 
 from ..access import benchmark_to_organise
 from ..core.errors import NeedsConfirmation
-from ..http.exports import export_response
+from ..http.downloads import export_response
 from ..http.lanes import in_lane
 from ..http.problems import validated
 from ..http.site import CurrentSite
@@ -69,58 +71,53 @@ def remove_organiser(slug: str, name: str, actor: Organiser, site: CurrentSite) 
         organisers.remove_organiser(session, actor, slug, name)
 
 
-@router.get("/benchmark.toml", response_class=Response, responses=download("application/toml"))
-def download_benchmark_file(slug: str, actor: Organiser, site: CurrentSite) -> Response:
+async def _exporter(slug: str, actor: Organiser, site: CurrentSite) -> Callable[..., Response]:
+    return partial(export_response, site.database, actor, slug)
+
+
+Exporter = Annotated[Callable[..., Response], Depends(_exporter)]
+
+
+@router.get("/benchmark.toml", **download("application/toml"))
+def download_benchmark_file(export: Exporter) -> Response:
     """The benchmark's file, with an ETag for `If-Match`."""
-    return export_response(site.database, actor, slug, "benchmark.toml")
+    return export("benchmark.toml")
 
 
-@router.get("/export.csv", response_class=Response, responses=download("text/csv"))
+@router.get("/export.csv", **download("text/csv"))
 @in_lane("organising")
 def download_export(
-    slug: str,
-    actor: Organiser,
-    site: CurrentSite,
-    phase: str | None = None,
-    task: str | None = None,
+    export: Exporter, phase: str | None = None, task: str | None = None
 ) -> Response:
     """Every entry, private ones too, with its scores and its team's members."""
-    return export_response(site.database, actor, slug, "export.csv", phase, task)
+    return export("export.csv", phase, task)
 
 
-@router.get("/uploads.zip", response_class=Response, responses=download("application/zip"))
+@router.get("/uploads.zip", **download("application/zip"))
 @in_lane("organising")
 def download_uploads(
-    slug: str,
-    actor: Organiser,
-    site: CurrentSite,
-    phase: str | None = None,
-    task: str | None = None,
+    export: Exporter, phase: str | None = None, task: str | None = None
 ) -> Response:
     """A folder for each entry, with its files byte for byte."""
-    return export_response(site.database, actor, slug, "uploads.zip", phase, task)
+    return export("uploads.zip", phase, task)
 
 
-@router.get("/entrants.csv", response_class=Response, responses=download("text/csv"))
+@router.get("/entrants.csv", **download("text/csv"))
 @in_lane("organising")
-def download_entrants(slug: str, actor: Organiser, site: CurrentSite) -> Response:
+def download_entrants(export: Exporter) -> Response:
     """Who registered, with their answers and the terms that they accepted last."""
-    return export_response(site.database, actor, slug, "entrants.csv")
+    return export("entrants.csv")
 
 
-@router.get("/results.csv", response_class=Response, responses=download("text/csv"))
+@router.get("/results.csv", **download("text/csv"))
 @in_lane("organising")
-def download_results_csv(
-    slug: str, actor: Organiser, site: CurrentSite, phase: str | None = None
-) -> Response:
+def download_results_csv(export: Exporter, phase: str | None = None) -> Response:
     """A phase's standings with every team's name, also of anonymous entries and private finals."""
-    return export_response(site.database, actor, slug, "results.csv", phase)
+    return export("results.csv", phase)
 
 
-@router.get("/results.tex", response_class=Response, responses=download("text/x-tex"))
+@router.get("/results.tex", **download("text/x-tex"))
 @in_lane("organising")
-def download_results_latex(
-    slug: str, actor: Organiser, site: CurrentSite, phase: str | None = None
-) -> Response:
+def download_results_latex(export: Exporter, phase: str | None = None) -> Response:
     """The same as a LaTeX table, for the overview paper."""
-    return export_response(site.database, actor, slug, "results.tex", phase)
+    return export("results.tex", phase)

@@ -2,12 +2,11 @@
 
 from typing import Annotated, Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 from fastapi.openapi.utils import get_openapi
 from pydantic import BaseModel, Field, field_validator
 
-from ..http.problems import MEDIA_TYPE, ProblemDetails
-from ..http.statuses import MEANINGS
+from ..http.problems import MEANINGS, MEDIA_TYPE, ProblemDetails
 from ..submissions import details
 from ..submissions.details import MAX_PARAMETER_COUNT, UploadOptions
 
@@ -52,8 +51,10 @@ def errors(*statuses: int) -> Responses:
     return {each: {"description": MEANINGS[each], "content": content} for each in statuses}
 
 
-def download(media_type: str) -> Responses:
-    return {200: {"description": "The file.", "content": {media_type: {}}}}
+def download(media_type: str, *statuses: int) -> dict[str, Any]:
+    """Return the options of a route that answers with a file, or with one of these errors."""
+    file: Responses = {200: {"description": "The file.", "content": {media_type: {}}}}
+    return {"response_class": Response, "responses": file | errors(*statuses)}
 
 
 def upload_body(*required: str) -> dict[str, Any]:

@@ -10,12 +10,12 @@ from fastapi import APIRouter, Header, Request, Response
 from ..accounts.callers import current
 from ..accounts.enrolments import own_entries
 from ..core.errors import NotFound, ScoringFailed
-from ..http.bodies.uploads import ReceivedForm, in_upload_slot, receive_upload
+from ..http.bodies.uploads import receive_upload
 from ..http.callers import TokenCaller, TokenViewer
+from ..http.downloads import FileNumber, upload_response
 from ..http.lanes import in_lane
-from ..http.own_files import FileNumber, upload_response
 from ..http.site import API_PREFIX, CurrentSite
-from ..http.spool import saved_as, streamed
+from ..http.spool import attachment, streamed
 from ..leaderboard.downloads.bibtex import entry_bibtex
 from ..leaderboard.entries import entries_where, find_entry, find_submission
 from ..leaderboard.views import Entry
@@ -49,13 +49,12 @@ async def check_upload(
     slug: str, caller: TokenCaller, site: CurrentSite, request: Request
 ) -> CheckReport:
     """Validates as a submission would. Scores nothing and costs no quota."""
+
+    def check_form() -> CheckReport:
+        return check(site.database, site.settings, caller, form.as_upload(slug))
+
     async with receive_upload(request, caller) as form:
-        return await in_upload_slot(
-            site,
-            caller,
-            form,
-            lambda form: check(site.database, site.settings, caller, form.as_upload(slug)),
-        )
+        return await site.lanes["uploads"].run(caller.user_id, check_form)
 
 
 @router.post(
@@ -86,12 +85,12 @@ async def create_submission(
                 session, replace(viewer, caller=current(session, caller)), entry_id
             )
 
-    def score(form: ReceivedForm) -> Entry:
+    def score() -> Entry:
         upload = form.as_upload(slug, idempotency_key or None)
         return read(submit(site.database, site.settings, caller, upload))
 
     async with receive_upload(request, caller) as form:
-        entry = await in_upload_slot(site, caller, form, score)
+        entry = await site.lanes["uploads"].run(caller.user_id, score)
     with move_on_after(WAIT_SECONDS):
         if entry.is_waiting:
             site.jobs.wake()
@@ -152,11 +151,7 @@ def release_entry_log(
         return entry_with_log(session, viewer, id)
 
 
-@router.get(
-    "/submissions/{id}/files/{number}",
-    response_class=Response,
-    responses=download("application/octet-stream"),
-)
+@router.get("/submissions/{id}/files/{number}", **download("application/octet-stream"))
 @in_lane("downloads")
 def download_upload(
     id: str, number: FileNumber, caller: TokenCaller, viewer: TokenViewer, site: CurrentSite
@@ -165,9 +160,7 @@ def download_upload(
     return upload_response(site.database, viewer, id, number)
 
 
-@router.get(
-    "/submissions/{id}/citation.bib", response_class=Response, responses=download("text/x-bibtex")
-)
+@router.get("/submissions/{id}/citation.bib", **download("text/x-bibtex"))
 def download_citation(id: str, viewer: TokenViewer, site: CurrentSite) -> Response:
     """BibTeX for a public entry."""
     with site.database.read() as session:
@@ -175,7 +168,7 @@ def download_citation(id: str, viewer: TokenViewer, site: CurrentSite) -> Respon
         entry = find_entry(session, viewer, id)
     if (citation := entry_bibtex(entry, benchmark.spec)) is None:
         raise NotFound("Only a public entry can be cited.")
-    return Response(citation, media_type="text/x-bibtex", headers=saved_as(f"{entry.id}.bib"))
+    return attachment(citation, "text/x-bibtex", f"{entry.id}.bib")
 
 
 @router.patch("/submissions/{id}", responses=errors(400, 403, 409, 413, 507))

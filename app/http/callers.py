@@ -1,12 +1,11 @@
 """Who is calling: the API believes only a token, and the pages only a cookie."""
 
-from collections.abc import AsyncIterator, Callable
-from typing import Annotated, TypeVar
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Annotated
 
-from anyio import to_thread
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from sqlalchemy.orm import Session
 
 from ..accounts.callers import Caller
 from ..accounts.sign_ins import caller_signed_in
@@ -17,19 +16,17 @@ from .cookies import SIGN_IN_COOKIE, read_cookie
 from .lanes import turn_of
 from .site import site_of
 
-Found = TypeVar("Found")
-
 _bearer = HTTPBearer(auto_error=False, description="A token from your account page.")
 
 
 async def _token_viewer(
     request: Request, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> Viewer:
-    caller = None
+    site, caller = site_of(request), None
     if credentials is not None:
-        caller, token = await _look_up(request, caller_with_token, credentials.credentials)
-        site_of(request).token_uses.note(token)
-    return Viewer(caller, site_of(request).settings.url)
+        caller, token = await site.read(partial(caller_with_token, token=credentials.credentials))
+        site.token_uses.note(token)
+    return Viewer(caller, site.settings.url)
 
 
 TokenViewer = Annotated[Viewer, Depends(_token_viewer)]
@@ -55,12 +52,4 @@ TOKEN_TURN = Depends(_take_turn, scope="function")
 
 async def cookie_caller(request: Request) -> Caller | None:
     secret = read_cookie(request, SIGN_IN_COOKIE)
-    return await _look_up(request, caller_signed_in, secret) if secret else None
-
-
-async def _look_up(request: Request, find: Callable[[Session, str], Found], secret: str) -> Found:
-    def in_thread() -> Found:
-        with site_of(request).database.read() as session:
-            return find(session, secret)
-
-    return await to_thread.run_sync(in_thread)
+    return await site_of(request).read(partial(caller_signed_in, secret=secret)) if secret else None

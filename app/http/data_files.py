@@ -43,13 +43,8 @@ _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
 @asynccontextmanager
 async def receive_data_files(request: Request, caller: Caller) -> AsyncIterator[ReceivedForm]:
     """Only an organiser gets to send this much."""
-    site = site_of(request)
-
-    def authorise() -> None:
-        with site.database.read() as session:
-            benchmark_to_organise(session, caller, request.path_params["slug"])
-
-    await to_thread.run_sync(authorise)
+    site, slug = site_of(request), request.path_params["slug"]
+    await site.read(lambda session: benchmark_to_organise(session, caller, slug))
     limit = site.settings.max_data_file_bytes + MAX_FORM_BYTES
     raise_limit(request, limit, str(too_large(site.settings)))
     form = MultipartForm(MAX_FILES)

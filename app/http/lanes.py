@@ -11,7 +11,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from ipaddress import IPv4Address, IPv6Address, IPv6Network
 from typing import Any, Literal, TypeVar
 
-from anyio import move_on_after
+from anyio import move_on_after, to_thread
 from fastapi import Request
 from starlette.requests import ClientDisconnect
 
@@ -34,6 +34,7 @@ LaneName = Literal[
     "sign_on",
 ]
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
 _lane_of_endpoint: dict[Callable[..., Any], LaneName] = {}
 _PAGE_ROWS = BoardView().limit
@@ -71,6 +72,11 @@ class Lane:
                 raise Unavailable("The site is busy, so nothing was done. Try again shortly.")
             yield
 
+    async def run(self, who: Hashable, work: Callable[[], Result]) -> Result:
+        """Do the work in a thread, once it is this caller's turn."""
+        async with self.turn(who):
+            return await to_thread.run_sync(work)
+
     def _leave(self, who: Hashable) -> None:
         self._present[who] -= 1
         if not self._present[who]:
@@ -86,6 +92,7 @@ def make_lanes(parallel_uploads: int) -> dict[LaneName, Lane]:
         "downloads": Lane(1, each=1, wait_seconds=120),
         "organising": Lane(3, each=1, wait_seconds=300),
         "files": Lane(2, each=1, wait_seconds=math.inf),  # a turn for each piece of a download
+        # Only a few uploads are in memory and parsed at once, and only one of each user's.
         # An upload that met its deadline must not be sent away.
         "uploads": Lane(parallel_uploads, each=1, wait_seconds=math.inf),
     }

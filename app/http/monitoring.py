@@ -2,6 +2,7 @@
 
 import hmac
 from contextlib import suppress
+from functools import partial
 
 import prometheus_client as prometheus
 from fastapi import APIRouter, Request, Response
@@ -29,18 +30,12 @@ class Metrics:
         self._seconds = prometheus.Histogram(
             "goldboard_request_seconds", "Time to answer.", ["method", "route"], registry=registry
         )
-        prometheus.Gauge(
-            "goldboard_uploads_waiting", "Uploads received and not yet parsed.", registry=registry
-        ).set_function(lambda: site.lanes["uploads"].waiting)
-        self._jobs = prometheus.Gauge(
-            "goldboard_jobs", "Jobs that wait or run.", ["queue"], registry=registry
-        )
-        self._oldest = prometheus.Gauge(
-            "goldboard_oldest_job_seconds", "Age of the oldest.", ["queue"], registry=registry
-        )
-        self._workers = prometheus.Gauge(
-            "goldboard_workers", "Processes that take jobs.", registry=registry
-        )
+        gauge = partial(prometheus.Gauge, registry=registry)
+        uploads = gauge("goldboard_uploads_waiting", "Uploads received and not yet parsed.")
+        uploads.set_function(lambda: site.lanes["uploads"].waiting)
+        self._jobs = gauge("goldboard_jobs", "Jobs that wait or run.", ["queue"])
+        self._oldest = gauge("goldboard_oldest_job_seconds", "Age of the oldest.", ["queue"])
+        self._workers = gauge("goldboard_workers", "Processes that take jobs.")
 
     def read_jobs(self, site: Site) -> None:
         with suppress(SQLAlchemyError), site.database.read() as session:  # the rest still serves

@@ -57,6 +57,10 @@ def streamed(
     return spool.response(media_type, headers)
 
 
+def attachment(content: str | bytes, media_type: str, file_name: str) -> Response:
+    return Response(content, media_type=media_type, headers=saved_as(file_name))
+
+
 def saved_as(file_name: str) -> dict[str, str]:
     encoded = quote(file_name, safe="")
     name = f'filename="{file_name}"' if encoded == file_name else f"filename*=utf-8''{encoded}"

@@ -10,8 +10,7 @@ from pydantic import BaseModel
 from ..core.errors import InvalidFiles, Problem
 from ..core.read_as import ReadAs, RowAsRead
 from ..core.settings import MIB
-from ..http.problems import describe
-from ..http.statuses import ERRORS_OF_ANY_ROUTE, MEANINGS
+from ..http.problems import ERRORS_OF_ANY_ROUTE, MEANINGS, describe
 from ..leaderboard.views import Entry, EntryFile
 from ..scoring.results import Figure, TaskResult
 from ..submissions.check import CheckReport

@@ -5,14 +5,12 @@ from http import HTTPStatus
 from urllib.parse import urlencode
 
 from fastapi import Request, Response
-from fastapi.responses import HTMLResponse
 
 from ..accounts.links import DeadLink
 from ..http.logs import request_id
 from ..http.problems import ProblemDetails
 from ..http.site import site_of
 from .page import Page, redirect
-from .rendering import templates
 
 _FORM_WITH_A_PAGE = re.compile(r"/benchmarks/[^/]+/(submit|register)|/(submissions|join)/[^/]+")
 
@@ -23,12 +21,6 @@ def error_page(request: Request, error: ProblemDetails) -> Response:
             return redirect("/signin")
         back = request.url.path + (f"?{request.url.query}" if request.url.query else "")
         return redirect(f"/signin?{urlencode({'next': back})}")
-    site = site_of(request)
     template = "account/dead_link.html" if error.code == DeadLink.code else "error.html"
-    html = templates.get_template(template).render(
-        page=getattr(request.state, "page", None) or Page(request, site),
-        settings=site.settings,
-        error=error,
-        request_id=request_id.get(),
-    )
-    return HTMLResponse(html, error.status, error.headers)
+    page = getattr(request.state, "page", None) or Page(request, site_of(request))
+    return page.respond(template, error, request_id=request_id.get())

@@ -1,6 +1,7 @@
 """One visit to a page: who is there, what they posted, and how to answer."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import wraps
 from inspect import signature
@@ -11,7 +12,7 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from sqlalchemy.orm import Session
 
-from ..access import benchmark_to_see, oversees
+from ..access import benchmark_to_organise, benchmark_to_see, oversees
 from ..accounts.callers import Caller, require_second_factor
 from ..accounts.secrets import new_secret
 from ..benchmarks.model import Benchmark
@@ -24,7 +25,7 @@ from ..http.callers import cookie_caller
 from ..http.cookies import FORM_COOKIE, set_cookie
 from ..http.data_files import receive_data_files
 from ..http.lanes import Endpoint, turn_of
-from ..http.problems import describe
+from ..http.problems import ProblemDetails, describe
 from ..http.request_limits import MAX_FORM_BYTES, raise_limit
 from ..http.signed_in_pages import AUDIENCE, TOKEN_MARK, Audience
 from ..http.site import Site, site_of
@@ -48,6 +49,8 @@ class Page:
     caller: Caller | None = None
     fields: dict[str, str] = field(default_factory=dict)
     upload: ReceivedForm | None = None
+    benchmark: Benchmark | None = None
+    """The one that this page has read. Its template gets it."""
     frame: Frame | None = None
     audience: Audience | None = None
     refusal: Refusal | None = None
@@ -82,11 +85,20 @@ class Page:
         audience: Audience | None = self.request.scope.get(AUDIENCE)
         return Page(self.request, self.site, audience and audience.caller, audience=audience)
 
-    def benchmark(self, session: Session, slug: str) -> Benchmark:
-        """For a page that has the benchmark's heading."""
-        benchmark = benchmark_to_see(session, self.caller, slug)
-        self.frame = frame_of(session, self.caller, benchmark, self.audience)
-        return benchmark
+    @contextmanager
+    def read_benchmark(self, slug: str) -> Iterator[tuple[Session, Benchmark]]:
+        """Open the snapshot of a page that has the benchmark's heading."""
+        with self.database.read() as session:
+            self.benchmark = benchmark_to_see(session, self.caller, slug)
+            self.frame = frame_of(session, self.caller, self.benchmark, self.audience)
+            yield session, self.benchmark
+
+    @contextmanager
+    def read_as_organiser(self, slug: str) -> Iterator[tuple[Session, Benchmark]]:
+        """Open the snapshot of a page that is for the benchmark's organisers alone."""
+        with self.database.read() as session:
+            self.benchmark = benchmark_to_organise(session, self.user, slug)
+            yield session, self.benchmark
 
     def organises(self, benchmark: Benchmark) -> bool:
         return oversees(self.caller, benchmark.id)
@@ -116,10 +128,13 @@ class Page:
             back = self.link(done=None) if self.request.method == "GET" else None
         return path if back in (None, "/") else f"{path}?{urlencode({'next': back})}"
 
-    def render(self, template: str, refusal: Refusal | None = None, **context: Any) -> Response:
+    def render(self, template: str, **context: Any) -> Response:
         """With a refusal, the page shows it and takes its status."""
-        refusal = refusal or self.refusal
-        error = describe(refusal) if refusal else None
+        if self.benchmark:
+            context["benchmark"] = self.benchmark
+        return self.respond(template, describe(self.refusal) if self.refusal else None, **context)
+
+    def respond(self, template: str, error: ProblemDetails | None, **context: Any) -> Response:
         html = templates.get_template(template).render(
             page=self, settings=self.site.settings, error=error, **context
         )
@@ -151,10 +166,14 @@ def refused_on(show: Route) -> Callable[[Route], Route]:
     return decorate
 
 
+async def page_of(request: Request) -> Page:
+    request.state.page = page = Page(request, site_of(request), await cookie_caller(request))
+    return page
+
+
 async def visit(request: Request) -> AsyncIterator[Page]:
     """Runs before every page, so no form can forget its CSRF check."""
-    page = Page(request, site_of(request), await cookie_caller(request))
-    request.state.page = page
+    page = await page_of(request)
     if request.method == "GET":
         yield page
         return

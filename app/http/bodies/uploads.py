@@ -1,15 +1,13 @@
 """Receiving an upload, once its sender is known."""
 
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from io import BufferedReader
 from itertools import islice
-from typing import TypeVar
 
-from anyio import to_thread
 from fastapi import Request
 
 from ...accounts.callers import Caller
@@ -21,13 +19,11 @@ from ...submissions.details import UploadOptions
 from ...submissions.upload import Upload
 from ..problems import validated
 from ..request_limits import MAX_FORM_BYTES, raise_limit
-from ..site import Site, site_of
+from ..site import site_of
 from .multipart import MAX_FIELDS, FilePart, MultipartForm
 
 MAX_FILE_NAME_LENGTH = 255
 _PART_HEADER_BYTES = 512
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -100,16 +96,3 @@ async def receive_upload(request: Request, caller: Caller) -> AsyncIterator[Rece
     with site.upload_room.place(caller.user_id) as take_bytes, closing(form.spool):
         await form.receive(request, take_bytes)
         yield ReceivedForm(form, now())
-
-
-async def in_upload_slot(
-    site: Site, caller: Caller, form: ReceivedForm, work: Callable[[ReceivedForm], Result]
-) -> Result:
-    """Only a few uploads are in memory and parsed at once, and only one of each user's."""
-    async with site.lanes["uploads"].turn(caller.user_id):
-        return await to_thread.run_sync(work, form)
-
-
-async def in_organising_slot(site: Site, caller: Caller, work: Callable[[], Result]) -> Result:
-    async with site.lanes["organising"].turn(caller.user_id):
-        return await to_thread.run_sync(work)

@@ -33,7 +33,8 @@ def act_now(page: Page, done: str, act: Callable[[Session, Caller], object]) -> 
         with page.database.write() as session:
             act(session, current(session, user))
     except Refusal as refusal:
-        return account_page(page, refusal)
+        page.refusal = refusal
+        return account_page(page)
     return redirect(f"/account?done={done}")
 
 
@@ -47,6 +48,8 @@ def ask_then_act(page: Page, done: str, plan: Callable[[Session, Caller], Act]) 
                 act.run()
                 return redirect(f"/account?done={done}")
     except Refusal as refusal:
-        return account_page(page, refusal)
-    stale = Conflict("Something has changed since you read this page. Read it again.")
-    return page.render("account/confirm.html", stale if is_sent else None, act=act)
+        page.refusal = refusal
+        return account_page(page)
+    if is_sent:
+        page.refusal = Conflict("Something has changed since you read this page. Read it again.")
+    return page.render("account/confirm.html", act=act)

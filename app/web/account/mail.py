@@ -2,14 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Response
 
 from ...accounts import addresses
 from ...accounts.links import find_link
 from ...db.tables import User
-from ...http.callers import cookie_caller
-from ...http.site import site_of
-from ..page import CurrentPage, Page, redirect, refused_on
+from ..page import CurrentPage, Page, page_of, redirect, refused_on
 from .acts import ASK_AND_ACT, act_now
 from .overview import account_page
 
@@ -49,13 +47,8 @@ def verify_address(secret: str, page: CurrentPage) -> Response:
     return page.render("account/verify.html", name=user.name, address=address, is_done=is_done)
 
 
-async def _visit_without_form(request: Request) -> Page:
-    request.state.page = page = Page(request, site_of(request), await cookie_caller(request))
-    return page
-
-
 @one_click_router.api_route("/unsubscribe/{secret}", methods=ASK_AND_ACT)
-def unsubscribe(secret: str, page: Annotated[Page, Depends(_visit_without_form)]) -> Response:
+def unsubscribe(secret: str, page: Annotated[Page, Depends(page_of)]) -> Response:
     with page.database.read() as session:
         user = session.get_one(User, find_link(session, "unsubscribe", secret).user_id)
     if is_sent := page.request.method == "POST":

@@ -13,7 +13,6 @@ from ...accounts.callers import Caller
 from ...accounts.secrets import FormNonce, new_secret
 from ...accounts.single_sign_on import is_linked
 from ...benchmarks.model import Benchmark
-from ...core.errors import Refusal
 from ...db.account_tables import SecondFactor
 from ...db.base import now
 from ...db.tables import AuditEvent, Link, Team, User
@@ -62,18 +61,12 @@ def redirect_with_nonce(form_nonce: FormNonce, path: str = "/account") -> Respon
     return redirect(f"{path}?{urlencode({'made': form_nonce.nonce})}")
 
 
-def account_page(
-    page: Page,
-    refusal: Refusal | None = None,
-    new_token: str | None = None,
-    link: str | None = None,
-) -> Response:
+def account_page(page: Page, new_token: str | None = None, link: str | None = None) -> Response:
     caller = page.user
     with page.database.read() as session:
         own = teams.teams_of(session, caller.user_id)
         return page.render(
             "account/account.html",
-            refusal,
             user=session.get_one(User, caller.user_id),
             tokens=tokens.tokens_of(session, caller.user_id),
             cards=[_card(session, caller, team) for team in own],

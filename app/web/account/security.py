@@ -58,29 +58,38 @@ def change_password(page: CurrentPage) -> Response:
 
 @router.get("/second-factor")
 def show_second_factor(page: CurrentPage, made: str = "") -> Response:
-    return _factor_page(page, _form_nonce(page, made))
+    form_nonce = _form_nonce(page, made or page.typed("nonce"))
+    with page.database.read() as session:
+        factor = session.get(SecondFactor, page.user.user_id)
+    key = second_factor.key_for(form_nonce)
+    address = second_factor.address_for_app(key, page.user.name, page.site.settings.site_name)
+    return page.render(
+        "account/second_factor.html",
+        factor=factor,
+        codes=factor and second_factor.recovery_codes_for(factor, form_nonce),
+        nonce=new_secret() if factor else form_nonce.nonce,
+        key=key,
+        address=address,
+        picture=Markup(segno.make(address).svg_inline(scale=4, light="#fff", title="QR code")),
+    )
 
 
 @router.post("/second-factor")
+@refused_on(show_second_factor)
 def turn_on(page: CurrentPage) -> Response:
     user, form_nonce = page.user, _form_nonce(page, page.typed("nonce"))
-    try:
-        with page.database.write(changes_pages=False) as session:
-            if second_factor.turn_on(session, user, form_nonce, page.typed("code")):
-                audit.record(session, user, "turn second factor on")
-    except Refusal as refusal:
-        return _factor_page(page, form_nonce, refusal)
+    with page.database.write(changes_pages=False) as session:
+        if second_factor.turn_on(session, user, form_nonce, page.typed("code")):
+            audit.record(session, user, "turn second factor on")
     return redirect_with_nonce(form_nonce, _FACTOR_PAGE)
 
 
 @router.post("/second-factor/recovery-codes")
+@refused_on(show_second_factor)
 def renew_recovery_codes(page: CurrentPage) -> Response:
     user, form_nonce = page.user, _form_nonce(page, page.typed("nonce"))
-    try:
-        with page.database.write(changes_pages=False) as session:
-            second_factor.renew_recovery_codes(session, user, form_nonce)
-    except Refusal as refusal:
-        return _factor_page(page, form_nonce, refusal)
+    with page.database.write(changes_pages=False) as session:
+        second_factor.renew_recovery_codes(session, user, form_nonce)
     return redirect_with_nonce(form_nonce, _FACTOR_PAGE)
 
 
@@ -138,20 +147,3 @@ def _form_nonce(page: Page, nonce: str) -> FormNonce:
     form_nonce = form_nonce_of(page, nonce or new_secret())
     assert form_nonce  # since they are signed in
     return form_nonce
-
-
-def _factor_page(page: Page, form_nonce: FormNonce, refusal: Refusal | None = None) -> Response:
-    with page.database.read() as session:
-        factor = session.get(SecondFactor, page.user.user_id)
-    key = second_factor.key_for(form_nonce)
-    address = second_factor.address_for_app(key, page.user.name, page.site.settings.site_name)
-    return page.render(
-        "account/second_factor.html",
-        refusal,
-        factor=factor,
-        codes=factor and second_factor.recovery_codes_for(factor, form_nonce),
-        nonce=new_secret() if factor else form_nonce.nonce,
-        key=key,
-        address=address,
-        picture=Markup(segno.make(address).svg_inline(scale=4, light="#fff", title="QR code")),
-    )

@@ -8,12 +8,12 @@ from fastapi import APIRouter, Response
 from ...accounts import oidc, single_sign_on
 from ...accounts.secrets import derived_secret, digest, new_secret
 from ...accounts.sign_ups import mailed_address
-from ...core.errors import Forbidden, NotFound, Refusal
+from ...core.errors import Forbidden, NotFound
 from ...core.text import shortened
 from ...db.text import printable
 from ...http.cookies import FORM_COOKIE, read_cookie, set_cookie
 from ...http.lanes import in_lane
-from ..page import CurrentPage, Page, redirect
+from ..page import CurrentPage, Page, redirect, refused_on
 from .return_urls import invitation_of, next_page, remember_return_url, return_url_of, signed_in
 
 _VISITOR, _ANEW = 0, -1
@@ -82,37 +82,8 @@ def come_back(page: CurrentPage, state: str = "", code: str = "", error: str = "
 
 
 @router.get("/link")
-def offer_link(page: CurrentPage) -> Response:
-    return _waiting_page(page)
-
-
-@router.post("/link")
-def accept_link(page: CurrentPage) -> Response:
-    _require_provider(page)
-    try:
-        with page.database.write(changes_pages=False) as session:
-            single_sign_on.link_waiting_identity(session, page.user, naming_secret(page))
-    except Refusal as refusal:
-        return _waiting_page(page, refusal)
-    return redirect(next_page(page, "/account?done=linked"))
-
-
 @router.get("/name")
-def ask_for_name(page: CurrentPage) -> Response:
-    return _waiting_page(page)
-
-
-@router.post("/name")
-def take_name(page: CurrentPage) -> Response:
-    try:
-        with page.database.write(changes_pages=False) as session:
-            started = single_sign_on.sign_up_as(session, naming_secret(page), page.typed("name"))
-    except Refusal as refusal:
-        return _waiting_page(page, refusal)
-    return signed_in(page, started, return_url_of(page).path)
-
-
-def _waiting_page(page: Page, refusal: Refusal | None = None) -> Response:
+def show_waiting_identity(page: CurrentPage) -> Response:
     """Offer to link the account that has the waiting identity's address, or else ask for a name."""
     _require_provider(page)
     try:
@@ -125,10 +96,25 @@ def _waiting_page(page: Page, refusal: Refusal | None = None) -> Response:
         raise
     if owner:
         here = page.link("/signin/sso/link")
-        return page.render("account/link.html", refusal, owner=owner, here=here)
-    return page.render(
-        "account/choose_name.html", refusal, taken=shortened(printable(identity.name), 64)
-    )
+        return page.render("account/link.html", owner=owner, here=here)
+    return page.render("account/choose_name.html", taken=shortened(printable(identity.name), 64))
+
+
+@router.post("/link")
+@refused_on(show_waiting_identity)
+def accept_link(page: CurrentPage) -> Response:
+    _require_provider(page)
+    with page.database.write(changes_pages=False) as session:
+        single_sign_on.link_waiting_identity(session, page.user, naming_secret(page))
+    return redirect(next_page(page, "/account?done=linked"))
+
+
+@router.post("/name")
+@refused_on(show_waiting_identity)
+def take_name(page: CurrentPage) -> Response:
+    with page.database.write(changes_pages=False) as session:
+        started = single_sign_on.sign_up_as(session, naming_secret(page), page.typed("name"))
+    return signed_in(page, started, return_url_of(page).path)
 
 
 def _require_provider(page: Page) -> None:

@@ -8,7 +8,7 @@ from ...access import benchmark_to_see, benchmarks_to_list
 from ...benchmarks.store import open_rows
 from ...http.lanes import in_lane
 from ...http.page_cache import cache_for_visitors
-from ...http.spool import saved_as
+from ...http.spool import attachment
 from ...leaderboard.boards import boards_for
 from ...leaderboard.summaries.leaders import podiums, task_leads
 from ...leaderboard.views import BoardView
@@ -40,18 +40,17 @@ def home(page: CurrentPage) -> Response:
 @in_lane("boards")
 def leaderboard(slug: str, view: Annotated[BoardView, Query()], visit: CurrentPage) -> Response:
     page = visit.for_audience()
-    with page.database.read() as session:
-        benchmark = page.benchmark(session, slug)
+    with page.read_benchmark(slug) as (session, benchmark):
         cache_for_visitors(page.request, benchmark)
         shown = view.model_copy(update={"as_shown": True})
         if benchmark.has_many_boards and not (view.task or view.sort_task):
             shown = BoardView(phase=view.phase, standings=view.standings)
         boards = boards_for(session, page.viewer, benchmark, shown)
-        context = {"benchmark": benchmark, "phase": boards[0].phase, "board": boards[0]}
+        context = {"phase": boards[0].phase, "board": boards[0]}
         if len(boards) > 1:
-            return page.render("task_leaders.html", None, leads=task_leads(boards), **context)
+            return page.render("task_leaders.html", leads=task_leads(boards), **context)
         body = board_body(page, boards[0], view)
-    return page.render("board.html", None, body=body, **context)
+    return page.render("board.html", body=body, **context)
 
 
 @router.get("/benchmarks/{slug}/embed")
@@ -76,15 +75,14 @@ def embedded_board(slug: str, view: Annotated[BoardView, Query()], page: Current
 def download_sample(slug: str, page: CurrentPage, phase: str = "") -> Response:
     """The API's, for an organiser whose draft or phase no visitor may see yet."""
     content = sample(page.database, page.caller, slug, phase or None)
-    return Response(content, media_type="application/zip", headers=saved_as(f"{slug}-sample.zip"))
+    return attachment(content, "application/zip", f"{slug}-sample.zip")
 
 
 @router.get("/benchmarks/{slug}/about")
 @in_lane("boards")
 def about(slug: str, page: CurrentPage, phase: str | None = None) -> Response:
-    with page.database.read() as session:
-        benchmark = page.benchmark(session, slug)
+    with page.read_benchmark(slug) as (session, benchmark):
         cache_for_visitors(page.request, benchmark)
         shown = benchmark.phase(phase or None)
         rows = {} if shown.state() == "upcoming" else open_rows(session, benchmark, shown)
-    return page.render("about.html", benchmark=benchmark, phase=shown, rows=rows)
+    return page.render("about.html", phase=shown, rows=rows)

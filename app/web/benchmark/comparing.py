@@ -31,8 +31,7 @@ def compare_entries(
     standings: str = "",
 ) -> Response:
     ids = list(dict.fromkeys(entry or ()))
-    with page.database.read() as session:
-        benchmark = page.benchmark(session, slug)
+    with page.read_benchmark(slug) as (session, benchmark):
         entries = _visible(session, page.viewer, ids[:MAX_COMPARED])
         benchmark.require_not_closed()
         if any(each.benchmark != slug for each in entries):
@@ -53,7 +52,6 @@ def compare_entries(
     ]
     return page.render(
         "compare.html",
-        benchmark=benchmark,
         phase=phase,
         entries=entries,
         compared=compared,

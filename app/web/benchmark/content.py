@@ -28,28 +28,24 @@ router = APIRouter(prefix="/benchmarks/{slug}")
 @router.get("/pages/{name}")
 @in_lane("boards")
 def show_page(slug: str, name: str, page: CurrentPage) -> Response:
-    with page.database.read() as session:
-        benchmark = page.benchmark(session, slug)
-    shown = next((each for each in benchmark.spec.pages if each.name == folded(name)), None)
+    with page.read_benchmark(slug) as (_, benchmark):
+        shown = next((each for each in benchmark.spec.pages if each.name == folded(name)), None)
     if shown is None:
         raise NotFound(f"{benchmark.spec.title} has no page called {quoted(name)}.")
-    return page.render("page.html", benchmark=benchmark, phase=benchmark.phase(), shown=shown)
+    return page.render("page.html", phase=benchmark.phase(), shown=shown)
 
 
 @router.get("/files")
 def show_files(slug: str, page: CurrentPage) -> Response:
     obstacles = {}
-    with page.database.read() as session:
-        benchmark = page.benchmark(session, slug)
+    with page.read_benchmark(slug) as (session, benchmark):
         files = files_to_list(session, page.caller, benchmark)
         for file in files:
             try:
                 require_may_download(session, page.caller, benchmark, file)
             except Refusal as refusal:
                 obstacles[file.name] = refusal.code
-    return page.render(
-        "files.html", benchmark=benchmark, phase=benchmark.phase(), files=files, obstacles=obstacles
-    )
+    return page.render("files.html", phase=benchmark.phase(), files=files, obstacles=obstacles)
 
 
 @router.get("/files/{name}")
@@ -67,10 +63,9 @@ def page_of_announcements(session: Session, benchmark: Benchmark, offset: int) -
 @router.get("/announcements")
 @in_lane("boards")
 def show_announcements(slug: str, page: CurrentPage, offset: Offset = 0) -> Response:
-    with page.database.read() as session:
-        benchmark = page.benchmark(session, slug)
+    with page.read_benchmark(slug) as (session, benchmark):
         found = page_of_announcements(session, benchmark, offset)
-    return page.render("announcements.html", benchmark=benchmark, phase=benchmark.phase(), **found)
+    return page.render("announcements.html", phase=benchmark.phase(), **found)
 
 
 @router.get("/announcements.atom")

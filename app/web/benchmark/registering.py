@@ -12,7 +12,7 @@ from ...submissions.rules.registration import (
     register,
     terms_version,
 )
-from ..page import CurrentPage, Page, redirect
+from ..page import CurrentPage, redirect
 
 _ANSWER = "answer "  # or a question could take the name of another field
 
@@ -21,7 +21,23 @@ router = APIRouter()
 
 @router.get("/benchmarks/{slug}/register")
 def show_registration(slug: str, page: CurrentPage) -> Response:
-    return _form(page, slug)
+    caller = page.caller
+    with page.read_benchmark(slug) as (session, benchmark):
+        team = caller and team_for(session, caller, benchmark.id)
+        may_choose = caller and not asks_for_team(benchmark.spec)
+        teams = teams_to_choose(session, page.user, benchmark.id) if may_choose else []
+        address = caller and session.get_one(User, caller.user_id).email
+    return page.render(
+        "register.html",
+        phase=benchmark.phase(),
+        terms_version=terms_version(benchmark.spec),
+        prefix=_ANSWER,
+        team=team,
+        teams=teams,
+        address=address,
+        address_questions=address_questions(benchmark.spec),
+        max_length=MAX_ANSWER_LENGTH,
+    )
 
 
 @router.post("/benchmarks/{slug}/register")
@@ -36,27 +52,6 @@ def send_registration(slug: str, page: CurrentPage) -> Response:
         with page.database.write(changes_pages=False) as session:
             register(session, user, slug, fields)
     except Refusal as refusal:
-        return _form(page, slug, refusal)
+        page.refusal = refusal
+        return show_registration(slug, page)
     return redirect(f"/benchmarks/{slug}/register?done=saved")
-
-
-def _form(page: Page, slug: str, refusal: Refusal | None = None) -> Response:
-    with page.database.read() as session:
-        benchmark, caller = page.benchmark(session, slug), page.caller
-        team = caller and team_for(session, caller, benchmark.id)
-        may_choose = caller and not asks_for_team(benchmark.spec)
-        teams = teams_to_choose(session, page.user, benchmark.id) if may_choose else []
-        address = caller and session.get_one(User, caller.user_id).email
-    return page.render(
-        "register.html",
-        refusal,
-        benchmark=benchmark,
-        phase=benchmark.phase(),
-        terms_version=terms_version(benchmark.spec),
-        prefix=_ANSWER,
-        team=team,
-        teams=teams,
-        address=address,
-        address_questions=address_questions(benchmark.spec),
-        max_length=MAX_ANSWER_LENGTH,
-    )

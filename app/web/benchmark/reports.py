@@ -33,8 +33,7 @@ router = APIRouter(prefix="/benchmarks/{slug}/report")
 @router.get("")
 @in_lane("boards")
 def show_published_report(slug: str, page: CurrentPage, phase: str = "") -> Response:
-    with page.database.read() as session:
-        benchmark = page.benchmark(session, slug)
+    with page.read_benchmark(slug) as (session, benchmark):
         cache_for_visitors(page.request, benchmark)
         published = editions.published_phases(session, benchmark)
         shown = benchmark.phase(phase or (published[-1].name if published else None))
@@ -42,9 +41,7 @@ def show_published_report(slug: str, page: CurrentPage, phase: str = "") -> Resp
             raise NotFound(f'The organisers have not published a report of "{shown.name}".')
         is_current = editions.published_findings(session, benchmark, shown) is not None
         body = editions.body_of(session, shown, "public") if is_current else ""
-    return page.render(
-        "report.html", benchmark=benchmark, phase=shown, published=published, body=body
-    )
+    return page.render("report.html", phase=shown, published=published, body=body)
 
 
 @router.get("/{phase_id}/{name}")

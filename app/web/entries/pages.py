@@ -11,8 +11,8 @@ from ...accounts import enrolments
 from ...benchmarks.store import all_benchmarks
 from ...core.errors import Conflict, Refusal
 from ...db.base import now
+from ...http.downloads import FileNumber, upload_response
 from ...http.lanes import in_lane
-from ...http.own_files import FileNumber, upload_response
 from ...http.page_cache import cache_for_visitors
 from ...leaderboard.downloads.bibtex import entry_bibtex
 from ...leaderboard.entries import count_where, entries_where, find_submission
@@ -58,7 +58,25 @@ def own_entries(page: CurrentPage, offset: Offset = 0) -> Response:
 @router.get("/submissions/{id}")
 @in_lane("boards")
 def show_entry(id: str, page: CurrentPage) -> Response:
-    return _entry_page(page, id)
+    with page.database.read() as session:
+        submission, benchmark, phase = find_submission(session, page.viewer, id)
+        cache_for_visitors(page.request, benchmark)
+        entry = entry_with_log(session, page.viewer, id)
+        (placing,) = placings_of(session, page.viewer, benchmark, phase, [entry])
+        human = human_baseline(references_of(session, benchmark))
+    return page.render(
+        "entry.html",
+        entry=entry,
+        placing=placing,
+        benchmark=benchmark,
+        phase=phase,
+        human=human,
+        citation=entry_bibtex(entry, benchmark.spec),
+        form=EntryForm(submission, benchmark.spec.fields, page.fields) if entry.editable else None,
+        is_log_released=submission.is_log_released,
+        stays_chosen=entry.editable and submission.chosen_as_final,
+        partial_final_warning=partial_final_warning(phase),
+    )
 
 
 @router.get("/submissions/{id}/files/{number}")
@@ -76,7 +94,8 @@ def change_entry(id: str, page: CurrentPage) -> Response:
         with page.database.write() as session:
             done = _apply_form(session, page, id)
     except Refusal as refusal:
-        return _entry_page(page, id, refusal)
+        page.refusal = refusal
+        return show_entry(id, page)
     return redirect(f"/submissions/{id}?{urlencode({'done': done}, doseq=True)}")
 
 
@@ -116,26 +135,3 @@ def _apply_form(session: Session, page: Page, submission_id: str) -> list[str]:
     if was_chosen and not submission.chosen_as_final and edit.final is None:
         done.append("replaced")
     return [*done, "saved"] if form.changes else done or ["unchanged"]
-
-
-def _entry_page(page: Page, submission_id: str, refusal: Refusal | None = None) -> Response:
-    with page.database.read() as session:
-        submission, benchmark, phase = find_submission(session, page.viewer, submission_id)
-        cache_for_visitors(page.request, benchmark)
-        entry = entry_with_log(session, page.viewer, submission_id)
-        (placing,) = placings_of(session, page.viewer, benchmark, phase, [entry])
-        human = human_baseline(references_of(session, benchmark))
-    return page.render(
-        "entry.html",
-        refusal,
-        entry=entry,
-        placing=placing,
-        benchmark=benchmark,
-        phase=phase,
-        human=human,
-        citation=entry_bibtex(entry, benchmark.spec),
-        form=EntryForm(submission, benchmark.spec.fields, page.fields) if entry.editable else None,
-        is_log_released=submission.is_log_released,
-        stays_chosen=entry.editable and submission.chosen_as_final,
-        partial_final_warning=partial_final_warning(phase),
-    )

@@ -16,7 +16,7 @@ from ...core.errors import Refusal, StrangersShareSpent
 from ...db.base import now
 from ...db.organiser_tables import Registration
 from ...db.tables import Submission
-from ...http.bodies.uploads import ReceivedForm, in_upload_slot
+from ...http.bodies.uploads import ReceivedForm
 from ...http.lanes import in_lane
 from ...submissions.check import CheckReport, check
 from ...submissions.rules.admission import require_may_submit
@@ -41,11 +41,11 @@ async def send_form(slug: str, page: CurrentPage) -> Response:
     try:
         if page.upload is None or not page.upload.has_files:
             raise Refusal("No file was sent. Choose your predictions.")
-        work = partial(_check_or_submit, page, slug)
-        return await in_upload_slot(page.site, user, page.upload, work)
-    except Refusal as error:
-        refusal = error
-    return await to_thread.run_sync(lambda: _form(page, slug, page.typed("phase"), refusal))
+        work = partial(_check_or_submit, page, slug, page.upload)
+        return await page.site.lanes["uploads"].run(user.user_id, work)
+    except Refusal as refusal:
+        page.refusal = refusal
+    return await to_thread.run_sync(_form, page, slug, page.typed("phase"))
 
 
 @router.post("/benchmarks/{slug}/ask-for-approval")
@@ -78,16 +78,9 @@ def _form_key(upload: Upload) -> str:
     return f"form {digest(str(upload.idempotency_key))} {upload.content_digest}"
 
 
-def _form(
-    page: Page,
-    slug: str,
-    phase_name: str,
-    refusal: Refusal | None = None,
-    report: CheckReport | None = None,
-) -> Response:
+def _form(page: Page, slug: str, phase_name: str, report: CheckReport | None = None) -> Response:
     user, obstacle = page.user, None
-    with page.database.read() as session:
-        benchmark = page.benchmark(session, slug)
+    with page.read_benchmark(slug) as (session, benchmark):
         phase = benchmark.phase(phase_name or None)
         teams = teams_to_choose(session, user, benchmark.id)
         chosen = next((each.name for each in teams if each.name == page.typed("team")), None)
@@ -100,8 +93,6 @@ def _form(
         own = session.get(Registration, (benchmark.id, user.user_id))
     return page.render(
         "submit.html",
-        refusal,
-        benchmark=benchmark,
         phase=phase,
         quota=quota,
         team=team,

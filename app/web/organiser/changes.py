@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from fastapi import APIRouter, Response
 
-from ...access import benchmark_to_organise
 from ...core.errors import NotFound, Problem
 from ...organising.jobs import cancel_job, confirm_job, find_job
 from ..page import CurrentPage, refused_on
@@ -15,11 +14,10 @@ router = APIRouter(prefix=OWN_PAGES + "/changes/{id}")
 
 @router.get("")
 def show_change(slug: str, id: str, page: CurrentPage) -> Response:
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, _):
         job = find_job(session, page.user, slug, id)
     warnings = [Problem(**each) for each in job.warnings]
-    response = page.render("organiser/change.html", benchmark=benchmark, job=job, warnings=warnings)
+    response = page.render("organiser/change.html", job=job, warnings=warnings)
     if job.state in ("previewing", "running") and not page.refusal:
         response.headers["Refresh"] = "2" if job.done else "1"
     return response

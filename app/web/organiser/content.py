@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from fastapi import APIRouter, Response
 
-from ...access import benchmark_to_organise
 from ...core.errors import Conflict, NeedsConfirmation, NotFound, Refusal
 from ...http.lanes import in_lane
 from ...organising.content.announcements import (
@@ -31,10 +30,9 @@ router = APIRouter(prefix=OWN_PAGES)
 
 @router.get("/files")
 def show_files(slug: str, page: CurrentPage) -> Response:
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, benchmark):
         files = files_to_list(session, page.user, benchmark)
-    return page.render("organiser/files.html", benchmark=benchmark, files=files)
+    return page.render("organiser/files.html", files=files)
 
 
 @router.post("/files")
@@ -84,22 +82,14 @@ def change_file(slug: str, name: str, page: CurrentPage) -> Response:
 
 @router.get("/announcements")
 def show_announcements(slug: str, page: CurrentPage, offset: Offset = 0) -> Response:
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, benchmark):
         found = page_of_announcements(session, benchmark, offset)
-    return page.render(
-        "organiser/announcements.html",
-        benchmark=benchmark,
-        max_length=MAX_LENGTH,
-        **found,
-    )
+    return page.render("organiser/announcements.html", max_length=MAX_LENGTH, **found)
 
 
 @router.post("/announcements")
 @refused_on(show_announcements)
 def post_announcement(slug: str, page: CurrentPage) -> Response:
-    with page.database.read() as session:
-        benchmark_to_organise(session, page.user, slug)
     text = checked_text(page.typed("text"))
     with page.database.write() as session:
         announce(session, page.user, slug, text, mail=page.typed("mail") == "true")

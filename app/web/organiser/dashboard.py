@@ -4,9 +4,8 @@ from typing import get_args
 
 from fastapi import APIRouter, Response
 
-from ...access import benchmark_to_organise
 from ...core.errors import Refusal
-from ...http.exports import Export, export_response
+from ...http.downloads import Export, export_response
 from ...http.lanes import in_lane
 from ...organising.benchmark.hosting import remove_unused_benchmark
 from ...organising.benchmark.saving import save
@@ -27,14 +26,12 @@ router = APIRouter(prefix=OWN_PAGES)
 @router.get("")
 @in_lane("boards")
 def show_dashboard(slug: str, page: CurrentPage) -> Response:
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, benchmark):
         figures, jobs = dashboard(session, benchmark), open_jobs(session, benchmark)
         waiting = entry_list(session, page, "waiting", in_benchmark(benchmark) & WAITING)
         trials = trials_of(session, page.user, slug)
     return page.render(
         "organiser/dashboard.html",
-        benchmark=benchmark,
         figures=figures,
         jobs=jobs,
         similar=similar_entries(page, benchmark),
@@ -92,8 +89,8 @@ def show_reveal(slug: str, page: CurrentPage, phase: str = "") -> Response:
 @in_lane("organising")
 @refused_on(show_dashboard)
 def reveal_phase(slug: str, page: CurrentPage) -> Response:
-    with page.database.read() as session:
-        phase = benchmark_to_organise(session, page.user, slug).phase(page.typed("phase"))
+    with page.read_as_organiser(slug) as (_, benchmark):
+        phase = benchmark.phase(page.typed("phase"))
     if not phase.is_revealed:  # as it is after a first click
         reveal.reveal(page.database, page.user, slug, phase.name)
     return back_to(slug, "", "revealed")

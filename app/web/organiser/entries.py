@@ -5,7 +5,6 @@ from typing import Literal
 from fastapi import APIRouter, Response
 from sqlalchemy import select
 
-from ...access import benchmark_to_organise
 from ...accounts.names import name_key
 from ...core.errors import NotFound, Refusal
 from ...db.search import holds_text
@@ -30,21 +29,14 @@ router = APIRouter(prefix=OWN_PAGES)
 @in_lane("boards")
 def show_entries(slug: str, page: CurrentPage) -> Response:
     search = printable(page.request.query_params.get("q", "")[:200].strip())
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, benchmark):
         own = in_benchmark(benchmark)
         teams = select(Team.name).where(Team.id.in_(select(Submission.team_id).where(own)))
         named = select(Team.id).where(Team.name_key.contains(name_key(search), autoescape=True))
         matches = holds_text(Submission.name, search) | Submission.team_id.in_(named)
         listed = entry_list(session, page, "offset", own & (matches | (Submission.id == search)))
         team_names = session.scalars(teams.order_by(Team.name_key).limit(1000)).all()
-    return page.render(
-        "organiser/entries.html",
-        benchmark=benchmark,
-        listed=listed,
-        search=search,
-        teams=team_names,
-    )
+    return page.render("organiser/entries.html", listed=listed, search=search, teams=team_names)
 
 
 @router.post("/entries/{id}/{decision}")
@@ -84,8 +76,7 @@ def compare_two_entries(slug: str, page: CurrentPage) -> Response:
     if len(ids) != 2:
         raise Refusal(f"Tick two entries to compare. You ticked {len(ids)}.")
     is_held_out = page.typed("part") == "holdout"
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, _):
         if any(entry_to_organise(session, page.user, each)[1].slug != slug for each in ids):
             raise NotFound("These entries are in another benchmark.")
     compared = compare_entries(
@@ -93,7 +84,6 @@ def compare_two_entries(slug: str, page: CurrentPage) -> Response:
     )
     return page.render(
         "organiser/comparison.html",
-        benchmark=benchmark,
         compared=compared,
         ids=ids,
         is_held_out=is_held_out,

@@ -2,7 +2,6 @@
 
 from fastapi import APIRouter, Response
 
-from ...access import benchmark_to_organise
 from ...http.lanes import in_lane
 from ...http.problems import validated
 from ...organising.jobs import open_jobs, start_change
@@ -23,16 +22,9 @@ router = APIRouter(prefix=OWN_PAGES + "/labels")
 def _labels(
     page: Page, slug: str, planned: PlannedLabels | None = None, job_id: str | None = None
 ) -> Response:
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, benchmark):
         others = [job for job in open_jobs(session, benchmark) if job.phase and job.id != job_id]
-    return page.render(
-        "organiser/labels.html",
-        benchmark=benchmark,
-        planned=planned,
-        job_id=job_id,
-        other_fixes=others,
-    )
+    return page.render("organiser/labels.html", planned=planned, job_id=job_id, other_fixes=others)
 
 
 @router.get("")

@@ -5,7 +5,6 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from ... import audit
-from ...access import benchmark_to_organise
 from ...accounts.names import name_key
 from ...core.errors import Refusal
 from ...core.text import folded
@@ -29,8 +28,7 @@ router = APIRouter(prefix=OWN_PAGES)
 @in_lane("boards")
 def show_entrants(slug: str, page: CurrentPage) -> Response:
     search = page.request.query_params.get("q", "")[:200]
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, benchmark):
         entrants = [
             each
             for each in entrants_of(session, benchmark)
@@ -39,7 +37,6 @@ def show_entrants(slug: str, page: CurrentPage) -> Response:
     pager = pager_for(page, "offset", len(entrants))
     return page.render(
         "organiser/entrants.html",
-        benchmark=benchmark,
         entrants=entrants[pager.rows],
         waiting=[each.name for each in entrants if each.state == "pending"],
         pager=pager,
@@ -65,23 +62,20 @@ def decide(slug: str, decision: Literal["approve", "reject"], page: CurrentPage)
 
 @router.get("/terms/{version}")
 def show_accepted_terms(slug: str, version: str, page: CurrentPage) -> Response:
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, benchmark):
         text = accepted_text(session, benchmark, version)
-    return page.render("organiser/terms.html", benchmark=benchmark, text=text, version=version)
+    return page.render("organiser/terms.html", text=text, version=version)
 
 
 @router.get("/organisers")
 def show_organisers(slug: str, page: CurrentPage) -> Response:
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, benchmark):
         pager = pager_for(page, "events", audit.count_events(session, benchmark))
         events = audit.events(session, pager.rows, benchmark)
         organisers = organisers_of(session, benchmark)
         chosen = chosen_for_external_ids(session, benchmark)
     return page.render(
         "organiser/organisers.html",
-        benchmark=benchmark,
         organisers=organisers,
         see_external_ids=chosen,
         events=events,

@@ -4,7 +4,6 @@ import time
 
 from fastapi import APIRouter, Response
 
-from ...access import benchmark_to_organise
 from ...benchmarks.model import Benchmark, Phase
 from ...http.lanes import in_lane
 from ...organising.reports import editions
@@ -20,8 +19,7 @@ router = APIRouter(prefix=OWN_PAGES + "/report")
 @router.get("")
 @in_lane("organising")
 def show_report(slug: str, page: CurrentPage) -> Response:
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, benchmark):
         phase = benchmark.phase(
             page.typed("phase") or page.request.query_params.get("phase") or None
         )
@@ -31,7 +29,6 @@ def show_report(slug: str, page: CurrentPage) -> Response:
         )
         return page.render(
             "organiser/report.html",
-            benchmark=benchmark,
             phase=phase,
             own=own,
             public=public,
@@ -67,8 +64,8 @@ def unpublish_report(slug: str, page: CurrentPage) -> Response:
 @router.get("/{phase_id}/{name}")
 @in_lane("boards")
 def download_own_file(slug: str, phase_id: PhaseId, name: str, page: CurrentPage) -> Response:
-    with page.database.read() as session:
-        phase = phase_with_id(benchmark_to_organise(session, page.user, slug), phase_id)
+    with page.read_as_organiser(slug) as (session, benchmark):
+        phase = phase_with_id(benchmark, phase_id)
         return file_response(session, slug, phase, editions.own_edition(session), name)
 
 

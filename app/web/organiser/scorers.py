@@ -4,9 +4,8 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path, Response
 
-from ...access import benchmark_to_organise
 from ...http.lanes import in_lane
-from ...http.spool import saved_as
+from ...http.spool import attachment
 from ...organising.scorers.overview import scorers_in_force, text_of_run, upload_scorer
 from ...organising.scorers.probes import missing_sandbox
 from ..page import CurrentPage, refused_on
@@ -17,12 +16,9 @@ router = APIRouter(prefix=OWN_PAGES + "/scorers")
 
 @router.get("")
 def show_scorers(slug: str, page: CurrentPage) -> Response:
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, benchmark):
         scorers, advice = scorers_in_force(session, benchmark), missing_sandbox(session)
-    return page.render(
-        "organiser/scorers.html", benchmark=benchmark, scorers=scorers, missing_sandbox=advice
-    )
+    return page.render("organiser/scorers.html", scorers=scorers, missing_sandbox=advice)
 
 
 @router.post("")
@@ -45,4 +41,4 @@ def download_run(
     with page.database.read() as session:
         text = text_of_run(session, page.user, slug, run, part)
     name = f"run-{run}.log" if part == "log" else "detailed_results.html"
-    return Response(text, media_type="application/octet-stream", headers=saved_as(name))
+    return attachment(text, "application/octet-stream", name)

@@ -6,7 +6,6 @@ from typing import Any, get_args
 from fastapi import APIRouter, Response
 from sqlalchemy.orm import Session
 
-from ...access import benchmark_to_organise
 from ...benchmarks.model import Benchmark
 from ...core.errors import Refusal
 from ...kinds.registry import KINDS
@@ -25,8 +24,7 @@ router = APIRouter(prefix=OWN_PAGES)
 
 def _render(page: Page, slug: str, template: str, **context: Any) -> Response:
     """A form that is shown again stays based on the file that it was opened with."""
-    with page.database.read() as session:
-        benchmark = benchmark_to_organise(session, page.user, slug)
+    with page.read_as_organiser(slug) as (session, benchmark):
         try:
             source = source_at(session, benchmark, page.typed("version"))
         except Refusal:
@@ -34,7 +32,6 @@ def _render(page: Page, slug: str, template: str, **context: Any) -> Response:
     spec, refusal = stored_spec(source), page.refusal
     return page.render(
         f"organiser/{template}",
-        benchmark=benchmark,
         source=source,
         version=version_of(source),
         latest_version=version_of(benchmark.source),
