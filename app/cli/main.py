@@ -7,19 +7,7 @@ from typing import Annotated
 import typer
 
 from ..core.garbage import collect_rarely
-from . import (
-    backup,
-    baselines,
-    comparing,
-    mail,
-    own_entries,
-    reports,
-    scoring,
-    serving,
-    standings,
-    submitting,
-    training,
-)
+from . import backup, fetching, mail, models, reports, scoring, serving, submitting
 from .organising import (
     announcements,
     benchmarks,
@@ -45,7 +33,7 @@ for commands in (serving, backup, benchmarks, reveal, labels, data_files, announ
     app.add_typer(commands.app)
 for commands in (organisers, entries, exports, reports, users, mail):
     app.add_typer(commands.app)
-for commands in (submitting, standings, own_entries, scoring, comparing, baselines, training):
+for commands in (submitting, fetching, scoring, models):
     app.add_typer(commands.app)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ..core.errors import InvalidFiles, Problem, Refusal
+from ..core.errors import InvalidFiles, Problem
 from .context import load_settings
 from .output import print_table, say
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ..client.in_memory import Data
     from ..client.replies import Benchmark
     from ..core.read_as import ReadAs
-    from ..scoring.results import Figure, Scores, TaskResult
+    from ..scoring.results import Figure, Scores
     from ..spec.benchmark import BenchmarkSpec
 
 RESEARCHER_PANEL = "For researchers"
@@ -25,8 +25,6 @@ RESEARCHER_PANEL = "For researchers"
 Predictions = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="Prediction files, folders or zips.")
 ]
-ZipToWrite = Annotated[Path, typer.Option(metavar="OUT.zip", help="The submission to write.")]
-SplitToAnswer = Annotated[Literal["test", "dev"], typer.Option(help="The rows to answer.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print the table as CSV.")]
 AsLatex = Annotated[bool, typer.Option("--latex", help="Print the table as LaTeX.")]
@@ -71,13 +69,6 @@ def pointing_to_task(paths: list[Path], task: str | None) -> Iterator[None]:
             "no_task_files", None, None, "If it is for one task, name that with --task."
         )
         raise InvalidFiles([*refusal.problems, advice], refusal.warnings) from None
-
-
-def require_writable(output: Path, downloads: list[Path]) -> None:
-    if output.is_dir() or not output.parent.is_dir():
-        raise Refusal(f"Cannot write {output}. Name a zip file in a folder that exists.")
-    if output.exists() and any(map(output.samefile, downloads)):
-        raise Refusal(f"{output} is the download itself. Choose another --output.")
 
 
 def print_json(content: object) -> None:
@@ -145,15 +136,3 @@ def print_scores(
     if scores.overall:
         rows.append(["Overall", *figure_cells(scores.overall, decimals_of()), ""])
     print_table(["Task", "Score", "95% interval", "Metrics"], rows, ["Score", "95% interval"])
-
-
-def print_slices(task: str, result: "TaskResult", decimals: Mapping[str, int]) -> None:
-    def cell(figure: "Figure", metric: str) -> str:
-        value, interval = figure_cells(figure, decimals[metric])
-        return f"{value} ({interval})" if interval else value
-
-    rows = (
-        [name, f"{part.rows:,}", *(cell(each, metric) for metric, each in part.metrics.items())]
-        for name, part in result.slices.items()
-    )
-    print_table([f"Slice of {task}", "Rows", *result.metrics], rows, ["Rows", *result.metrics])

@@ -10,7 +10,7 @@ from ...core.text import counted, listed
 from ..context import Slug, Yes, group, load_settings, opened_database, reading
 from ..output import confirm, print_table, say, warn
 from .changes import preview_and_apply, print_rules
-from .scorer_runs import run_and_print
+from .entries import run_and_print
 
 if TYPE_CHECKING:
     from ...benchmarks.model import Benchmark, Phase

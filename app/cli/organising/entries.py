@@ -1,5 +1,7 @@
 """entry."""
 
+import threading
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +11,7 @@ from ...core.errors import NeedsConfirmation
 from ...core.text import counted
 from ..context import Slug, Yes, group, load_settings, opened_database, reading, writing
 from ..output import confirm, print_table, progress_bar, say, warn
-from ..research import figure_cells, in_short
+from ..research import figure_cells, in_short, print_scores
 
 if TYPE_CHECKING:
     from ...benchmarks.model import Benchmark
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 entry = group(app, "entry", "List, review, hide, delete and import everyone's entries.")
 
+EntryId = Annotated[str, typer.Argument(metavar="ID")]
 Reason = Annotated[str, typer.Option(help="Why. The team sees it.")]
 
 
@@ -162,3 +165,60 @@ def import_entries(
     warn(done.warnings)
     skipped = f"; {done.skipped:,} were there already" if done.skipped else ""
     print(f"Imported {counted(len(done.ids), 'entry', 'entries')}{skipped}.")
+
+
+@entry.command("run")
+def run(id: EntryId) -> None:
+    """Run a failed entry's scorer again, and print its log."""
+    from ...accounts.callers import COMMAND_LINE
+    from ...organising.scorers.entry_runs import run_again
+
+    with writing() as session:
+        run_again(session, COMMAND_LINE, id)
+    if not run_and_print(id):
+        raise typer.Exit(1)
+
+
+@entry.command("log")
+def log(
+    id: EntryId,
+    release: Annotated[bool, typer.Option("--release", help="Let its team read it too.")] = False,
+) -> None:
+    """Print what an entry's scorer printed. It may hold labels."""
+    from ...accounts.callers import COMMAND_LINE
+    from ...leaderboard.visibility import ORGANISER
+    from ...organising.scorers.entry_runs import release_log
+    from ...submissions.logs import entry_with_log
+
+    with (writing if release else reading)() as session:
+        if release:
+            release_log(session, COMMAND_LINE, id)
+        found = entry_with_log(session, ORGANISER, id)
+    print(found.log or "", end="")
+    say(found.failure or f"The entry is {found.state}.")
+
+
+def run_and_print(entry_id: str) -> bool:
+    """Score a queued entry here, or wait for the worker that does. Tell whether it is scored."""
+    from ...benchmarks.store import find_benchmark
+    from ...leaderboard.visibility import ORGANISER
+    from ...organising.scorers.entry_runs import score_entry
+    from ...submissions.logs import entry_with_log
+
+    with opened_database() as database:
+        score_entry(database, entry_id, threading.Event())
+        while True:
+            with database.read() as session:
+                found = entry_with_log(session, ORGANISER, entry_id)
+                spec = find_benchmark(session, found.benchmark).spec
+            if not found.is_waiting:
+                break
+            time.sleep(0.5)
+    print(f'\n{found.name} ({found.id}), in the phase "{found.phase}":')
+    if found.log:
+        print(found.log.rstrip())
+    if found.tasks:
+        print_scores(found, spec)
+    else:
+        print(found.failure)
+    return found.state != "failed"

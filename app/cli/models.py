@@ -1,19 +1,66 @@
-"""train."""
+"""baseline and train: from a download to a submission."""
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from ..core.errors import Refusal
+from ..core.text import counted
 from .context import LabelOrder, Spec
 from .output import print_table, progress_bar, say
-from .research import RESEARCHER_PANEL, SplitToAnswer, ZipToWrite, require_writable
+from .research import RESEARCHER_PANEL
 
 if TYPE_CHECKING:
     from ..client.record import Record
 
+ZipToWrite = Annotated[Path, typer.Option(metavar="OUT.zip", help="The submission to write.")]
+SplitToAnswer = Annotated[Literal["test", "dev"], typer.Option(help="The rows to answer.")]
+
 app = typer.Typer()
+
+
+@app.command(rich_help_panel=RESEARCHER_PANEL)
+def baseline(
+    spec: Spec,
+    data_dir: Annotated[
+        Path, typer.Argument(metavar="DATA_DIR", help="The download, as a folder or a zip.")
+    ],
+    output: ZipToWrite,
+    model: Annotated[
+        Literal["majority", "tfidf"],
+        typer.Option(help="The most frequent class, or a linear model on TF-IDF features."),
+    ] = "tfidf",
+    split: SplitToAnswer = "test",
+    seed: Annotated[int, typer.Option(min=0, help="For the samples of large files.")] = 0,
+    label_order: LabelOrder = None,
+) -> None:
+    """Train a simple model on a download's train files, and write a submission."""
+    from ..models.baseline.run import Baseline
+    from ..spec.file import load_spec
+
+    benchmark = load_spec(spec)
+    _require_writable(output, [data_dir])
+    trainer = Baseline(benchmark, model == "tfidf", seed, label_order, say, progress_bar)
+    submission, answered = trainer.run(data_dir, split)
+    output.write_bytes(submission)
+
+    def inside(file: str) -> str:
+        return file.removeprefix(f"{data_dir}/")
+
+    rows = (
+        (
+            each.task,
+            inside(each.training_file),
+            f"{each.training_rows:,}",
+            inside(each.file),
+            f"{len(each.predictions):,}",
+        )
+        for each in answered
+    )
+    print_table(["Task", "Trained on", "Rows", "Answered", "Rows"], rows, numeric=["Rows"])
+    print(f"\nWrote {output}: {model} predictions for {counted(len(answered), 'task')}.")
 
 
 def _positive(rate: float | None) -> float | None:
@@ -77,7 +124,7 @@ def train(
 
     require_extra()
     benchmark = load_spec(spec)
-    require_writable(output, data_dirs)
+    _require_writable(output, data_dirs)
     ways = split, tuple(tasks or ()), multi_task, intermediate, epochs, intermediate_epochs
     options = Options(model, *ways, learning_rate, batch_size, max_length, label_order)
     training_plan = read_plan(benchmark, data_dirs, options, say)
@@ -106,3 +153,10 @@ def _print_record(record: "Record") -> None:
         for task in dict.fromkeys([*stage.tasks, *scores])
     ]
     print_table(["Task", "Epoch kept", "Dev scores"], rows)
+
+
+def _require_writable(output: Path, downloads: list[Path]) -> None:
+    if output.is_dir() or not output.parent.is_dir():
+        raise Refusal(f"Cannot write {output}. Name a zip file in a folder that exists.")
+    if output.exists() and any(map(output.samefile, downloads)):
+        raise Refusal(f"{output} is the download itself. Choose another --output.")
