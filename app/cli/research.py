@@ -10,7 +10,7 @@ import typer
 
 from ..core.errors import InvalidFiles, Problem
 from .context import load_settings
-from .output import print_table, say
+from .output import print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from ..client.connection import Connection
@@ -39,7 +39,7 @@ def connected() -> Iterator["Connection"]:
     from ..client.connection import Connection
 
     settings = load_settings()
-    with closing(Connection(settings.url, settings.token, say)) as connection:
+    with closing(Connection(settings.url, settings.token, say, progress_bar)) as connection:
         yield connection
 
 

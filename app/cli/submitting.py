@@ -8,7 +8,7 @@ import typer
 from ..core.errors import Refusal
 from ..core.text import counted, listed
 from .context import LabelOrder, PhaseName, Slug, load_settings
-from .output import progress_bar, say, warn
+from .output import say, warn
 from .research import (
     RESEARCHER_PANEL,
     AsJson,
@@ -92,21 +92,17 @@ def submit(
             say(f"The zip gives the entry its {listed(key.replace('_', ' ') for key in found)}.")
             fields |= found
 
-        if check or benchmark.needs_every_task(partial):
-            with progress_bar("Checking (KiB)") as progress:
-                report = benchmark.check(files, fields, progress, partial=partial)
-            if check:
-                warn(report.value.warnings)
-                if as_json:
-                    print_json(report.json)
-                else:
-                    say_read_as(report.value.read_as)
-                    print(f"Valid for {', '.join(report.value.tasks)}. Nothing was submitted.")
-                return
+        if check:
+            report = benchmark.check(files, fields, partial=partial)
+            warn(report.value.warnings)
+            if as_json:
+                print_json(report.json)
+            else:
+                say_read_as(report.value.read_as)
+                print(f"Valid for {', '.join(report.value.tasks)}. Nothing was submitted.")
+            return
 
-        with progress_bar("Submitting (KiB)") as progress:
-            entry = benchmark.submit(files, fields, progress)
-        entry = benchmark.scored(entry, say)
+        entry = benchmark.submit(files, fields, say, partial=partial)
         warn(entry.value.warnings)
         if as_json:
             print_json(entry.json)

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
 from importlib.metadata import version
@@ -14,8 +14,9 @@ from pydantic import TypeAdapter
 from socksio import SOCKSError
 
 from ..core.errors import InvalidFiles, NotSignedIn, Refusal, Unavailable
+from ..core.files import NamedFile
 from ..core.text import clean, listed
-from .progress import Progress
+from .progress import Note, Progress, ProgressBar
 from .replies import Failure
 
 RETRY_PAUSES_SECONDS = (0.5, 2, 5, 15)
@@ -42,10 +43,10 @@ class Reply(Generic[Shape]):
 
 
 class Connection:
-    def __init__(self, url: str, token: str | None, note: Callable[[str], None]) -> None:
+    def __init__(self, url: str, token: str | None, note: Note, progress_bar: ProgressBar) -> None:
         self.url = url
         self._token = (token or "").strip()
-        self._note = note
+        self._note, self._progress_bar = note, progress_bar
         self._has_answered = False
         if not re.fullmatch("[!-~]*", self._token):
             raise self._bad_token()
@@ -80,29 +81,28 @@ class Connection:
         return self._read(shape, self._send(lambda: request))
 
     def get_bytes(self, path: str) -> bytes:
-        response = self._send(lambda: self._client.build_request("GET", path))
-        if not response.is_success:
-            raise self._refusal(response)
-        return response.content
+        return self._send(lambda: self._client.build_request("GET", path)).content
 
     def post(
         self,
         shape: type[Shape],
         path: str,
         fields: Mapping[str, str],
-        files: list[tuple[str, tuple[str, bytes]]],
+        files: Sequence[NamedFile],
         headers: Mapping[str, str],
-        progress: Progress,
+        doing: str,
     ) -> Reply[Shape]:
-        """Post a form, with the same bytes and headers in every attempt. `progress` counts KiB."""
-        whole = self._client.build_request("POST", path, data=fields, files=files, headers=headers)
+        """Post a form, with the same bytes and headers in every attempt. `doing` labels its bar."""
+        parts = [("file", (file.name, file.content)) for file in files]
+        whole = self._client.build_request("POST", path, data=fields, files=parts, headers=headers)
         body = whole.read()
 
         def attempt() -> httpx2.Request:
             pieces = _in_pieces(body, progress)
             return self._client.build_request("POST", path, content=pieces, headers=whole.headers)
 
-        return self._read(shape, self._send(attempt))
+        with self._progress_bar(f"{doing} (KiB)") as progress:
+            return self._read(shape, self._send(attempt))
 
     def _send(self, attempt: Callable[[], httpx2.Request]) -> httpx2.Response:
         pauses = iter(RETRY_PAUSES_SECONDS)
@@ -117,8 +117,10 @@ class Connection:
                 trouble = f"The connection to {self.url} dropped ({reason})."
             else:
                 self._has_answered = True
-                if response.status_code not in _PASSING:
+                if response.is_success:
                     return response
+                if response.status_code not in _PASSING:
+                    raise self._refusal(response)
                 trouble = str(self._refusal(response))
             if (pause := next(pauses, None)) is None:
                 raise Unavailable(trouble)
@@ -126,8 +128,6 @@ class Connection:
             time.sleep(pause)
 
     def _read(self, shape: type[Shape], response: httpx2.Response) -> Reply[Shape]:
-        if not response.is_success:
-            raise self._refusal(response)
         try:
             sent = response.json()
             return Reply(TypeAdapter(shape).validate_python(_printable(sent)), sent)

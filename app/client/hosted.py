@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
@@ -18,7 +18,7 @@ from ..kinds.registry import KINDS
 from ..spec.fields import PREFIX
 from .connection import Connection, Reply
 from .in_memory import Data, prediction_files
-from .progress import Progress
+from .progress import Note
 from .replies import Benchmark, CheckReport, Entry, Quota, Standings, Task
 
 _POLL_SECONDS = 1
@@ -54,23 +54,19 @@ class HostedBenchmark:
             where = " on every task" if self.facts.quota.tasks else ""
             raise QuotaSpent(f"Your team has used its quota of submissions{where}. {advice}", None)
 
-    def needs_every_task(self, partial: bool) -> bool:
-        return self.facts.overall and not partial
-
     def pick_files(self, predictions: Data, limits: Limits) -> list[NamedFile]:
         tasks = list(map(_as_keys, self.facts.tasks))
         return prediction_files(self.facts.title, tasks, predictions, limits)
 
     def check(
-        self, files: Sequence[NamedFile], fields: Fields, progress: Progress, *, partial: bool
+        self, files: Sequence[NamedFile], fields: Fields, *, partial: bool
     ) -> Reply[CheckReport]:
         """Ask the site which tasks the files answer, since it alone knows the ids."""
-        reply = self._connection.post(
-            CheckReport, f"{self._path}/check", self._form(fields), _parts(files), {}, progress
-        )
+        path = f"{self._path}/check"
+        reply = self._connection.post(CheckReport, path, self._form(fields), files, {}, "Checking")
         report = reply.value
         missing = [t.name for t in self.facts.tasks if t.open and t.name not in report.tasks]
-        if missing and self.needs_every_task(partial):
+        if missing and self.facts.overall and not partial:
             message = (
                 f"No predictions for {listed(missing, most=50)}, so nothing was submitted. "
                 "Add them, or use --partial to send the rest."
@@ -80,19 +76,21 @@ class HostedBenchmark:
         return reply
 
     def submit(
-        self, files: Sequence[NamedFile], fields: Fields, progress: Progress
+        self, files: Sequence[NamedFile], fields: Fields, tell: Note, *, partial: bool
     ) -> Reply[Entry]:
+        """Return the scored entry. Where every task is needed, the free check comes first."""
+        if self.facts.overall and not partial:
+            self.check(files, fields, partial=False)
         path = f"{self._path}/submissions"
         key = {"Idempotency-Key": secrets.token_urlsafe()}
         try:
-            return self._connection.post(
-                Entry, path, self._form(fields), _parts(files), key, progress
-            )
+            reply = self._connection.post(Entry, path, self._form(fields), files, key, "Submitting")
         except Unavailable as error:
             advice = "The entry may have arrived: see `goldboard entries` before you send it again."
             raise Unavailable(f"{error} {advice}") from None
+        return self._scored(reply, tell)
 
-    def scored(self, reply: Reply[Entry], tell: Callable[[str], None]) -> Reply[Entry]:
+    def _scored(self, reply: Reply[Entry], tell: Note) -> Reply[Entry]:
         """Wait for an entry that needs an organiser's scorer, and tell of each step."""
         told = ""
         while (entry := reply.value).state in ("queued", "running"):
@@ -134,10 +132,6 @@ def next_slot(quota: Quota) -> str:
 
 def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
-
-
-def _parts(files: Sequence[NamedFile]) -> list[tuple[str, tuple[str, bytes]]]:
-    return [("file", (file.name, file.content)) for file in files]
 
 
 def _as_keys(task: Task) -> TaskConfig:

@@ -64,17 +64,13 @@ def score_runs(gold: OwnLabels, runs: Mapping[str, Data], label_order: str | Non
 def read_runs(
     gold: OwnLabels, runs: Mapping[str, Data], label_order: str | None
 ) -> tuple[dict[str, Reading], list[Problem]]:
+    """Return the readings, and each warning once, with its runs unless all have it."""
     readings = {name: _read(gold, name, each, label_order) for name, each in runs.items()}
-    return readings, _warnings(readings)
-
-
-def _warnings(readings: Mapping[str, Reading]) -> list[Problem]:
-    """Return each warning once, and with its runs unless all have it."""
     runs_of: dict[Problem, list[str]] = {}
     for name, reading in readings.items():
         for warning in reading.warnings:
             runs_of.setdefault(warning, []).append(name)
-    return [
+    return readings, [
         each
         if len(own) >= len(readings)
         else replace(each, message=f"{each.message} (In {listed(own)}.)")

@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Literal, Self
 
 from ..core.settings import load_settings
 from .connection import Connection
 from .hosted import HostedBenchmark, stated_fields
 from .in_memory import Data
+from .progress import Progress
 from .record import details_from
 from .replies import Entry, Standings
 
@@ -24,7 +26,9 @@ class Client:
             name: value for name, value in (("url", url), ("token", token)) if value is not None
         }
         self._settings = load_settings(**given)
-        self._connection = Connection(self._settings.url, self._settings.token, _log.warning)
+        self._connection = Connection(
+            self._settings.url, self._settings.token, _log.warning, _unseen
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -71,9 +75,7 @@ class Client:
         hosted.require_a_slot()
         files = hosted.pick_files(predictions, self._settings)
         form |= {key: own for key, own in details_from(files).items() if form[key] is None}
-        if hosted.needs_every_task(partial):
-            hosted.check(files, form, _unseen, partial=False)
-        return hosted.scored(hosted.submit(files, form, _unseen), _log.info).value
+        return hosted.submit(files, form, _log.info, partial=partial).value
 
     def leaderboard(
         self,
@@ -104,5 +106,6 @@ class Client:
         return board
 
 
-def _unseen(done: int, total: int) -> None:
+def _unseen(label: str) -> AbstractContextManager[Progress]:
     """Ignore progress, since a library draws no bar."""
+    return nullcontext(lambda done, total: None)
