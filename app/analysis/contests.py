@@ -45,11 +45,10 @@ class Findings:
         self.standings: dict[str | None, Standing] = {}
         """By task, and without one the overall score's."""
         ranked = [each for each in contest.systems if each.scores.overall and not contest.task]
-        total: list[tuple[Floats, Counts]] = []
+        total: tuple[Floats, Counts] | None = None
         for task in [spec.task(contest.task)] if contest.task else spec.tasks:
-            if not (
-                systems := [each for each in contest.systems if task.name in each.scores.tasks]
-            ):
+            systems = [each for each in contest.systems if task.name in each.scores.tasks]
+            if not systems:
                 continue
             is_ranked = task.name in self.weights
             found = study_task(task, systems, sources, is_ranked=is_ranked, is_public=is_public)
@@ -59,13 +58,13 @@ class Findings:
                 self.standings[task.name] = self._standing(task, own, _evidence(found, own))
                 if ranked and (evidence := _evidence(found, ranked)):
                     # Tasks have separate rows, so their resamples add up.
-                    resampled, differing = total.pop() if total else (0, 0)
+                    resampled, differing = total or (0, 0)
                     weighted = self.weights[task.name] * evidence[0]
-                    total.append((resampled + weighted, differing + evidence[1]))
+                    total = resampled + weighted, differing + evidence[1]
             found.resampled = found.differing = None  # large, and no longer needed
         if not contest.task:
             is_testable = total and spec.has_intervals()
-            self.standings[None] = self._standing(None, ranked, total[0] if is_testable else None)
+            self.standings[None] = self._standing(None, ranked, total if is_testable else None)
 
     @property
     def main(self) -> Standing:

@@ -16,7 +16,7 @@ from .document.context import Context, file_names
 from .document.methods import methods
 from .document.model import Chapter
 from .document.participation import participation
-from .document.scrutiny import similar_entries, similar_of, suspect_labels, suspects_of
+from .document.scrutiny import similar_entries, similar_of, suspect_labels
 from .document.standings import live_against_held_out, stability, standings
 from .inputs import Contest, Scope, Sources
 
@@ -67,8 +67,8 @@ def make_report(
     spec: BenchmarkSpec, contests: Sequence[Contest], sources: Sources, scope: Scope
 ) -> Report:
     every = [Findings(spec, each, sources, is_public=scope.is_public) for each in contests]
-    suspects = sorted((x for each in every for x in suspects_of(each)), key=lambda x: -x.likelihood)
-    suspects = suspects[: scope.suspect_rows]
+    found = (row for each in every for task in each.tasks for row in task.suspects)
+    suspects = sorted(found, key=lambda row: -row.likelihood)[: scope.suspect_rows]
     prefixes = file_names(each.task for each in contests if each.task) if len(every) > 1 else {}
     chapters = []
     for findings in every:

@@ -1,7 +1,6 @@
 """The scores of runs and of entries, as a paper has them: a column for each task."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
 
 from ..client.replies import Benchmark, Entry
 from ..client.runs import Runs, Spread
@@ -22,11 +21,8 @@ from .research import Style, number
 
 Key = tuple[str | None, str | None]
 """A task and one of its metrics. Without the metric, its score; without both, the overall score."""
-
-
-class _Row(NamedTuple):
-    name: str
-    cells: Mapping[Key, str]
+_Row = tuple[str, Mapping[Key, str]]
+"""A name, and its cells."""
 
 
 def print_runs(runs: Runs, spec: BenchmarkSpec, style: Style, extra_decimals: int) -> None:
@@ -45,23 +41,21 @@ def print_runs(runs: Runs, spec: BenchmarkSpec, style: Style, extra_decimals: in
             for task, own in runs.tasks.items()
             if len(own.score.values) < len(runs.runs)
         )
-        print(LATEX_PACKAGES + "".join(_latex([_Row("Mean", cells)], caption)), end="")
+        print(LATEX_PACKAGES + "".join(_latex([("Mean", cells)], caption)), end="")
         return
 
-    def row(key: Key, spread: Spread, shown: Callable[[float], object]) -> list[object]:
+    def row(key: Key, spread: Spread) -> list[object]:
         figures = spread.mean, spread.sd, min(spread.values), max(spread.values)
-        cells = (None if each is None else shown(each) for each in figures)
+        decimals = spec.decimals_of(*key) + extra_decimals
+        cells = (x if x is None or style == "csv" else number(x, decimals) for x in figures)
         return [key[0] or "Overall", key[1] or "score", *cells, len(spread.values)]
 
     headers = ["Task", "Metric", "Mean", "SD", "Min", "Max", "Runs"]
+    rows = [row(key, each) for key, each in spreads.items()]
     if style == "csv":
-        _print_csv([list(map(str.lower, headers)), *(row(*e, float) for e in spreads.items())])
-        return
-    rows = (
-        row(key, each, lambda value: number(value, spec.decimals_of(*key) + extra_decimals))  # noqa: B023
-        for key, each in spreads.items()
-    )
-    print_table(headers, rows, headers[2:])
+        _print_csv([list(map(str.lower, headers)), *rows])
+    else:
+        print_table(headers, rows, headers[2:])
 
 
 def print_entries_csv(entries: Sequence[tuple[Entry, Benchmark]]) -> None:
@@ -87,7 +81,7 @@ def print_entries_latex(entries: Sequence[tuple[Entry, Benchmark]]) -> None:
         benchmark, values = own[0][1], [_values(entry.deciding) for entry, _ in own]
         keys = _in_order([benchmark], values)
         rows = [
-            _Row(
+            (
                 entry.name or "",
                 {
                     k: latex_number(v[k], benchmark.decimals_of(*k)) if k in v else "--"
@@ -122,26 +116,25 @@ def _with_sd(spread: Spread, decimals: int) -> str:
 
 
 def _latex(rows: Sequence[_Row], caption: str) -> Iterator[str]:
-    columns: dict[str | None, list[Key]] = (
-        {None: [(None, None)]} if (None, None) in rows[0].cells else {}
-    )
-    for task, metric in (key for key in rows[0].cells if key[1]):
+    _, first = rows[0]
+    columns: dict[str | None, list[Key]] = {None: [(None, None)]} if (None, None) in first else {}
+    for task, metric in (key for key in first if key[1]):
         columns.setdefault(task, []).append((task, metric))
     headers = [
         (latex_text(task or "Overall"), latex_text("/".join(metric or "" for _, metric in keys)))
         for task, keys in columns.items()
     ]
     lines = [
-        latex_line([latex_text(row.name), *(_joined(row, keys) for keys in columns.values())])
-        for row in rows
+        latex_line([latex_text(name), *(_joined(cells, keys) for keys in columns.values())])
+        for name, cells in rows
     ]
     for start in range(0, len(lines), LATEX_ROWS_ON_A_PAGE):
         own = lines[start : start + LATEX_ROWS_ON_A_PAGE]
         yield latex_table("l", [("", ""), *headers], own, latex_text(caption))
 
 
-def _joined(row: _Row, keys: Sequence[Key]) -> str:
-    cells = [row.cells[key] for key in keys]
+def _joined(row: Mapping[Key, str], keys: Sequence[Key]) -> str:
+    cells = [row[key] for key in keys]
     return "--" if set(cells) == {"--"} else "/".join(cells)
 
 

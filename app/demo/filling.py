@@ -12,7 +12,6 @@ from ..accounts.links import sign_in_link
 from ..accounts.secrets import hash_password
 from ..accounts.tokens import create_token
 from ..accounts.users import create_user
-from ..benchmarks.store import find_benchmark
 from ..core.files import NamedFile
 from ..core.rows import Answers
 from ..core.settings import Settings
@@ -116,10 +115,10 @@ def _add_benchmark(
     database: Database, origin: str, random: np.random.Generator
 ) -> tuple[BenchmarkSpec, dict[str, Answers]]:
     with database.write() as session:
-        spec = add_benchmark(session, COMMAND_LINE, read_source(origin)).spec
+        benchmark = add_benchmark(session, COMMAND_LINE, read_source(origin))
         if origin in PRESETS:
-            import_references(session, COMMAND_LINE, spec.slug, read_references(origin))
-        benchmark = find_benchmark(session, spec.slug)
+            import_references(session, COMMAND_LINE, benchmark.slug, read_references(origin))
+    spec = benchmark.spec
     truths = {task.name: generate_truth(task, random) for task in spec.tasks}
     labels = {task.name: generate_labels(task, truths[task.name], random) for task in spec.tasks}
     note = "Generated for the demo"

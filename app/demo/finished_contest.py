@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from ..accounts.callers import COMMAND_LINE, Caller
-from ..benchmarks.store import find_benchmark
 from ..core.files import NamedFile
 from ..core.rows import Answers, Mask, placed
 from ..core.settings import Settings
@@ -57,11 +56,10 @@ def add_finished_contest(
 
     closes = (now() - timedelta(days=_DAYS_SINCE_THE_END)).replace(microsecond=0)
     source = Path(__file__).with_name("finished-contest.toml").read_text("utf-8")
+    source = with_value(source, ["phases", 0, "closes"], closes)
     with database.write() as session:
-        spec = add_benchmark(
-            session, COMMAND_LINE, with_value(source, ["phases", 0, "closes"], closes)
-        ).spec
-        benchmark = find_benchmark(session, spec.slug)
+        benchmark = add_benchmark(session, COMMAND_LINE, source)
+    spec = benchmark.spec
     labels, sent = {}, {name: dict[str, Answers]() for name, _, _ in _ENTRIES}
     for task in spec.tasks:
         truth = generate_truth(task, random)

@@ -20,11 +20,6 @@ NO_VERDICT = (
 )
 
 
-def suspects_of(findings: Findings) -> list[SuspectRow]:
-    rows = (row for each in findings.tasks for row in each.suspects)
-    return sorted(rows, key=lambda row: -row.likelihood)
-
-
 def similar_of(findings: Findings) -> list[Similar]:
     return sorted((x for each in findings.tasks for x in each.similar), key=lambda x: -x.shared)
 
