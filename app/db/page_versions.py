@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import Boolean, Delete, Text, Update, bindparam, delete, event, insert, select
+from sqlalchemy import Delete, Integer, Update, bindparam, event, select, text
 from sqlalchemy.orm import Session
 
 from .tables import BenchmarkRecord, PageVersion, Site, Team, User
@@ -18,14 +18,12 @@ _SHARED_TABLES = (Team.__tablename__, User.__tablename__)
 _VERSIONS = select(BenchmarkRecord.id, BenchmarkRecord.stamp, PageVersion.version).outerjoin(
     PageVersion
 )
-
-_TOUCHED = select(BenchmarkRecord.id).where(
-    bindparam("all", type_=Boolean) | BenchmarkRecord.id.in_(bindparam("ids", expanding=True))
-)
-_FORGET = delete(PageVersion).where(PageVersion.benchmark_id.in_(_TOUCHED))
-_RENEW = insert(PageVersion).from_select(
-    ["benchmark_id", "version"], _TOUCHED.add_columns(bindparam("new", type_=Text))
-)
+# As text, since both databases take this upsert but SQLAlchemy has no portable one.
+_RENEW = text(
+    "INSERT INTO page_versions (benchmark_id, version) "
+    "SELECT id, :new FROM benchmarks WHERE :all OR id IN :ids "
+    "ON CONFLICT (benchmark_id) DO UPDATE SET version = excluded.version"
+).bindparams(bindparam("ids", type_=Integer, expanding=True))
 
 Version = tuple[str, str | None]
 """A benchmark's stamp, and the version of its pages. Both are random, so neither comes twice."""
@@ -47,7 +45,6 @@ class WriteScope:
         self._session.flush()
         is_site_wide = self._changes_shared_rows or not self._benchmark_ids
         touched = {"all": is_site_wide, "ids": list(self._benchmark_ids)}
-        self._session.connection().execute(_FORGET, touched)
         self._session.connection().execute(_RENEW, touched | {"new": secrets.token_hex(8)})
 
     def _note_record(self, _: Session, record: object) -> None:

@@ -91,6 +91,6 @@ def _add_submission(
     packed, grades = read.packed_predictions, read.grades
     store_submission(session, benchmark.spec, submission, files, packed, grades)
     spend_slots(session, submission, quota, read.tasks)
-    if quota.strangers_remaining is not None:
-        spend_share(session, caller, benchmark, phase, at)
+    if quota.strangers_remaining:
+        spend_share(session, benchmark, phase, at, quota.strangers_remaining)
     return submission.id

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from ...access import oversees
 from ...accounts.callers import Caller
-from ...accounts.enrolments import entrants_of_teams, team_for
+from ...accounts.enrolments import entrants_of_teams, team_id_for
 from ...benchmarks.model import Benchmark, Phase
 from ...core.errors import Forbidden, PhaseClosed, QuotaSpent, StrangersShareSpent
 from ...core.text import counted, listed
@@ -25,14 +25,20 @@ def require_eligible(
     benchmark: Benchmark,
     phase: Phase,
     at: datetime,
-    team: str | None = None,
+    team: str | None,
 ) -> None:
     """Refuse a sender who may not even check a file for this phase."""
     benchmark.require_not_closed()
     require_entrant(session, caller, benchmark)
     require_started(caller, phase, at)
-    if not oversees(caller, benchmark.id):
-        _require_team_fits(session, caller, phase, team)
+    if (limit := phase.rules.max_team_size) and not oversees(caller, benchmark.id):
+        team_id = team_id_for(session, caller, benchmark.id, team)
+        size = len(entrants_of_teams(session, [team_id], benchmark.id, caller.user_id))
+        if size > limit:
+            raise Forbidden(
+                f"Teams here have at most {limit} members, and yours has {size}. "
+                "Someone must leave it, or you can enter with another team."
+            )
 
 
 def require_may_submit(
@@ -45,12 +51,13 @@ def require_may_submit(
 ) -> Quota:
     """Return the team's quota if an upload would be taken now, and refuse otherwise."""
     require_eligible(session, caller, benchmark, phase, at, team)
-    if not oversees(caller, benchmark.id):
-        _require_not_over(phase, at)
+    if phase.is_over(at) and not (phase.spec.late_entries or oversees(caller, benchmark.id)):
+        when = f" {in_utc(phase.spec.closes)}" if phase.spec.closes else ""
+        raise PhaseClosed(f'The phase "{phase.name}" closed{when}.')
     quota = quota_of(session, caller, benchmark, phase, at, team)
     if quota.remaining == 0:
         where = " on every task" if quota.tasks else ""
-        count = carried_into(session, team_for(session, caller, benchmark.id, team).id, phase)
+        count = carried_into(session, team_id_for(session, caller, benchmark.id, team), phase)
         entries = counted(count, "entry", "entries")
         cause = f" That counts {entries} from its members' earlier teams." if count else ""
         raise _spent(phase, where, quota.next_slot_at, at, cause)
@@ -69,7 +76,7 @@ def _require_few_failures(
     session: Session, caller: Caller, phase: Phase, at: datetime, team: str | None
 ) -> None:
     """Bound what a team can learn from failures, which cost it no slot."""
-    team_id = team_for(session, caller, phase.benchmark_id, team).id
+    team_id = team_id_for(session, caller, phase.benchmark_id, team)
     if len(times := unscored_lately(session, caller, team_id, phase, at)) >= MAX_FAILURES_A_DAY:
         again = times[-MAX_FAILURES_A_DAY] + timedelta(days=1)
         raise QuotaSpent(
@@ -115,21 +122,3 @@ def when_it_opens(phase: Phase) -> str:
 
 def in_utc(time: datetime) -> str:
     return f"on {time.astimezone(UTC):%Y-%m-%d at %H:%M:%S} UTC"
-
-
-def _require_not_over(phase: Phase, at: datetime) -> None:
-    if phase.is_over(at) and not phase.spec.late_entries:
-        when = f" {in_utc(phase.spec.closes)}" if phase.spec.closes else ""
-        raise PhaseClosed(f'The phase "{phase.name}" closed{when}.')
-
-
-def _require_team_fits(session: Session, caller: Caller, phase: Phase, name: str | None) -> None:
-    if not (limit := phase.rules.max_team_size):
-        return
-    team = team_for(session, caller, phase.benchmark_id, name)
-    size = len(entrants_of_teams(session, [team.id], phase.benchmark_id, caller.user_id))
-    if size > limit:
-        raise Forbidden(
-            f"Teams here have at most {limit} members, and yours has {size}. "
-            "Someone must leave it, or you can enter with another team."
-        )

@@ -22,7 +22,7 @@ WINDOW = timedelta(days=30)
 class Share(NamedTuple):
     limit: int
     used: int
-    next_slot_at: datetime | None
+    next_slot_at: datetime | None = None
 
     @property
     def remaining(self) -> int:
@@ -59,13 +59,13 @@ _IF_STRANGER = select(User.id).where(
 
 
 def spend_share(
-    session: Session, caller: Caller, benchmark: Benchmark, phase: Phase, at: datetime
+    session: Session, benchmark: Benchmark, phase: Phase, at: datetime, remaining: int
 ) -> None:
     """Count a stranger's upload. The organisers hear when half, and when all, is spent."""
-    if share := share_for(session, caller, phase, at):
-        session.add(StrangerUpload(phase_id=phase.id, at=at))
-        if (used := share.used + 1) in (math.ceil(share.limit / 2), share.limit):
-            notices.of_strangers(session, benchmark, _in_words(phase, share._replace(used=used)))
+    session.add(StrangerUpload(phase_id=phase.id, at=at))
+    limit = phase.rules.strangers_per_30_days or 0
+    if (used := limit - remaining + 1) in (math.ceil(limit / 2), limit):
+        notices.of_strangers(session, benchmark, _in_words(phase, Share(limit, used)))
 
 
 def share_warning(session: Session, phase: Phase, at: datetime) -> str | None:
