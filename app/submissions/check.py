@@ -36,37 +36,33 @@ class CheckReport(BaseModel):
 def check(database: Database, settings: Settings, caller: Caller, upload: Upload) -> CheckReport:
     limits = {f"check by {caller.user_id}": settings.checks_per_hour}
     throttle.count_attempt(database, "checks", limits)
+    options, at = upload.options, upload.received_at
     with counting_refusals(database, caller, upload):
-        return _check(database, settings, caller, upload)
-
-
-def _check(database: Database, settings: Settings, caller: Caller, upload: Upload) -> CheckReport:
-    options = upload.options
-    with database.read() as session:
-        caller = current(session, caller)
-        benchmark = benchmark_to_see(session, caller, upload.slug)
-        phase = benchmark.phase(options.phase, upload.received_at)
-        require_eligible(session, caller, benchmark, phase, upload.received_at, options.team)
-        rows = open_rows(session, benchmark, phase)
-        quota = quota_of(session, caller, benchmark, phase, upload.received_at, options.team)
-    fields = benchmark.spec.fields
-    stated_in(fields, upload.others)
-    if options.name is not None:
-        first_visibility(phase.rules, fields, upload)
-    read = read_upload(database, settings, caller, benchmark, phase, rows, upload, is_graded=False)
+        with database.read() as session:
+            caller = current(session, caller)
+            benchmark = benchmark_to_see(session, caller, upload.slug)
+            phase = benchmark.phase(options.phase, at)
+            require_eligible(session, caller, benchmark, phase, at, options.team)
+            rows = open_rows(session, benchmark, phase)
+            quota = quota_of(session, caller, benchmark, phase, at, options.team)
+        fields = benchmark.spec.fields
+        stated_in(fields, upload.others)
+        if options.name is not None:
+            first_visibility(phase.rules, fields, upload)
+        read = read_upload(
+            database, settings, caller, benchmark, phase, rows, upload, is_graded=False
+        )
     warnings = [*unknown_in(fields, upload.others), *read.reading.warnings]
-    if phase.is_over(upload.received_at):
+    if phase.is_over(at):
         outcome = "would not be ranked" if phase.spec.late_entries else "would be refused"
         message = f'The phase "{phase.name}" has closed, so a submission {outcome}.'
-        warnings = [*warnings, Problem("phase_closed", None, None, message)]
-    if spent := quota.without_slot(read.tasks):
-        message = (
-            f"Your team has no slot left on {listed(spent)}, so a submission would be refused."
-        )
-        warnings = [*warnings, Problem("quota_spent", None, None, message)]
+        warnings.append(Problem("phase_closed", None, None, message))
+    if spent := listed(quota.without_slot(read.tasks)):
+        message = f"Your team has no slot left on {spent}, so a submission would be refused."
+        warnings.append(Problem("quota_spent", None, None, message))
     if quota.strangers_remaining == 0:
         message = "An organiser must approve you before you submit: the strangers' share is spent."
-        warnings = [*warnings, Problem("not_approved", None, None, message)]
+        warnings.append(Problem("not_approved", None, None, message))
     return CheckReport(
         phase=phase.name,
         split=phase.split,

@@ -7,7 +7,10 @@ from ..benchmarks.model import Benchmark, Phase
 from ..core.errors import Conflict, PhaseClosed
 from ..core.text import listed, shortened
 from ..db.tables import OVERALL, Prediction, Submission
-from ..leaderboard.finals import CONTENDS, Final, finals_of
+from ..leaderboard.finals import CONTENDS, finals_of
+
+_Choices = dict[str, set[str]]
+"""By id, the contests in which a chosen entry is a final."""
 
 
 def choose_final(
@@ -22,9 +25,9 @@ def choose_final(
         raise Conflict("A withdrawn, hidden or failed entry cannot be a final.")
     if chosen and submission.is_baseline:
         raise Conflict("An official baseline is a final already, beside those of its team.")
-    choices = _choices(session, benchmark, phase, submission)
+    choices = _choices(session, benchmark, phase, submission.team_id)
     if chosen and submission.id not in choices:
-        _require_room(session, benchmark, phase, submission, choices)
+        _require_room(session, phase, _contests_of(session, benchmark, submission), choices)
     # A choice that a merge left over must not come back when another is given up.
     left_over = update(Submission).where(
         Submission.team_id == submission.team_id,
@@ -39,21 +42,16 @@ def choose_final(
 def give_up_place_if_taken(session: Session, benchmark: Benchmark, submission: Submission) -> None:
     """Keep what a team chose while this entry, which comes back, was out of the running."""
     phase = benchmark.phase_by_id(submission.phase_id)
-    choices = _choices(session, benchmark, phase, submission)
-    if _full(phase, _contests_of(session, benchmark, submission), choices, submission):
+    choices = _choices(session, benchmark, phase, submission.team_id)
+    choices.pop(submission.id, None)
+    if _full(phase, _contests_of(session, benchmark, submission), choices):
         submission.chosen_as_final = False
 
 
-def _require_room(
-    session: Session,
-    benchmark: Benchmark,
-    phase: Phase,
-    submission: Submission,
-    choices: dict[str, Final],
-) -> None:
-    if not (contests := _contests_of(session, benchmark, submission)):
+def _require_room(session: Session, phase: Phase, contests: list[str], choices: _Choices) -> None:
+    if not contests:
         raise Conflict("This entry answers only diagnostic tasks, which have no finals.")
-    if not (full := _full(phase, contests, choices, submission)):
+    if not (full := _full(phase, contests, choices)):
         return
     # Only those of the first such contest: any one of them frees a place there.
     contest, others = next(iter(full.items()))
@@ -69,11 +67,9 @@ def _require_room(
     )
 
 
-def _choices(
-    session: Session, benchmark: Benchmark, phase: Phase, submission: Submission
-) -> dict[str, Final]:
-    finals = finals_of(session, benchmark, phase, [submission.team_id])
-    return {entry_id: final for entry_id, final in finals.items() if final.is_chosen}
+def _choices(session: Session, benchmark: Benchmark, phase: Phase, team_id: int) -> _Choices:
+    finals = finals_of(session, benchmark, phase, [team_id])
+    return {entry_id: final.contests for entry_id, final in finals.items() if final.is_chosen}
 
 
 def _contests_of(session: Session, benchmark: Benchmark, submission: Submission) -> list[str]:
@@ -82,12 +78,7 @@ def _contests_of(session: Session, benchmark: Benchmark, submission: Submission)
     return [each for each in benchmark.contests if each in entered]
 
 
-def _full(
-    phase: Phase, contests: list[str], choices: dict[str, Final], submission: Submission
-) -> dict[str, set[str]]:
-    """The contests in which other entries hold all the team's places, with those entries."""
-    holders = {
-        contest: {each for each in choices if contest in choices[each].contests} - {submission.id}
-        for contest in contests
-    }
+def _full(phase: Phase, contests: list[str], choices: _Choices) -> dict[str, set[str]]:
+    """The contests in which these choices hold all the team's places, with those entries."""
+    holders = {contest: {id for id in choices if contest in choices[id]} for contest in contests}
     return {contest: ids for contest, ids in holders.items() if len(ids) >= phase.spec.finals}

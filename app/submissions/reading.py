@@ -134,11 +134,8 @@ def _read_in_the_pool(request: _Request, ask: Ask) -> ReadUpload | _Refused:
     if not request.is_graded:
         return read
     waits = any(benchmark.task(name).is_slow for name in read.tasks)
-    keys = (
-        {}
-        if waits and not reading.if_perfect
-        else _keys.get(request.phase_id, load_keys, request.stamp)
-    )
+    needs_labels = reading.if_perfect or not waits
+    keys = _keys.get(request.phase_id, load_keys, request.stamp) if needs_labels else {}
     refuse_copied_gold(keys, reading)
     with ThreadPoolExecutor(1) as meanwhile:  # compressing a model's replies needs no GIL
         packed = meanwhile.submit(pack_predictions, spec, reading.predictions)

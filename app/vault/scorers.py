@@ -54,12 +54,9 @@ def stored_scorer(session: Session, benchmark_id: int, version: str) -> StoredSc
 
 
 def files_of(session: Session, benchmark_id: int, task: Task) -> Files:
-    version = task.program_version and task.program_version.version
-    return (
-        unpack_files(session.get_one(StoredScorer, (benchmark_id, version)).packed)
-        if version
-        else {}
-    )
+    if (own := task.program_version) is None:
+        return {}
+    return unpack_files(session.get_one(StoredScorer, (benchmark_id, own.version)).packed)
 
 
 def scorers_of(
