@@ -31,14 +31,19 @@ def boards_for(
 
 def heading_of(boards: Sequence[Board]) -> Standings:
     """All but the rows."""
-    first = boards[0]
-    heading = first.heading()
-    if len(boards) > 1:
-        heading.task = None
-        heading.totals = {str(board.task): board.total for board in boards}
-        heading.total = sum(heading.totals.values())
-        heading.references = references_of(first.session, first.benchmark)
-    return heading
+    first, has_many = boards[0], len(boards) > 1
+    task = None if has_many else first.task
+    return Standings(
+        total=sum(board.total for board in boards),
+        rows=[],
+        references=references_of(first.session, first.benchmark, task),
+        phase=first.phase.name,
+        standings="final" if first.is_final else "live",
+        task=task,
+        split=first.phase.split,
+        scores_withheld=first.scores_withheld,
+        totals={str(board.task): board.total for board in boards} if has_many else {},
+    )
 
 
 def standings_of(boards: Sequence[Board]) -> Standings:

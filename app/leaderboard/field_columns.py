@@ -73,16 +73,9 @@ def load_column(
     session: Session, ranking: Ranking, entries: RankedEntries, field: FieldSpec
 ) -> FieldColumn:
     """Return the column in the order of these entries. It is kept until the benchmark changes."""
-    return _kept.get(
-        (ranking.key, field.key),
-        lambda: _load(session, ranking, entries, field),
-        version_of(session, ranking.benchmark.id),
-    )
-
-
-def _load(
-    session: Session, ranking: Ranking, entries: RankedEntries, field: FieldSpec
-) -> FieldColumn:
+    key, version = (ranking.key, field.key), version_of(session, ranking.benchmark.id)
+    if kept := _kept.find(key, version):
+        return kept
     stored: Any = Submission.parameter_count
     if field is not PARAMETER_COUNT:
         # SQLite's coalesce needs two arguments.
@@ -101,4 +94,5 @@ def _load(
         places = {text: at for at, text in enumerate(in_order)}
     keys = np.array([*(places.get(values[text], values[text]) for text in texts), None], np.float64)
     at = pc.index_in(entries.ids, pa.array(ids, pa.string())).fill_null(len(ids)).to_numpy()
-    return FieldColumn(keys[at], {each: places[each] for each in field.choices if each in places})
+    choices: dict[Value, float] = {each: places[each] for each in field.choices if each in places}
+    return _kept.keep(key, FieldColumn(keys[at], choices), version)

@@ -31,6 +31,5 @@ def waiting_entries(session: Session) -> list[Waiting]:
 
 
 def place_in_queue(session: Session, entry_id: str) -> int:
-    return [each.id for each in waiting_entries(session) if each.state == "queued"].index(
-        entry_id
-    ) + 1
+    queued = [each.id for each in waiting_entries(session) if each.state == "queued"]
+    return queued.index(entry_id) + 1

@@ -1,7 +1,7 @@
 """All the entries that a board ranks, as arrays: a board may hold a hundred thousand."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -80,23 +80,23 @@ _kept: Recent[RankedEntries] = Recent(
 
 def load_ranked_entries(
     session: Session, rankings: Iterable[Ranking]
-) -> dict[Ranking, RankedEntries]:
-    """Load any number of boards in a few queries. Each is kept until its benchmark changes."""
-    wanted = set(rankings)
-    versions = versions_of(session, {each.benchmark.id for each in wanted})
+) -> dict[Hashable, RankedEntries]:
+    """Load boards by key, any number in a few queries. Each is kept until its benchmark changes."""
+    wanted = {each.key: each for each in rankings}
+    versions = versions_of(session, {each.benchmark.id for each in wanted.values()})
     found = {
-        each: entries
-        for each in wanted
-        if (entries := _kept.find(each.key, versions[each.benchmark.id]))
+        key: entries
+        for key, each in wanted.items()
+        if (entries := _kept.find(key, versions[each.benchmark.id]))
     }
-    for group in alike(wanted.difference(found)):
+    for group in alike(each for key, each in wanted.items() if key not in found):
         pieces: dict[tuple[int, str], list[_Columns]] = defaultdict(list)
         for batch in in_batches(session, entries_query(group), _ROWS_IN_MEMORY):
             for board, rows in groupby(batch, itemgetter(0, 1)):
                 pieces[board].append(_columns(list(rows)))
         for each in group:
             entries = _joined(each, pieces[each.phase.id, each.task or OVERALL])
-            found[each] = _kept.keep(each.key, entries, versions[each.benchmark.id])
+            found[each.key] = _kept.keep(each.key, entries, versions[each.benchmark.id])
     return found
 
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Executable, case, false, literal, select
+from sqlalchemy import ColumnElement, Executable, Select, case, false, literal, select
 from sqlalchemy.orm import Session, aliased
 
 from ..benchmarks.model import Benchmark, Phase
@@ -46,12 +46,6 @@ class Ranking:
         """A diagnostic task has no finals. Its final board lists the public ones of other tasks."""
         return bool(self.final and self.task and self.benchmark.task(self.task).is_counted)
 
-    def __hash__(self) -> int:
-        return hash(self.key)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Ranking) and self.key == other.key
-
 
 def alike(rankings: Iterable[Ranking]) -> list[list[Ranking]]:
     """Group the rankings that one query can serve."""
@@ -67,11 +61,9 @@ def entries_query(group: Sequence[Ranking]) -> Executable:
     query = _query(group)
     phase_id, task, *_ = query.selected_columns
     if group[0].benchmark.spec.overall:
-        ordered: Executable = query.order_by(phase_id, Submission.submitted_at, Submission.id)
-    else:
-        query = query.where(task.in_({each.task for each in group}))
-        ordered = query.order_by(phase_id, task, Submission.submitted_at, Submission.id)
-    return ordered
+        return query.order_by(phase_id, Submission.submitted_at, Submission.id)
+    query = query.where(task.in_({each.task for each in group}))
+    return query.order_by(phase_id, task, Submission.submitted_at, Submission.id)
 
 
 def boards_with_rows(
@@ -93,7 +85,7 @@ def boards_with_rows(
     return found
 
 
-def _query(group: Sequence[Ranking]) -> Any:
+def _query(group: Sequence[Ranking]) -> Select[*tuple[Any, ...]]:
     first, phases = group[0], {each.phase.id: each.phase for each in group}
     is_final = Submission.final_of_team.is_not(None) & ~Submission.hidden
     member: ColumnElement[bool] = LISTED

@@ -1,12 +1,12 @@
 """A leaderboard: which entries it shows, their ranks, and one page of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, SQLColumnExpression, select, true
+from sqlalchemy import ColumnElement, select, true
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Benchmark
@@ -22,8 +22,7 @@ from .field_columns import FieldColumn, choice_asked, field_by_key, load_column
 from .ranked_entries import RankedEntries, load_ranked_entries
 from .rankings import Ranking
 from .ranks import Floats, Ranks, rank_ranges, ranks
-from .references import references_of
-from .views import MAX_PAGE_ROWS, BoardView, Entry, Row, Standings
+from .views import MAX_PAGE_ROWS, BoardView, Entry, Row
 from .visibility import LISTED, Viewer, sees_scores
 
 
@@ -31,6 +30,7 @@ class Place(NamedTuple):
     """A row's standing. Its entry may be one whose id the viewer must not learn."""
 
     entry_id: str
+    task: str | None
     rank: int | None
     figure: Figure | None
 
@@ -58,7 +58,7 @@ class Board:
             raise NotFound(f'The final standings of "{self.phase.name}" are not published yet.')
         self.scores_withheld = not sees_scores(viewer.caller, self.phase)
         self.ranking = self._ranking_by(self.task)
-        self._loaded: dict[Ranking, RankedEntries] = {}
+        self._loaded: dict[Hashable, RankedEntries] = {}
 
     @property
     def higher_is_better(self) -> bool:
@@ -87,19 +87,6 @@ class Board:
     def total(self) -> int:
         return len(self._found)
 
-    def heading(self) -> Standings:
-        """All but the rows."""
-        return Standings(
-            total=self.total,
-            rows=[],
-            references=references_of(self.session, self.benchmark, self.task),
-            phase=self.phase.name,
-            standings="final" if self.is_final else "live",
-            task=self.task,
-            split=self.phase.split,
-            scores_withheld=self.scores_withheld,
-        )
-
     def page(self) -> list[Row]:
         return list(map(self._with_others, self.rows(paged=True), self.positions(paged=True)))
 
@@ -117,10 +104,11 @@ class Board:
         figures = entries.figures_at(first, self.higher_is_better)
         plain = np.where(np.isnan(figures), np.array(None), figures).T
         rows = zip(entries.ids_at(first), self._placings[first, 0].tolist(), plain, strict=True)
-        return [
-            Place(id, rank or None, None if v is None else Figure(value=v, low=low, high=high))
-            for id, rank, (v, low, high) in rows
-        ]
+        places = []
+        for id, rank, (value, low, high) in rows:
+            figure = None if value is None else Figure(value=value, low=low, high=high)
+            places.append(Place(id, self.task, rank or None, figure))
+        return places
 
     def ranks_by_id(self) -> dict[str, tuple[int, int, int]]:
         """Each ranked entry's rank, and the best and worst that the intervals allow."""
@@ -220,13 +208,10 @@ class Board:
         return shown
 
     def _searched(self, shown: Positions) -> Positions:
-        if not self.view.q.strip():
+        if not (text := self.view.q.strip()):
             return shown
-        by_team = self._holds_search(Team.name) & ~Submission.anonymous
-        return shown[self._matches(shown, self._holds_search(Submission.name) | by_team)]
-
-    def _holds_search(self, name: SQLColumnExpression[str]) -> ColumnElement[bool]:
-        return holds_text(name, self.view.q.strip())
+        by_team = holds_text(Team.name, text) & ~Submission.anonymous
+        return shown[self._matches(shown, holds_text(Submission.name, text) | by_team)]
 
     def _with_extras(self) -> Positions:
         """Return each team's row, and what a search names or a view would put first."""
@@ -234,8 +219,8 @@ class Board:
             return self._shown
         order = self._filtered(self._best_first)
         wanted = [self.entries.first_of_each_team(order)]
-        if self.view.q.strip():
-            wanted.append(order[self._matches(order, self._holds_search(Submission.name))])
+        if text := self.view.q.strip():
+            wanted.append(order[self._matches(order, holds_text(Submission.name, text))])
         if self.view.sort_task:
             values = self._sort_values[order]
             by_task = order[np.argsort(-values, kind="stable")][: np.isfinite(values).sum()]
@@ -297,9 +282,9 @@ class Board:
         return Ranking.deciding(self.viewer, self.benchmark, self.phase, task, final=self.is_final)
 
     def _load(self, ranking: Ranking) -> RankedEntries:
-        if ranking not in self._loaded:
+        if ranking.key not in self._loaded:
             self._loaded |= load_ranked_entries(self.session, [ranking])
-        return self._loaded[ranking]
+        return self._loaded[ranking.key]
 
     @staticmethod
     def load_together(boards: Sequence["Board"]) -> None:

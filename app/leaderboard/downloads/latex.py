@@ -15,6 +15,7 @@ from ...core.text import clean, listed
 from ...kinds.contract import Task
 from ...scoring.results import Figure, Scores
 from ...spec.fields import PREFIX, Value
+from ..boards import heading_of
 from ..slices import first_with_slices, slice_columns, slice_label
 from ..standings import Board
 from ..views import Row, Standings, score_name
@@ -31,7 +32,7 @@ def standings_latex(boards: Sequence[Board], paged: bool) -> Iterator[str]:
 
 
 def _tables(board: Board, paged: bool) -> Iterator[str]:
-    benchmark, standings = board.benchmark, board.heading()
+    benchmark, standings = board.benchmark, heading_of([board])
     tasks = [benchmark.task(board.task)] if board.task else list(benchmark.spec.tasks)
     caption = latex_text(_subject(board, standings) + _selection(board, paged) + _ranked_by(tasks))
     sliced = first_with_slices(board, paged)

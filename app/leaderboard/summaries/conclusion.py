@@ -20,15 +20,13 @@ def conclusion(spec: BenchmarkSpec, entries: Sequence[Named]) -> list[str]:
     sentences = _overall(spec, entries) if spec.overall else []
     if len(spec.tasks) == 1 and spec.overall:
         return sentences
-    leads: dict[str, list[str]] = {}
-    for task in spec.tasks:
-        order = _best_first(entries, task.name, task.higher_is_better)
-        if len(order) > 1 and all(intervals_differ(order[0][1], each) for _, each in order[1:]):
-            leads.setdefault(order[0][0], []).append(task.name)
-    if not spec.overall and not any(
-        len(_best_first(entries, t.name, True)) > 1 for t in spec.tasks
-    ):
+    orders = {t.name: _best_first(entries, t.name, t.higher_is_better) for t in spec.tasks}
+    if not spec.overall and all(len(order) < 2 for order in orders.values()):
         return ["No two of these entries answer the same task."]
+    leads: dict[str, list[str]] = {}
+    for task, order in orders.items():
+        if len(order) > 1 and all(intervals_differ(order[0][1], each) for _, each in order[1:]):
+            leads.setdefault(order[0][0], []).append(task)
     sentences += [
         f"{name} is clearly ahead on {listed(tasks, most=100)}." for name, tasks in leads.items()
     ]

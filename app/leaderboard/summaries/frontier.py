@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import select
 
 from ...core.errors import Refusal
-from ...db.tables import Submission
 from ...spec.fields import FieldSpec
 from ..field_columns import PARAMETER_COUNT, field_by_key
 from ..standings import Board
-from .progress import MAX_OTHERS, MAX_RECORDS, thinned
+from .progress import points_along
 
 
 @dataclass(frozen=True)
@@ -44,18 +42,11 @@ def plotted_field(board: Board) -> FieldSpec | None:
 
 def frontier(board: Board, field: FieldSpec) -> Frontier:
     """Find the entries that no other beats or equals at the same cost or less."""
-    entries, costs, order = board.entries, board.column(field).keys, board.contenders()
+    costs, order = board.column(field).keys, board.contenders()
     order = order[~np.isnan(costs[order])]
     order = order[np.argsort(costs[order], kind="stable")]  # at one cost, the best stays first
-    is_best = np.diff(np.maximum.accumulate(entries.values[order]), prepend=-np.inf) > 0
-    places = np.arange(len(order))
-    shown = sorted(thinned(places[is_best], MAX_RECORDS) + thinned(places[~is_best], MAX_OTHERS))
-    ids = entries.ids_at(order[shown])
-    query = select(Submission.id, Submission.name).where(Submission.id.in_(ids))
-    names = dict(board.session.execute(query).all())
-    sign = 1 if board.higher_is_better else -1
     points = [
-        CostPoint(id, names[id], float(costs[at]), sign * float(entries.values[at]), bool(best))
-        for id, at, best in zip(ids, order[shown], is_best[shown], strict=True)
+        CostPoint(each.id, each.name, float(costs[at]), each.value, each.is_record)
+        for at, each in points_along(board, order).items()
     ]
     return Frontier(field, points, len(order))

@@ -19,8 +19,8 @@ from ..visibility import Viewer, sees_scores, visibility_of
 
 LEADERS_OF_A_BENCHMARK = 5
 
-_Places = list[tuple[str | None, Place]]
-"""Each place comes with the task whose board it is on."""
+_Top = tuple[Phase, list[Place]]
+"""The phase that is shown, and the first places of its boards."""
 
 
 class Leader(NamedTuple):
@@ -52,13 +52,13 @@ class TaskLead(NamedTuple):
     ties: int
 
 
-_kept: Recent[tuple[int, _Places]] = Recent(4096)
+_kept: Recent[_Top] = Recent(4096)
 
 
 def task_leads(boards: Sequence[Board]) -> list[TaskLead]:
     """Return who leads each of these boards, which are of one phase."""
     first = boards[0]
-    places = [(board.task, each) for board in boards for each in board.top(1) if each.rank]
+    places = [each for board in boards for each in board.top(1) if each.rank]
     [leaders] = _leaders(first.session, first.viewer, [(first.phase, places)])
     by_task = {each.task: each for each in leaders}
     return [
@@ -79,7 +79,7 @@ def podiums(session: Session, viewer: Viewer, benchmarks: Sequence[Benchmark]) -
     missing = [(each, phases[each.id]) for each in benchmarks if each.id not in found]
     for id, top in _top_places(session, viewer, missing).items():
         found[id] = _kept.keep(key(id), top, versions[id])
-    shown = [(each.phase_by_id(found[each.id][0]), found[each.id][1]) for each in benchmarks]
+    shown = [found[each.id] for each in benchmarks]
     return {
         phase.benchmark_id: Podium(phase, not sees_scores(viewer.caller, phase), leaders)
         for (phase, _), leaders in zip(shown, _leaders(session, viewer, shown), strict=True)
@@ -88,26 +88,26 @@ def podiums(session: Session, viewer: Viewer, benchmarks: Sequence[Benchmark]) -
 
 def _top_places(
     session: Session, viewer: Viewer, benchmarks: Sequence[tuple[Benchmark, list[Phase]]]
-) -> dict[int, tuple[int, _Places]]:
-    """Return a phase's id and its top places for each benchmark. No empty board is built."""
+) -> dict[int, _Top]:
+    """Return a phase and its top places for each benchmark. No empty board is built."""
     rankings = (
         Ranking.deciding(viewer, each, phase, each.contests[0] or None, final=phase.is_revealed)
         for each, phases in benchmarks
         for phase in phases
     )
     with_rows = boards_with_rows(session, (each for each in rankings if each.with_scores))
-    boards, top = [], {}
+    boards, top = [], dict[int, _Top]()
     for benchmark, phases in benchmarks:
         views = (
             _views(benchmark, each, with_rows[each.id]) for each in phases if with_rows[each.id]
         )
         own = [Board(session, viewer, benchmark, view) for view in next(filter(None, views), [])]
-        top[benchmark.id] = own[0].phase.id if own else phases[0].id, _Places()
+        top[benchmark.id] = own[0].phase if own else phases[0], []
         boards += own
     Board.load_together(boards)
     for board in boards:
         places = board.top(1 if board.benchmark.has_many_boards else LEADERS_OF_A_BENCHMARK)
-        top[board.benchmark.id][1].extend((board.task, each) for each in places)
+        top[board.benchmark.id][1].extend(places)
     return top
 
 
@@ -120,20 +120,18 @@ def _views(benchmark: Benchmark, phase: Phase, on_time: dict[str | None, bool]) 
     ]
 
 
-def _leaders(
-    session: Session, viewer: Viewer, groups: Sequence[tuple[Phase, _Places]]
-) -> list[list[Leader]]:
-    ids = {place.entry_id for _, places in groups for _, place in places}
+def _leaders(session: Session, viewer: Viewer, groups: Sequence[_Top]) -> list[list[Leader]]:
+    ids = {place.entry_id for _, places in groups for place in places}
     query = select(Submission, Team.name).join(Team).where(Submission.id.in_(ids))
     entries = {entry.id: (entry, team) for entry, team in session.execute(query)}
 
-    def leader(phase: Phase, task: str | None, place: Place) -> Leader:
+    def leader(phase: Phase, place: Place) -> Leader:
         entry, team = entries[place.entry_id]
         sees = visibility_of(viewer.caller, entry, phase)
         if not sees.entry:
-            return Leader(task, place.rank, place.figure)
+            return Leader(place.task, place.rank, place.figure)
         names = entry.id, entry.name, team if sees.team else None
         marks = entry.visibility, entry.anonymous, entry.is_baseline
-        return Leader(task, place.rank, place.figure, *names, *marks)
+        return Leader(place.task, place.rank, place.figure, *names, *marks)
 
-    return [[leader(phase, *each) for each in places] for phase, places in groups]
+    return [[leader(phase, each) for each in places] for phase, places in groups]

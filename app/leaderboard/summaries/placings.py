@@ -1,6 +1,6 @@
 """Where single entries stand, for the pages that are not the board itself."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -77,16 +77,12 @@ def placings_of(
             final = "default"
         ranks = ranks_by_contest.get(contest, {})
         if entry.id not in ranks:
-            reason = (
-                None
-                if is_closed or entry.state != "scored"
-                else _why_unranked(entry, contest, is_final)
-            )
+            has_reason = entry.state == "scored" and not is_closed
+            reason = _why_unranked(entry, contest, is_final) if has_reason else None
             return Placing(entry, is_final, final, reason)
         rank, best, worst = ranks[entry.id]
-        return Placing(
-            entry, is_final, final, None, rank, (best, worst) if best else None, len(ranks)
-        )
+        rank_range = (best, worst) if best else None
+        return Placing(entry, is_final, final, None, rank, rank_range, len(ranks))
 
     def placing(entry: Entry) -> Placing:
         if benchmark.spec.overall:
@@ -106,18 +102,15 @@ def _ranks_in(
     viewer: Viewer,
     benchmark: Benchmark,
     phase: Phase,
-    contests: Collection[str],
+    contests: set[str],
     is_final: bool,
 ) -> Mapping[str, _Ranks]:
     """Keep ranks until the next write, or a walk through the entries would rank them for each."""
     key = phase.id, is_final, sees_scores(viewer.caller, phase)
     by_contest = _ranks.get(key, dict, version_of(session, benchmark.id))
     view = BoardView(phase=phase.name, standings="final" if is_final else "live")
-    boards = [
-        Board(session, viewer, benchmark, view.model_copy(update={"task": contest}))
-        for contest in contests
-        if contest not in by_contest
-    ]
+    views = (view.model_copy(update={"task": each}) for each in contests - by_contest.keys())
+    boards = [Board(session, viewer, benchmark, each) for each in views]
     Board.load_together(boards)
     by_contest.update({board.task or OVERALL: board.ranks_by_id() for board in boards})
     return by_contest

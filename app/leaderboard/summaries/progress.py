@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 from sqlalchemy import select
 
-from ...core.rows import Positions
+from ...core.rows import Mask, Positions
 from ...db.tables import Submission
 from ..standings import Board
 
@@ -16,6 +16,7 @@ MAX_OTHERS = 140
 
 @dataclass(frozen=True)
 class Point:
+    id: str
     name: str
     at: datetime
     value: float
@@ -26,23 +27,25 @@ def progress(board: Board) -> list[Point]:
     """The entries that set a record and an even sample of the others, oldest first."""
     if board.is_final:
         return []  # its rows may be private entries, whose dates are not public
-    entries = board.entries
-    ranked = np.flatnonzero(entries.ranked)
-    best_so_far = np.maximum.accumulate(entries.values[ranked])
-    is_record = np.diff(best_so_far, prepend=-np.inf) > 0
-    records = set(thinned(ranked[is_record], MAX_RECORDS))
-    shown = sorted(records.union(thinned(ranked[~is_record], MAX_OTHERS)))
+    return list(points_along(board, np.flatnonzero(board.entries.ranked)).values())
+
+
+def points_along(board: Board, order: Positions) -> dict[int, Point]:
+    """Sample the entries that beat all before them in this order, and the rest, by position."""
+    values = board.entries.values[order]
+    is_record = np.diff(np.maximum.accumulate(values), prepend=-np.inf) > 0
+    shown = np.union1d(_thinned(is_record, MAX_RECORDS), _thinned(~is_record, MAX_OTHERS))
+    ids = board.entries.ids_at(order[shown])
     query = select(Submission.id, Submission.name, Submission.submitted_at)
-    ids = entries.ids_at(np.array(shown, np.intp))
     rows = board.session.execute(query.where(Submission.id.in_(ids)))
-    details = {each: (name, at) for each, name, at in rows}
+    details = {id: (name, at) for id, name, at in rows}
     sign = 1 if board.higher_is_better else -1
-    return [
-        Point(*details[each], sign * float(entries.values[at]), at in records)
-        for each, at in zip(ids, shown, strict=True)
-    ]
+    return {
+        int(order[at]): Point(id, *details[id], sign * float(values[at]), bool(is_record[at]))
+        for id, at in zip(ids, shown, strict=True)
+    }
 
 
-def thinned(positions: Positions, most: int) -> list[int]:
-    kept = np.linspace(0, len(positions) - 1, min(most, len(positions))).round().astype(np.intp)
-    return [int(at) for at in positions[kept]]
+def _thinned(among: Mask, most: int) -> Positions:
+    places = np.flatnonzero(among)
+    return places[np.linspace(0, len(places) - 1, min(most, len(places))).round().astype(np.intp)]

@@ -55,19 +55,14 @@ def compare(
         ]
         if phase.holds_out and not is_live:
             found.held_out.append(contest)
-            found.scores = [
-                _with_held_out(scores, entry, contest)
-                for scores, entry in zip(found.scores, entries, strict=True)
-            ]
+            for scores, entry in zip(found.scores, entries, strict=True):
+                deciding = entry.deciding
+                if contest == OVERALL:
+                    scores.overall, scores.tasks = deciding.overall, deciding.tasks
+                elif contest in deciding.tasks:
+                    scores.tasks = scores.tasks | {contest: deciding.tasks[contest]}
     return found
 
 
 def _is_final(entry: Entry, contest: str) -> bool:
     return entry.holdout is not None and contest in (OVERALL, *entry.holdout.tasks)
-
-
-def _with_held_out(scores: Scores, entry: Entry, contest: str) -> Scores:
-    if contest == OVERALL:
-        return entry.deciding
-    own = {task: result for task, result in entry.deciding.tasks.items() if task == contest}
-    return Scores(tasks=scores.tasks | own)
