@@ -78,10 +78,6 @@ class Task(TaskConfig, ABC):
         """Return answers to `old` as answers to this task, or None if they cannot be."""
         return answers if old.kind == self.kind else None
 
-    def validate_labels(self, labels: Answers) -> str | None:
-        """Say why these labels cannot be scored under the task's keys, if they cannot."""
-        return None
-
     def units(self, rows: Rows) -> Ids | None:
         """Return a key that rows share if they are resampled together. None if all stand alone."""
         return None

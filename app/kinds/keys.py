@@ -271,6 +271,10 @@ class TaskConfig(Section):
         """Tell whether a slice is scored. A counted task's whole column would repeat its score."""
         return self.diagnostic or name.startswith(tuple(f"{column}/" for column in self.tags))
 
+    def averaged_slices(self, names: Iterable[str]) -> list[str]:
+        """Return those of these slices over which the metrics are averaged."""
+        return [x for x in names if self.average_over and x.startswith(f"{self.average_over}/")]
+
     @property
     def has_twin_splits(self) -> bool:
         """Tell whether dev and test have the same ids, so that no check tells their files apart."""

@@ -10,9 +10,9 @@ from ..core.rows import Ids, Labels, Mask, Positions, Rows
 from ..core.text import clean, counted, listed, quoted
 from ..kinds.classification.task import Classification
 from ..kinds.column_names import is_unnamed
-from ..kinds.label_fit import dropped_class
 from ..kinds.sequence.parsing import Sentences
 from ..reading.ids import counts_rows, repeats, rounding_hint, wrapped_ids
+from .fit import dropped_class
 from .ids import natural_order, typed_ids
 from .patterns import follows_the_order
 from .table import LabelTable, guess_id_column

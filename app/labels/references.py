@@ -14,9 +14,9 @@ from ..core.findings import about
 from ..core.rows import Labels
 from ..core.text import clean, file_label
 from ..kinds.contract import Task
-from ..kinds.label_fit import misfit_of
 from ..reading.expectation import TaskExpectation
 from .downloads import DataFile
+from .fit import validate_labels
 from .table import LabelTable, read_label_table
 
 _LANGUAGE = re.compile(r"\.(?!txt|tsv|csv|ref|tgt|tok)[a-z]{2,3}(_[A-Za-z]{2,4})?")
@@ -91,8 +91,8 @@ def joined(
         sets = [own.answers for _, own in read if any(own is kept for _, kept in distinct)]
         rows = zip(*(each.to_pylist() for each in sets), strict=True)
         labels = replace(labels, answers=pa.array([list(chain(*row)) for row in rows]))
-    if misfit := misfit_of(task, labels):
-        problems.append(about(first.name, "unknown_label", f"{task.name}: {misfit}."))
+    if fault := validate_labels(task, labels):
+        problems.append(about(first.name, "unknown_label", f"{task.name}: {fault}."))
     return labels
 
 

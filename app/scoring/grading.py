@@ -11,7 +11,6 @@ from ..core.errors import InvalidFiles, Problem
 from ..core.file_trees import files_in
 from ..core.rows import Answers, Ids, Labels, Mask, Positions
 from ..kinds.contract import Task
-from ..kinds.label_fit import averaged_slices
 from ..kinds.own_scorers import running_scorers
 from ..kinds.tally import Values, Weights
 from .measuring import Grader, Measured, UndefinedScore
@@ -35,7 +34,7 @@ class PreparedLabels:
             for name, rows in labels.slices.items()
             if task.has_slice(name) and selected[rows].any()
         }
-        strata = tuple(self._slices[name] for name in averaged_slices(task, self._slices))
+        strata = tuple(self._slices[name] for name in task.averaged_slices(self._slices))
         self.grader = Grader(
             task, self.select(labels.answers), None if units is None else units[selected], strata
         )

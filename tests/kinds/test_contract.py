@@ -14,6 +14,7 @@ from goldboard.core.rows import Labels, differ, placed
 from goldboard.db.packing import pack, unpack
 from goldboard.demo.random_answers import as_labels, made_up_rows, random_answers
 from goldboard.kinds.contract import ONE_ROW, Task
+from goldboard.labels.fit import validate_labels
 from goldboard.labels.patterns import follows_the_order
 from goldboard.labels.summaries import summary_of
 from goldboard.models.adapters import adopt, likeliest_answer
@@ -132,7 +133,7 @@ def test_a_paired_test_tells_equal_from_better(example):
 
 def test_a_kind_keeps_its_own_answers_and_no_other_kinds(example):
     task = example.task
-    assert task.validate_labels(example.labels.answers) is None
+    assert validate_labels(task, example.labels) is None
     for kind in KINDS_WITH_ROWS:
         other = Example(kind).task
         assert task.reads_answers_of(other) == (kind == task.kind)

@@ -3,11 +3,6 @@
 from collections.abc import Collection
 from pathlib import Path
 
-import numpy as np
-import pyarrow.compute as pc
-
-from ...core.rows import Answers, as_numpy
-
 MAX_CHARACTERS_IN_A_FILE = 30_000_000
 SPARE_CHARACTERS = 500_000  # so that a small task has room for a few long documents
 # Counting n-grams costs the most for each character, and is mostly done on sentences.
@@ -21,18 +16,6 @@ def default_output_length(metrics: Collection[str]) -> int:
 def most_characters(rows: int, output_length: int) -> int:
     """Return how long a file's outputs may be in all. It depends on no gold value."""
     return min(SPARE_CHARACTERS + rows * output_length, MAX_CHARACTERS_IN_A_FILE)
-
-
-def too_long_to_match(labels: Answers, output_length: int) -> str | None:
-    """Tell the host if outputs as long as the references would be refused."""
-    lengths = as_numpy(pc.utf8_length(labels.flatten()))
-    mean = int(np.ceil(lengths.mean())) if len(lengths) else 0
-    if mean * len(labels) <= SPARE_CHARACTERS + len(labels) * output_length:
-        return None
-    return (
-        f"the references have {mean:,} characters on average, so outputs like them would be "
-        f"refused. Set max_mean_length = {2 * mean}"
-    )
 
 
 def require_local_model(tokenizer: str) -> None:

@@ -6,24 +6,19 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any, ClassVar, Literal
 
-import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from pydantic import PositiveInt
 
 from ...core.rows import Answers, Positions, Rows, repeated
-from ...core.text import counted
 from ..contract import Description, Task
 from ..keys import Conventions
-from ..label_fit import needed_tokenizer, unspaced_rows
-from ..lists import lengths_of, with_tuples
+from ..lists import with_tuples
 from ..metric import Metric, by_name
 from ..parser import Parser
 from ..tally import Tally, mean_of, tally_sums
-from .limits import default_output_length, require_local_model, too_long_to_match
+from .limits import default_output_length, require_local_model
 from .metrics import (
-    ERROR_RATES,
-    ROUGES,
     Options,
     error_rate,
     sacrebleu_metric,
@@ -88,7 +83,7 @@ class Generation(Task):
         return Options(self.tokenizer, self.lowercase, self.stem)
 
     @property
-    def _output_length(self) -> int:
+    def output_length(self) -> int:
         return self.max_mean_length or default_output_length(self.metrics)
 
     def metric(self, name: str) -> Metric:
@@ -98,7 +93,7 @@ class Generation(Task):
         return replace(metric, version=f"1+sacrebleu-{_installed_version('sacrebleu')}")
 
     def parser(self, label_order: str | None, *, for_labels: bool) -> Parser:
-        return Outputs(self.label_column, self._output_length, for_labels=for_labels)
+        return Outputs(self.label_column, self.output_length, for_labels=for_labels)
 
     def scorer(self, gold: Answers, unit_of_row: Positions | None) -> Callable[[Answers], Tally]:
         names = [metric.name for metric in self.measures if not metric.is_plugin]
@@ -125,22 +120,3 @@ class Generation(Task):
         lines = "The first output.\nThe second output." if self.ids == "position" else ""
         name = "plain lines" if lines else ""
         return Description("A text", notes=tuple(notes), own_layout=lines, layout_name=name)
-
-    def validate_labels(self, labels: Answers) -> str | None:
-        if too_long := too_long_to_match(labels, self._output_length):
-            return too_long
-        rates = [name for name in self.metrics if name in ERROR_RATES]
-        if rates and (several := int(np.count_nonzero(lengths_of(labels) > 1))):
-            return (
-                f"{rates[0]} takes one reference, and there are more in {counted(several, 'row')}"
-            )
-        rows, has_rouge = labels.to_pylist(), not ROUGES.isdisjoint(self.metrics)
-        if "wer" in self.metrics and (some := unspaced_rows(rows)):
-            return (
-                f"wer counts a whole sentence as one word in {some}, which are written without "
-                "spaces. Put cer in its place in metrics, or part the words with spaces"
-            )
-        if "tokenizer" in self.model_fields_set or not (has_rouge or "bleu" in self.metrics):
-            return None
-        need = needed_tokenizer(rows, for_rouge=has_rouge)
-        return need.message("tokenizer", self.tokenizer) if need else None

@@ -169,11 +169,6 @@ class Ranking(Task):
             layout_name="a TREC run",
         )
 
-    def validate_labels(self, labels: Answers) -> str | None:
-        if self.relevant_from > 1 and not len(_Judged(labels, self.relevant_from).queries):
-            return f"no document has a grade of {self.relevant_from} or more. Lower relevant_from"
-        return None
-
 
 def best_documents(grades: dict[str, int]) -> tuple[str, ...]:
     """Return a query's ten most relevant documents."""

@@ -12,7 +12,7 @@ from ...core.cells import Cells, is_printed, likely_cause
 from ...core.findings import Findings
 from ...core.numerals import with_thousands
 from ...core.rows import Answers, Mask, Positions, Rows, as_numpy, repeated
-from ...core.text import counted, quoted
+from ...core.text import quoted
 from ..contract import Description, Task
 from ..number_cells import number_in, numbers_in
 from ..parser import Parser
@@ -63,12 +63,6 @@ class Regression(Task):
 
     def describe(self) -> Description:
         return Description(f"A number from {_spelled(*self.range)}")
-
-    def validate_labels(self, labels: Answers) -> str | None:
-        values = as_numpy(labels)
-        if outside := int(np.count_nonzero(values != values.clip(*self.range))):
-            return f"the range {_spelled(*self.range)} leaves out {counted(outside, 'label')}"
-        return None
 
 
 class _Numbers(Parser):

@@ -168,9 +168,3 @@ class Sequence(ClassKeys):
     def entities_in(self, labels: Answers, *, strict: bool) -> Entities:
         tagged = Tagged(labels, self.tag_set)
         return tagged.entities(tagged, strict=strict)
-
-    def validate_labels(self, labels: Answers) -> str | None:
-        needy = [name for name in self.metrics if name.startswith("entity_")]
-        if needy and not len(self.entities_in(labels, strict=self.strict).starts):
-            return f"{needy[0]} would always be 0, since the labels hold no entity that counts"
-        return None

@@ -54,14 +54,14 @@ class Spans(ClassKeys):
     def parser(self, label_order: str | None, *, for_labels: bool) -> Parser:
         return SpanLists(self, self.order(label_order), for_labels=for_labels)
 
-    def _scored(self, answers: Answers) -> FlatSpans:
+    def scored_spans(self, answers: Answers) -> FlatSpans:
         return FlatSpans(answers, tuple(dict.fromkeys(self.scored_classes or self.classes or [""])))
 
     def scorer(self, gold: Answers, unit_of_row: Positions | None) -> Callable[[Answers], Tally]:
-        wanted = self._scored(gold)
+        wanted = self.scored_spans(gold)
 
         def tally(predicted: Answers) -> Tally:
-            sent = self._scored(predicted)
+            sent = self.scored_spans(predicted)
             shared, of_gold, of_sent = of_characters(wanted, sent)
             sizes = of_gold + of_sent
             by_row = {
@@ -73,14 +73,14 @@ class Spans(ClassKeys):
         return tally
 
     @property
-    def _exact_metrics(self) -> list[str]:
+    def exact_metrics(self) -> list[str]:
         formulas = span_f1, span_precision, span_recall
         return [metric.name for metric in self.measures if metric.formula in formulas]
 
     def differing_rows(self, gold: Answers, predicted: Answers) -> Mask:
         """Mark the rows that lose points. Where a span is cut matters only to the exact metrics."""
-        compare = of_whole_spans if self._exact_metrics else of_characters
-        shared, of_gold, of_sent = compare(self._scored(gold), self._scored(predicted))
+        compare = of_whole_spans if self.exact_metrics else of_characters
+        shared, of_gold, of_sent = compare(self.scored_spans(gold), self.scored_spans(predicted))
         return np.asarray(2 * shared != of_gold + of_sent)
 
     def to_python(self, answers: Answers) -> NDArray[Any]:
@@ -98,8 +98,3 @@ class Spans(ClassKeys):
             words = "A list of spans, each [start, end, class]"
             notes.append("A span or a character is right only with the right class.")
         return Description(words, self.classes, (*notes, *self.class_notes))
-
-    def validate_labels(self, labels: Answers) -> str | None:
-        if (needy := self._exact_metrics) and not len(self._scored(labels).layers):
-            return f"{needy[0]} would always be 0, since the labels hold no span that counts"
-        return None

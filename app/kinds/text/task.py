@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, model_validator
 
 from ...core.rows import Answers, Positions, Rows, as_numpy, matching, placed, repeated
-from ...core.text import clean, counted, listed, nfc
+from ...core.text import clean, listed, nfc
 from ..contract import Description, Task
 from ..keys import Conventions
-from ..label_fit import answer_marker, are_worked_sums, needed_normalise
-from ..lists import lengths_of, with_tuples
+from ..lists import with_tuples
 from ..metric import Metric, by_name
 from ..parser import Parser
 from ..replies.extracting import Found, boxes_in, is_bare, matches_in, numbers_in, without_thoughts
@@ -126,7 +125,7 @@ class Text(ReplyKeys):
         cleaned = [clean(without_thoughts(each)) for each in replies.take(odd).to_pylist()]
         return placed(pa.array(cleaned, pa.string()), odd, replies)
 
-    def _accepted(self, labels: Answers) -> list[list[str]]:
+    def accepted_in(self, labels: Answers) -> list[list[str]]:
         """Return each row's accepted answers, out of worked solutions where they are such."""
         find = _FINDERS.get(str(self.extract))
 
@@ -155,7 +154,7 @@ class Text(ReplyKeys):
 
     def overlaps_with(self, gold: Answers) -> Callable[[Answers], Values]:
         """Return what gives token F1 and exact match, for each of a row's samples in turn."""
-        count, accepted = self.answers_per_row, self._accepted(gold)
+        count, accepted = self.answers_per_row, self.accepted_in(gold)
         compare: Callable[[Answers], Values]
         if rule := _BY_VALUE.get(self.normalise):
             compare = partial(_by_value, rule.is_same, accepted)
@@ -215,23 +214,6 @@ class Text(ReplyKeys):
         rule = f"the content of the {take} \\boxed{{…}}"
         rule = rule if self.extract == "boxed" else f"the {take} number"
         return Description(words, notes=(*self._reply_notes(rule), notes[self.normalise]))
-
-    def validate_labels(self, labels: Answers) -> str | None:
-        if not self.unanswerable and (without := np.count_nonzero(lengths_of(labels) == 0)):
-            return f"unanswerable = false leaves out {counted(int(without), 'label')}"
-        rows = self._accepted(labels)
-        if self.answer_after is None:
-            marker = answer_marker(rows)
-            if marker or (self.normalise == "number" and are_worked_sums(rows)):
-                key = f"what precedes them: answer_after = '{marker or '####'}'"
-                key = 'extract = "boxed"' if marker == r"\boxed" else key
-                return (
-                    "the labels are worked solutions, and would be compared whole. Keep only the "
-                    f"final answers, or set {key}"
-                )
-        if "normalise" not in self.model_fields_set and (need := needed_normalise(rows)):
-            return need.message("normalise", self.normalise)
-        return None
 
 
 def _by_value(

@@ -16,7 +16,7 @@ from ...core.text import listed
 from ...db.engine import Database
 from ...db.organiser_tables import DataFile
 from ...db.tables import Revision
-from ...kinds.label_fit import misfit_of
+from ...labels.fit import validate_labels
 from ...spec.benchmark import BenchmarkSpec
 from ...spec.file import parse_spec, with_slug
 from ...vault.keys import keys_for
@@ -108,11 +108,11 @@ class BenchmarkUpdate(Change):
             if is_back or task != old:
                 labels = stored_labels(session, revision, task)
                 # Labels that an earlier release took do not stand in the way of other edits.
-                if (misfit := misfit_of(task, labels)) and not (
-                    old and misfit == misfit_of(old, labels)
+                if (fault := validate_labels(task, labels)) and not (
+                    old and fault == validate_labels(old, labels)
                 ):
                     raise Refusal(
-                        f'{task.name} would not fit its labels in the phase "{name}": {misfit}.'
+                        f'{task.name} would not fit its labels in the phase "{name}": {fault}.'
                     )
                 self._has_usage[revision.id] = task.may_hold_out and labels.held_out is not None
         history = (

@@ -22,9 +22,9 @@ from ...db.engine import Database
 from ...db.tables import Revision, TaskRecord
 from ...db.text import printable
 from ...kinds.contract import Task
-from ...kinds.label_fit import misfit_of
 from ...kinds.lists import lengths_of
 from ...labels.decoys import telling_ids, with_decoys
+from ...labels.fit import validate_labels
 from ...labels.summaries import summary_of
 from ...spec.benchmark import BenchmarkSpec
 from ...vault.keys import make_key
@@ -103,8 +103,8 @@ class LabelLoad(Change):
                 labels, self.warnings = _among_the_others(session, spec, phase, labels)
                 self.warnings += _lost_references(session, spec, phase, labels)
             for name in labels if were_stored else ():  # the task's keys may have changed since
-                if misfit := misfit_of(spec.tasks_by_name[name], labels[name]):
-                    raise Refusal(f"These labels no longer fit {name}: {misfit}.")
+                if fault := validate_labels(spec.tasks_by_name[name], labels[name]):
+                    raise Refusal(f"These labels no longer fit {name}: {fault}.")
             align = aligned_again if were_stored else aligned
             loads = [
                 _plan(session, self._scored, task, labels[task.name], align, self.note, loaded_at)

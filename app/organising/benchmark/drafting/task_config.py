@@ -15,7 +15,11 @@ from ....core.cells import cell_text
 from ....core.numerals import parse_number
 from ....core.table import Column
 from ....core.text import clean, column_key, folded
-from ....kinds.label_fit import (
+from ....kinds.lists import collection
+from ....kinds.spans.cells import Written
+from ....kinds.text import mathematics
+from ....kinds.text.parsing import accepted_answers
+from ....labels.text_defaults import (
     TextRows,
     answer_marker,
     are_numbers,
@@ -23,10 +27,6 @@ from ....kinds.label_fit import (
     needed_tokenizer,
     unspaced_rows,
 )
-from ....kinds.lists import collection
-from ....kinds.spans.cells import Written
-from ....kinds.text import mathematics
-from ....kinds.text.parsing import accepted_answers
 from .questions import Ask
 from .span_labels import are_surely_spans, as_spans
 

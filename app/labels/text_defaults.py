@@ -1,28 +1,22 @@
-"""Whether a task's default keys would spoil its labels, and which keys would not.
+"""Whether a task's default keys would spoil labels that are texts, and which keys would not.
 
 Nothing here quotes a label, since an edit of a hosted benchmark shows these words too.
 """
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
-
-from ..core.rows import Answers, Labels, as_numpy
-from ..core.text import counted, quoted
-from .classes.task import TaskWithClasses
-from .contract import Task
-from .text.normalising import UNSPACED, Rule, squad_tokens
+from ..kinds.text.normalising import UNSPACED, Rule, squad_tokens
 
 TextRows = Sequence[Sequence[str]]
 """Each row's accepted answers, or its references."""
 
 # SQuAD, whose own rule is the default, has symbols in 2% of its rows.
 _FEW_SYMBOLS_SHARE = 0.05
-_FEW_ROWS_SHARE = 0.02
+FEW_ROWS_SHARE = 0.02
 
 _SOUTH_EAST_ASIAN = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese, Khmer
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}{_SOUTH_EAST_ASIAN}]+")
@@ -115,41 +109,6 @@ def unspaced_rows(rows: TextRows) -> str | None:
     return _more_than_a_few(rows, lambda x: 10 * len("".join(_UNSPACED_RUN.findall(x))) > len(x))
 
 
-def dropped_class(task: Task, labels: Answers, minus_ones: int) -> str | None:
-    """Say so if the rows left out for their -1 seem to be a class that no other row has."""
-    if not minus_ones or not isinstance(task, TaskWithClasses):
-        return None
-    absent = np.setdiff1d(np.arange(len(task.classes)), as_numpy(labels))
-    are_few = minus_ones <= _FEW_ROWS_SHARE * len(labels) and len(task.classes) - len(absent) > 1
-    if are_few or not len(absent):
-        return None
-    name = quoted(task.classes[absent[0]])
-    return (
-        f"-1 marks a row that is not scored, but no row has the class {name}. If -1 is a class, "
-        f'list it in classes, or set spellings = {{ {name} = ["-1"] }}. If not, write - for it.'
-    )
-
-
-def averaged_slices(task: Task, names: Iterable[str]) -> list[str]:
-    """Return those of these slices over which the task's metrics are averaged."""
-    return [
-        each for each in names if task.average_over and each.startswith(f"{task.average_over}/")
-    ]
-
-
-def misfit_of(task: Task, labels: Labels) -> str | None:
-    """Say why these labels cannot be scored under the task's keys, if they cannot."""
-    is_left_out = labels.scored & bool(task.average_over)
-    for name in averaged_slices(task, labels.slices):
-        is_left_out[labels.slices[name]] = False
-    if count := np.count_nonzero(is_left_out):
-        return (
-            f"average_over leaves out {counted(int(count), 'row')} without a tag under "
-            f"{task.average_over}. Put that column in tags, and load labels that fill it"
-        )
-    return task.validate_labels(labels.answers.filter(labels.scored))
-
-
 def _unspaced_runs(rows: TextRows) -> list[str]:
     texts = (text for row in rows for text in row if not text.isascii())
     return [run for text in texts for run in _UNSPACED_RUN.findall(text)]
@@ -164,7 +123,7 @@ def _has_other_letters(text: str) -> bool:
 
 
 def _more_than_a_few(
-    rows: TextRows, is_spoiled: Callable[[str], object], share: float = _FEW_ROWS_SHARE
+    rows: TextRows, is_spoiled: Callable[[str], object], share: float = FEW_ROWS_SHARE
 ) -> str | None:
     count = sum(any(map(is_spoiled, row)) for row in rows)
     return f"{count:,} of {len(rows):,} rows" if count > share * len(rows) else None
