@@ -36,7 +36,8 @@ def count_past_attempt(database: Database, key: str) -> None:
 
 def seconds_to_wait(database: Database, key: str, limit: int) -> int:
     """0 while the key is under its limit."""
-    with Session(database.pools.throttles) as session:
+    pools = database.pools  # SQLite has the attempts in a file of their own
+    with Session(pools.readers if database.is_postgres else pools.throttles) as session:
         return _seconds_to_wait(session, key, limit)
 
 

@@ -9,16 +9,18 @@ from sqlalchemy.orm import Session
 
 from ..core.errors import NotFound, NotSignedIn, Refusal
 from ..db.base import now
-from ..db.tables import Token
+from ..db.tables import Token, User
 from ..db.text import is_invisible, printable
-from .callers import Caller, find_caller
+from .callers import CALLERS, Caller, caller_of
 from .secrets import FormNonce, digest, new_secret
 
 MAX_LABEL_LENGTH = 64
 MAX_DAYS = 3650
 USE_NOTED_EVERY = timedelta(minutes=5)
 _PREFIX = "gb_"  # lets secret scanners recognise a leaked token
-_BY_DIGEST = select(Token).filter_by(digest=bindparam("digest"))
+_BY_DIGEST = (
+    CALLERS.join_from(User, Token).add_columns(Token).where(Token.digest == bindparam("digest"))
+)
 
 
 def create_token(
@@ -77,9 +79,9 @@ def revoke_token(session: Session, user_id: int, token_id: int, stamp: str = "")
 
 
 def caller_with_token(session: Session, token: str) -> tuple[Caller, Token]:
-    found = session.scalar(_BY_DIGEST, {"digest": digest(token)})
-    if not (found and (caller := find_caller(session, found.user_id))):
+    if not (row := session.execute(_BY_DIGEST, {"digest": digest(token)}).first()):
         raise NotSignedIn("This token is unknown or revoked. Make one on your account page.")
+    caller, found = caller_of(session, row), row[-1]
     if found.expires_at and found.expires_at <= now():
         raise NotSignedIn(
             f"This token expired on {found.expires_at:%Y-%m-%d}. Make one on your account page."

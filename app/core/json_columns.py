@@ -47,7 +47,7 @@ def uniform_table(
         return None  # the caller then goes row by row, which finds the words for any fault
     columns = rows.flatten()
     is_whole = len(table) == len(starts) and not any(each.null_count for each in columns)
-    if not is_whole or rows.filter(lines == 1).to_pylist() != wanted:
+    if not is_whole or rows[: np.searchsorted(lines, 2)].to_pylist() != wanted:
         return None
     return Table(rows.type.names, [Cells(each.cast(pa.string())) for each in columns], lines)
 

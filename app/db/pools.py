@@ -12,6 +12,7 @@ from .watchdog import StatementWatchdog
 
 READERS, WRITERS, THROTTLES = 10, 3, 2
 POOL_WAIT_SECONDS = 5
+_USES_BEFORE_PREPARING = 2
 
 
 class Pools(NamedTuple):
@@ -22,18 +23,28 @@ class Pools(NamedTuple):
 
 def postgres_pools(url: URL, watch: StatementWatchdog | None) -> Pools:
     def pool(size: int, isolation: str) -> Engine:
-        # A pooler may run each transaction on another connection, where nothing is prepared.
         engine = _engine(url, size, {"prepare_threshold": None}, isolation_level=isolation)
         if watch:
             event.listen(engine, "do_connect", watch.connect)
+            event.listen(engine, "connect", _prepare_unless_pooled)
         return engine
 
+    readers = pool(READERS, "REPEATABLE READ")
+    event.listen(readers, "connect", lambda connection, _: connection.set_read_only(True))
     # A writer must see what the one before it committed while it waited.
-    return Pools(
-        pool(READERS, "REPEATABLE READ"),
-        pool(WRITERS, "READ COMMITTED"),
-        pool(THROTTLES, "READ COMMITTED"),
-    )
+    return Pools(readers, pool(WRITERS, "READ COMMITTED"), pool(THROTTLES, "READ COMMITTED"))
+
+
+def _prepare_unless_pooled(connection: Any, _record: object) -> None:
+    """Have Postgres keep the plans of repeated statements, which cost more to plan than to run.
+
+    A pooler may run each transaction on another connection, where nothing is prepared. It shows
+    by announcing a process id of its own making.
+    """
+    [process_id] = connection.execute("SELECT pg_backend_pid()").fetchone()
+    connection.rollback()
+    if process_id == connection.info.backend_pid:
+        connection.prepare_threshold = _USES_BEFORE_PREPARING
 
 
 def sqlite_pools(url: URL, lock_wait_seconds: int) -> Pools:

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
+from psycopg.pq import TransactionStatus
 
 SILENCE_SECONDS = 10
 _LOOK_SECONDS = 0.25
@@ -81,7 +82,14 @@ def _watched(method: Callable[..., Any]) -> Any:
 class _Connection(psycopg.Connection[Any]):
     watch: StatementWatchdog
     commit = _watched(psycopg.Connection.commit)
-    rollback = _watched(psycopg.Connection.rollback)
+    _rollback = _watched(psycopg.Connection.rollback)
+
+    def rollback(self) -> None:
+        """End the transaction. One that only read commits, so that its statements stay prepared."""
+        if self.read_only and self.info.transaction_status == TransactionStatus.INTRANS:
+            self.commit()
+        else:
+            self._rollback()
 
 
 class _Cursor(psycopg.Cursor[Any]):

@@ -56,8 +56,9 @@ class TaskReader:
             answers, places = answers.filter(is_asked), places[is_asked]
         first = self.task.taken(answers[:3])
         shown = read_as(source, whole, columns, self.task, self.rows.ids[places[:3]], first)
-        if len(places) == len(self.rows.ids) and (places[1:] > places[:-1]).all():
-            return answers, shown
+        if len(places) == len(self.rows.ids):
+            is_in_order = (places[1:] > places[:-1]).all()
+            return answers if is_in_order else placed(answers, places, answers), shown
         if self.task.conventions.takes_other_ids:
             unanswered = pa.array([[]] * len(self.rows.ids), answers.type)
         else:

@@ -157,10 +157,10 @@ def _is_gold(answers: Answers, gold: Answers) -> bool:
 
 def _figures(values: Values, resampled: Values | None = None) -> list[Figure]:
     if resampled is None or resampled.size == 0:
-        return [Figure(value=value) for value in values]
-    lows, highs = np.percentile(resampled, INTERVAL_PERCENTILES, axis=1)
+        return [Figure(value=value) for value in values.tolist()]
+    lows, highs = np.percentile(resampled, INTERVAL_PERCENTILES, axis=1).tolist()
     # A skewed bootstrap can miss its own score; rank ranges need the score inside.
     return [
         Figure(value=value, low=min(low, value), high=max(high, value))
-        for value, low, high in zip(values, lows, highs, strict=True)
+        for value, low, high in zip(values.tolist(), lows, highs, strict=True)
     ]
