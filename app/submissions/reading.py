@@ -22,8 +22,9 @@ from ..db.recent import Recent
 from ..reading.predictions import Reading
 from ..scorers.whole_uploads import read_entry_files
 from ..spec.file import stored_spec
-from ..vault.grades import Grades, grade, refuse_copied_gold
+from ..vault.grades import grade, refuse_copied_gold
 from ..vault.keys import TaskKey, keys_from, sealed_labels
+from ..vault.pending import PendingScores, new_scores
 from ..workers.pool import Ask, Budget, CallFailed, call_in_process
 from .predictions import pack_predictions
 from .upload import Upload
@@ -42,8 +43,8 @@ class ReadUpload(NamedTuple):
     reading: Reading
     """Without its predictions."""
     packed_predictions: dict[str, bytes]
-    grades: Grades
-    """Empty after a check, and where the upload must wait for an organiser's scorer."""
+    scores: PendingScores | None
+    """None after a check, and where the upload must wait for an organiser's scorer."""
 
 
 class _Request(NamedTuple):
@@ -130,7 +131,7 @@ def _read_in_the_pool(request: _Request, ask: Ask) -> ReadUpload | _Refused:
         )
     except InvalidFiles as refusal:
         return _Refused(refusal, time.process_time() - started)
-    read = ReadUpload(list(reading.predictions), replace(reading, predictions={}), {}, {})
+    read = ReadUpload(list(reading.predictions), replace(reading, predictions={}), {}, None)
     if not request.is_graded:
         return read
     waits = any(benchmark.task(name).is_slow for name in read.tasks)
@@ -139,8 +140,8 @@ def _read_in_the_pool(request: _Request, ask: Ask) -> ReadUpload | _Refused:
     refuse_copied_gold(keys, reading)
     with ThreadPoolExecutor(1) as meanwhile:  # compressing a model's replies needs no GIL
         packed = meanwhile.submit(pack_predictions, spec, reading.predictions)
-        grades = {} if waits else grade(keys, reading.predictions)
-    return read._replace(packed_predictions=packed.result(), grades=grades)
+        scores = None if waits else new_scores(spec, grade(keys, reading.predictions))
+    return read._replace(packed_predictions=packed.result(), scores=scores)
 
 
 def _limits(settings: Settings, ordinary_for: Mapping[str, Rows] | None) -> Limits:

@@ -13,8 +13,7 @@ from ..db.tables import Prediction, Submission, UploadedFile
 from ..db.text import printable
 from ..reading.predictions import Reading
 from ..spec.benchmark import BenchmarkSpec
-from ..vault.grades import Grades, store_grades
-from ..vault.release import insert_scores, score_rows
+from ..vault.pending import PendingScores, write_new_scores
 from .fields import stated_in, unknown_in
 from .files import PackedFile
 from .upload import Upload
@@ -58,15 +57,14 @@ def new_submission(
 
 def store_submission(
     session: Session,
-    spec: BenchmarkSpec,
     submission: Submission,
     packed_files: Sequence[PackedFile],
     packed_predictions: Mapping[str, bytes],
-    grades: Grades,
+    scores: PendingScores | None,
 ) -> None:
-    """Add the entry with its upload and its scores. Without grades, it joins the queue."""
+    """Add the entry with its upload and its scores. Without scores, it joins the queue."""
     submission.files = [file.facts for file in packed_files]
-    if not grades:
+    if not scores:
         submission.state, submission.queued_at = "queued", now()
     session.add(submission)
     session.flush()
@@ -80,16 +78,8 @@ def store_submission(
     ]
     session.connection().execute(insert(UploadedFile), uploaded)
     session.connection().execute(insert(Prediction), predictions)
-    if grades:
-        store_scores(session, spec, submission, grades)
-
-
-def store_scores(
-    session: Session, spec: BenchmarkSpec, submission: Submission, grades: Grades
-) -> None:
-    submission.state = "scored"
-    store_grades(session, submission.id, grades)
-    insert_scores(session, score_rows(spec, "live", {submission.id: grades}))
+    if scores:
+        write_new_scores(session, submission.id, scores)
 
 
 def _unused_id(session: Session) -> str:

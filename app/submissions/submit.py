@@ -88,8 +88,7 @@ def _add_submission(
     submission.is_exempt = oversees(caller, benchmark.id)
     submission.spends_quota = not submission.is_exempt
     submission.by_organiser = caller.is_admin or benchmark.id in caller.organises
-    packed, grades = read.packed_predictions, read.grades
-    store_submission(session, benchmark.spec, submission, files, packed, grades)
+    store_submission(session, submission, files, read.packed_predictions, read.scores)
     spend_slots(session, submission, quota, read.tasks)
     if quota.strangers_remaining:
         spend_share(session, benchmark, phase, at, quota.strangers_remaining)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 
 from pydantic import TypeAdapter
-from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
 from ..core.rows import Answers, Rows
@@ -47,10 +47,6 @@ def grade_with_scorers(
         for name, predicted in predictions.items():
             scorers.check_predictions(keys[name].task, rows[name], predicted)
         return grade(keys, predictions)
-
-
-def store_grades(session: Session, submission_id: str, grades: Grades) -> None:
-    session.connection().execute(insert(ExactGrades), grade_rows({submission_id: grades}))
 
 
 def replace_grades(session: Session, rows: list[dict[str, str]]) -> None:

@@ -4,13 +4,16 @@ import pickle
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from sqlalchemy import insert
 from sqlalchemy.orm import Session
 
 from ..db.batches import batches
 from ..db.stored_files import pack_file, unpack_file
+from ..db.tables import Score
 from ..spec.benchmark import BenchmarkSpec
 from .grades import Grades, grade_rows, replace_grades
 from .release import insert_scores, retract, score_rows
+from .tables import ExactGrades
 
 _WRITTEN_AT_ONCE = 10
 
@@ -45,6 +48,17 @@ def write_pending(
             replace_grades(session, grades)
             retract(session, [row["submission_id"] for row in grades], tasks)
         insert_scores(session, scores)
+
+
+def new_scores(spec: BenchmarkSpec, grades: Grades) -> PendingScores:
+    """Return the rows of a new entry, which gets its id only when they are written."""
+    return PendingScores(score_rows(spec, "live", {"": grades}), grade_rows({"": grades}))
+
+
+def write_new_scores(session: Session, submission_id: str, pending: PendingScores) -> None:
+    owner = {"submission_id": submission_id}
+    for table, rows in zip((Score, ExactGrades), pending.rows(), strict=True):
+        session.connection().execute(insert(table), [row | owner for row in rows])
 
 
 def regraded(

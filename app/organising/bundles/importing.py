@@ -71,5 +71,5 @@ def _send(
         team = create_team(session, f"Trial {secrets.token_hex(4)}")
         entry = new_submission(session, spec, phase, team.id, upload, Reading({}, []))
         entry.is_exempt, entry.by_organiser, entry.spends_quota = True, True, False
-        store_submission(session, spec, entry, list(map(packed_file, upload.files)), answers, {})
+        store_submission(session, entry, list(map(packed_file, upload.files)), answers, None)
     return entry.id

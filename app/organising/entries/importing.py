@@ -41,6 +41,7 @@ from ...submissions.storing import new_submission, store_submission
 from ...submissions.upload import Upload
 from ...vault.grades import Grades, grade_with_scorers, refuse_copied_gold
 from ...vault.keys import TaskKey, keys_for
+from ...vault.pending import new_scores
 from ...vault.scorers import scorers_of
 from ..benchmark.hosting import entry_ids
 from ..dates import parse_moment
@@ -234,7 +235,9 @@ def _store(session: Session, sheet: Sheet, benchmark: Benchmark, entry: _Graded)
     for column, value in entry.state.items():
         setattr(submission, column, value)
     submission.content_digest, submission.spends_quota = content, True
-    store_submission(session, spec, submission, entry.files, entry.predictions, entry.grades)
+    store_submission(
+        session, submission, entry.files, entry.predictions, new_scores(spec, entry.grades)
+    )
     enrol_members(session, team.id, benchmark.id)
     return submission.id
 

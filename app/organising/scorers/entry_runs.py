@@ -23,9 +23,9 @@ from ...scorers.session import Run
 from ...submissions.finals import give_up_place_if_taken
 from ...submissions.predictions import packed_predictions, unpack_predictions
 from ...submissions.rules.quota import give_slot_back
-from ...submissions.storing import store_scores
 from ...vault.grades import Grades, grade_with_scorers
 from ...vault.keys import keys_for
+from ...vault.pending import new_scores, write_new_scores
 from ...vault.scorers import record_runs, scorers_of
 from ...workers.queues import DueJob
 from ..entries.moderation import entry_to_organise
@@ -144,7 +144,8 @@ def _end(session: Session, benchmark: Benchmark, entry: Submission, outcome: Gra
         entry.state, entry.failure = "failed", printable(outcome)
         give_slot_back(session, entry)
     else:
-        store_scores(session, benchmark.spec, entry, outcome)
+        entry.state = "scored"
+        write_new_scores(session, entry.id, new_scores(benchmark.spec, outcome))
     session.flush()
     behind = update(Submission).where(Submission.team_id == entry.team_id, IS_WAITING)
     session.connection().execute(behind.values(queued_at=now()))
