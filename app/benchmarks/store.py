@@ -11,7 +11,7 @@ from ..core.errors import NotFound
 from ..core.rows import Rows
 from ..db.packing import pack, unpack
 from ..db.recent import Recent
-from ..db.tables import BenchmarkRecord, PhaseRecord, Revision
+from ..db.tables import BenchmarkRecord, PhaseRecord, Revision, Submission
 from ..db.text import printable
 from ..spec.file import stored_spec
 from .assembly import assemble
@@ -24,6 +24,12 @@ _REVISION_COLUMNS = [getattr(Revision, field.name) for field in fields(LabelRevi
 # Nearly every request runs one of these, and building a statement takes as long as running it.
 _BY_SLUG = select(BenchmarkRecord).filter_by(slug=bindparam("slug"))
 _BY_PHASE = select(BenchmarkRecord).join(PhaseRecord).where(PhaseRecord.id == bindparam("id"))
+_BY_SUBMISSION = (
+    select(BenchmarkRecord, Submission)
+    .join_from(Submission, PhaseRecord)
+    .join(BenchmarkRecord)
+    .where(Submission.id == bindparam("id"))
+)
 _benchmarks: Recent[Benchmark] = Recent(1024)
 _rows: Recent[dict[str, Rows]] = Recent(PHASES_IN_MEMORY)
 
@@ -56,6 +62,11 @@ def benchmark_by_id(session: Session, benchmark_id: int) -> Benchmark:
 
 def benchmark_of_phase(session: Session, phase_id: int) -> Benchmark:
     return _cached(session, session.scalars(_BY_PHASE, {"id": phase_id}).one())
+
+
+def submission_with_benchmark(session: Session, id: str) -> tuple[Submission, Benchmark] | None:
+    row = session.execute(_BY_SUBMISSION, {"id": printable(id)}).first()
+    return row and (row[1], _cached(session, row[0]))
 
 
 def open_rows(session: Session, benchmark: Benchmark, phase: Phase) -> dict[str, Rows]:

@@ -9,12 +9,11 @@ from sqlalchemy.orm import Session, undefer
 
 from ..access import benchmark_to_see, may_see
 from ..benchmarks.model import Benchmark, Phase
-from ..benchmarks.store import all_benchmarks, benchmark_of_phase
+from ..benchmarks.store import all_benchmarks, submission_with_benchmark
 from ..core.errors import NotFound, Problem
 from ..core.read_as import ReadAs
 from ..db.batches import batches, in_batches
 from ..db.tables import OVERALL, Part, Score, Submission, Team
-from ..db.text import printable
 from ..kinds.contract import Task
 from ..scoring.results import Figure, Scores, SliceResult, TaskResult
 from ..spec.fields import values_of
@@ -38,9 +37,8 @@ _slices = TypeAdapter(dict[str, SliceResult])
 def find_submission(
     session: Session, viewer: Viewer, submission_id: str
 ) -> tuple[Submission, Benchmark, Phase]:
-    submission = session.get(Submission, printable(submission_id))
-    if submission is not None:
-        benchmark = benchmark_of_phase(session, submission.phase_id)
+    if found := submission_with_benchmark(session, submission_id):
+        submission, benchmark = found
         phase = benchmark.phase_by_id(submission.phase_id)
         sees = visibility_of(viewer.caller, submission, phase)
         if sees.entry and may_see(viewer.caller, benchmark):

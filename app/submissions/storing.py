@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from sqlalchemy import insert
+from sqlalchemy import bindparam, insert, select
 from sqlalchemy.orm import Session
 
 from ..benchmarks.model import Phase
@@ -20,6 +20,7 @@ from .upload import Upload
 
 _ID_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"  # nothing that reads as another character
 _ID_LENGTH = 8
+_TAKEN = select(Submission.id).filter_by(id=bindparam("id"))
 
 
 def new_submission(
@@ -85,5 +86,5 @@ def store_submission(
 def _unused_id(session: Session) -> str:
     while True:
         candidate = "".join(secrets.choice(_ID_ALPHABET) for _ in range(_ID_LENGTH))
-        if session.get(Submission, candidate) is None:
+        if session.connection().scalar(_TAKEN, {"id": candidate}) is None:
             return candidate

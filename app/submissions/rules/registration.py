@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from ...access import benchmark_to_see, oversees
@@ -25,6 +26,9 @@ MAX_ANSWER_LENGTH = 500
 RegistrationState = Literal["not_registered", "terms_changed", "pending", "approved", "rejected"]
 
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s.]+")
+_REGISTRATION = select(Registration).filter_by(
+    benchmark_id=bindparam("benchmark"), user_id=bindparam("user")
+)
 
 
 class OwnRegistration(BaseModel):
@@ -69,7 +73,7 @@ def state_of(spec: BenchmarkSpec, found: Registration | None, accepts: bool) -> 
 
 def registration_of(session: Session, caller: Caller, benchmark: Benchmark) -> OwnRegistration:
     key, version = (benchmark.id, caller.user_id), terms_version(benchmark.spec)
-    found = session.get(Registration, key)
+    found = session.scalar(_REGISTRATION, {"benchmark": benchmark.id, "user": caller.user_id})
     accepts = bool(found and version and session.get(Acceptance, (*key, version)))
     return OwnRegistration(
         state=state_of(benchmark.spec, found, accepts),
