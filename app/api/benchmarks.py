@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from ..access import benchmark_to_see, benchmarks_to_list
 from ..http.callers import TokenViewer
-from ..http.lanes import in_lane
+from ..http.concurrency import limit_concurrency
 from ..http.page_cache import cache_for_visitors
 from ..http.site import CurrentSite, Site
 from ..http.spool import attachment, saved_as, streamed
@@ -52,7 +52,7 @@ def read_benchmark(
 
 
 @router.get("/{slug}/sample.zip", **download("application/zip", 403))
-@in_lane("boards")
+@limit_concurrency("boards")
 def download_sample(
     slug: str, site: CurrentSite, viewer: TokenViewer, phase: str | None = None
 ) -> Response:
@@ -62,7 +62,7 @@ def download_sample(
 
 
 @router.get("/{slug}/leaderboard", response_model=Standings)
-@in_lane("boards")
+@limit_concurrency("boards")
 def read_leaderboard(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
 ) -> Standings | Response:
@@ -77,7 +77,7 @@ def read_leaderboard(
 
 
 @router.get("/{slug}/leaderboard.csv", **download("text/csv"))
-@in_lane("downloads")
+@limit_concurrency("downloads")
 def download_leaderboard_csv(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
 ) -> Response:
@@ -88,7 +88,7 @@ def download_leaderboard_csv(
 
 
 @router.get("/{slug}/leaderboard.tex", **download("text/x-tex"))
-@in_lane("downloads")
+@limit_concurrency("downloads")
 def download_leaderboard_latex(
     slug: str, view: View, site: CurrentSite, viewer: TokenViewer, request: Request
 ) -> Response:

@@ -15,7 +15,7 @@ from ..core.errors import Conflict, NeedsConfirmation, Problem
 from ..db.organiser_tables import JobState
 from ..http.bodies.uploads import receive_upload
 from ..http.callers import TokenCaller
-from ..http.lanes import in_lane
+from ..http.concurrency import limit_concurrency
 from ..http.problems import validated
 from ..http.site import API_PREFIX, CurrentSite, Site
 from ..organising.benchmark.drafts import Naming, add_uploaded, read_benchmark
@@ -84,7 +84,7 @@ _CHANGE: Responses = {
         None, "file", file="The benchmark file, a zip of it and its scorers, or a bundle."
     ),
 )
-@in_lane("uploads")
+@limit_concurrency("uploads")
 async def create_benchmark(
     caller: TokenCaller, site: CurrentSite, request: Request, response: Response
 ) -> AddedBenchmark:
@@ -102,7 +102,7 @@ async def create_benchmark(
 
     await site.read(lambda session: require_host(session, caller))
     async with receive_upload(request, caller) as form:
-        added = await site.lanes["organising"].run(caller.user_id, add)
+        added = await site.concurrency["organising"].run(caller.user_id, add)
     response.headers["Location"] = f"{API_PREFIX}/benchmarks/{added.slug}"
     return added
 
@@ -114,7 +114,7 @@ async def create_benchmark(
         Confirmation, "file", file="The benchmark file, or a zip of it and its scorers."
     ),
 )
-@in_lane("uploads")
+@limit_concurrency("uploads")
 async def replace_benchmark(
     slug: str,
     actor: Organiser,
@@ -141,7 +141,7 @@ async def replace_benchmark(
 
     status = ChangeStatus()
     async with receive_upload(request, actor) as form:
-        job_id = await site.lanes["organising"].run(actor.user_id, start)
+        job_id = await site.concurrency["organising"].run(actor.user_id, start)
     return await _waited_for(site, actor, slug, job_id, status, response)
 
 
@@ -150,7 +150,7 @@ async def replace_benchmark(
     responses=_CHANGE,
     openapi_extra=form_body(LabelFields, "file", files="Labels. Repeat the field for several."),
 )
-@in_lane("uploads")
+@limit_concurrency("uploads")
 async def load_labels(
     slug: str, actor: Organiser, site: CurrentSite, request: Request, response: Response
 ) -> ChangeStatus:
@@ -166,7 +166,7 @@ async def load_labels(
     require_label_uploads(site.settings)
     status = ChangeStatus()
     async with receive_upload(request, actor) as form:
-        job_id = await site.lanes["organising"].run(actor.user_id, start)
+        job_id = await site.concurrency["organising"].run(actor.user_id, start)
     return await _waited_for(site, actor, slug, job_id, status, response)
 
 
@@ -175,7 +175,7 @@ async def load_labels(
     responses=_CHANGE,
     openapi_extra=form_body(RestoreFields, "task", "revision"),
 )
-@in_lane("uploads")
+@limit_concurrency("uploads")
 async def restore_labels(
     slug: str, actor: Organiser, form: Fields, site: CurrentSite, response: Response
 ) -> ChangeStatus:
@@ -186,7 +186,7 @@ async def restore_labels(
         return _start(site, plan, fields.confirm, status)
 
     fields, status = validated(RestoreFields, form), ChangeStatus()
-    job_id = await site.lanes["organising"].run(actor.user_id, start)
+    job_id = await site.concurrency["organising"].run(actor.user_id, start)
     return await _waited_for(site, actor, slug, job_id, status, response)
 
 

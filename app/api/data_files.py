@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 from ..access import benchmark_to_organise, benchmark_to_see
 from ..core.errors import NeedsConfirmation, Refusal
 from ..http.callers import TokenCaller, TokenViewer
+from ..http.concurrency import limit_concurrency
 from ..http.data_files import file_response, receive_data_files
-from ..http.lanes import in_lane
 from ..http.problems import validated
 from ..http.site import API_PREFIX, CurrentSite
 from ..organising.content.data_files import Audience, add_file, remove_file
@@ -51,7 +51,7 @@ def download_file(slug: str, name: str, viewer: TokenViewer, request: Request) -
     responses=errors(400, 403, 409, 413, 507),
     openapi_extra=form_body(FileFields, "file", file="It keeps its name."),
 )
-@in_lane("uploads")
+@limit_concurrency("uploads")
 async def upload_file(
     slug: str, actor: TokenCaller, site: CurrentSite, request: Request, response: Response
 ) -> FileDetails:
@@ -67,13 +67,13 @@ async def upload_file(
         )
 
     async with receive_data_files(request, actor) as form:
-        added = await site.lanes["organising"].run(actor.user_id, add)
+        added = await site.concurrency["organising"].run(actor.user_id, add)
     response.headers["Location"] = f"{API_PREFIX}/benchmarks/{slug}/files/{quote(added.name)}"
     return added
 
 
 @router.delete("/{name}", status_code=204, tags=[ORGANISING], responses=errors(403, 409))
-@in_lane("organising")
+@limit_concurrency("organising")
 def delete_file(
     slug: str, name: str, actor: Organiser, site: CurrentSite, confirm: bool = False
 ) -> None:

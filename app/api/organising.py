@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from ..access import benchmark_to_organise
 from ..core.errors import NeedsConfirmation
+from ..http.concurrency import limit_concurrency
 from ..http.downloads import export_response
-from ..http.lanes import in_lane
 from ..http.problems import validated
 from ..http.site import CurrentSite
 from ..organising.entries import reveal
@@ -34,7 +34,7 @@ class Revealed(BaseModel):
 
 
 @router.post("/reveal", responses=errors(400, 409), openapi_extra=form_body(RevealFields))
-@in_lane("organising")
+@limit_concurrency("organising")
 def reveal_phase(slug: str, actor: Organiser, form: Fields, site: CurrentSite) -> Revealed:
     """Publishes the final standings of a phase that has closed. It cannot be undone."""
     fields = validated(RevealFields, form)
@@ -85,7 +85,7 @@ def download_benchmark_file(export: Exporter) -> Response:
 
 
 @router.get("/export.csv", **download("text/csv"))
-@in_lane("organising")
+@limit_concurrency("organising")
 def download_export(
     export: Exporter, phase: str | None = None, task: str | None = None
 ) -> Response:
@@ -94,7 +94,7 @@ def download_export(
 
 
 @router.get("/uploads.zip", **download("application/zip"))
-@in_lane("organising")
+@limit_concurrency("organising")
 def download_uploads(
     export: Exporter, phase: str | None = None, task: str | None = None
 ) -> Response:
@@ -103,21 +103,21 @@ def download_uploads(
 
 
 @router.get("/entrants.csv", **download("text/csv"))
-@in_lane("organising")
+@limit_concurrency("organising")
 def download_entrants(export: Exporter) -> Response:
     """Who registered, with their answers and the terms that they accepted last."""
     return export("entrants.csv")
 
 
 @router.get("/results.csv", **download("text/csv"))
-@in_lane("organising")
+@limit_concurrency("organising")
 def download_results_csv(export: Exporter, phase: str | None = None) -> Response:
     """A phase's standings with every team's name, also of anonymous entries and private finals."""
     return export("results.csv", phase)
 
 
 @router.get("/results.tex", **download("text/x-tex"))
-@in_lane("organising")
+@limit_concurrency("organising")
 def download_results_latex(export: Exporter, phase: str | None = None) -> Response:
     """The same as a LaTeX table, for the overview paper."""
     return export("results.tex", phase)

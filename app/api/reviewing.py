@@ -9,7 +9,7 @@ from sqlalchemy import true
 from ..access import benchmark_to_organise
 from ..db.tables import Submission
 from ..http.callers import TokenCaller, TokenViewer
-from ..http.lanes import in_lane
+from ..http.concurrency import limit_concurrency
 from ..http.problems import validated
 from ..http.site import CurrentSite
 from ..leaderboard.entries import entries_where, find_entry
@@ -38,7 +38,7 @@ class ReviewFields(Confirmation):
 
 
 @router.get("/benchmarks/{slug}/submissions")
-@in_lane("boards")
+@limit_concurrency("boards")
 def list_every_entry(
     slug: str,
     actor: Organiser,

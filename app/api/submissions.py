@@ -12,8 +12,8 @@ from ..accounts.enrolments import own_entries
 from ..core.errors import NotFound, ScoringFailed
 from ..http.bodies.uploads import receive_upload
 from ..http.callers import TokenCaller, TokenViewer
+from ..http.concurrency import limit_concurrency
 from ..http.downloads import FileNumber, upload_response
-from ..http.lanes import in_lane
 from ..http.site import API_PREFIX, CurrentSite
 from ..http.spool import attachment, streamed
 from ..leaderboard.downloads.bibtex import entry_bibtex
@@ -44,7 +44,7 @@ IdempotencyKey = Annotated[
 @router.post(
     "/benchmarks/{slug}/check", responses=_UPLOAD_ERRORS, openapi_extra=upload_body("file")
 )
-@in_lane("uploads")
+@limit_concurrency("uploads")
 async def check_upload(
     slug: str, caller: TokenCaller, site: CurrentSite, request: Request
 ) -> CheckReport:
@@ -54,7 +54,7 @@ async def check_upload(
         return check(site.database, site.settings, caller, form.as_upload(slug))
 
     async with receive_upload(request, caller) as form:
-        return await site.lanes["uploads"].run(caller.user_id, check_form)
+        return await site.concurrency["uploads"].run(caller.user_id, check_form)
 
 
 @router.post(
@@ -63,7 +63,7 @@ async def check_upload(
     responses={202: {"model": Entry, "description": "It waits for a scorer."}, **_UPLOAD_ERRORS},
     openapi_extra=upload_body("file", "name"),
 )
-@in_lane("uploads")
+@limit_concurrency("uploads")
 async def create_submission(
     slug: str,
     caller: TokenCaller,
@@ -90,7 +90,7 @@ async def create_submission(
         return read(submit(site.database, site.settings, caller, upload))
 
     async with receive_upload(request, caller) as form:
-        entry = await site.lanes["uploads"].run(caller.user_id, score)
+        entry = await site.concurrency["uploads"].run(caller.user_id, score)
     with move_on_after(WAIT_SECONDS):
         if entry.is_waiting:
             site.jobs.wake()
@@ -105,7 +105,7 @@ async def create_submission(
 
 
 @router.get("/submissions", response_model=list[Entry])
-@in_lane("boards")
+@limit_concurrency("boards")
 def list_submissions(
     caller: TokenCaller, viewer: TokenViewer, site: CurrentSite, benchmark: str | None = None
 ) -> Response:
@@ -152,7 +152,7 @@ def release_entry_log(
 
 
 @router.get("/submissions/{id}/files/{number}", **download("application/octet-stream"))
-@in_lane("downloads")
+@limit_concurrency("downloads")
 def download_upload(
     id: str, number: FileNumber, caller: TokenCaller, viewer: TokenViewer, site: CurrentSite
 ) -> Response:

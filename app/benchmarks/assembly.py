@@ -10,12 +10,12 @@ from .model import Benchmark, Phase, StoredPhase
 
 
 def assemble(
-    id: int, spec: BenchmarkSpec, source: str, stamp: str, stored: Mapping[str, StoredPhase]
+    id: int, spec: BenchmarkSpec, source: str, version_token: str, stored: Mapping[str, StoredPhase]
 ) -> Benchmark:
     """Build the benchmark. `stored` has each phase of the file, by its name."""
     practice = _practice_phases(spec, stored)
     phases = tuple(_phase(id, spec, each, stored, each.name in practice) for each in spec.phases)
-    return Benchmark(id, spec, source, stamp, phases, stored)
+    return Benchmark(id, spec, source, version_token, phases, stored)
 
 
 def _phase(

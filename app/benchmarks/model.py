@@ -151,7 +151,7 @@ class Benchmark:
     id: int
     spec: BenchmarkSpec
     source: str
-    stamp: str
+    version_token: str
     phases: tuple[Phase, ...]
     stored_phases: Mapping[str, StoredPhase]
 

@@ -102,7 +102,7 @@ def pack_rows(rows: Rows) -> bytes:
 
 
 def _cached(session: Session, record: BenchmarkRecord) -> Benchmark:
-    return _benchmarks.get(record.id, lambda: _load(session, record), version=record.stamp)
+    return _benchmarks.get(record.id, lambda: _load(session, record), version=record.version_token)
 
 
 def stored_phases(session: Session, benchmark_id: int) -> dict[str, StoredPhase]:
@@ -122,4 +122,4 @@ def _load(session: Session, record: BenchmarkRecord) -> Benchmark:
     spec, stored = stored_spec(record.source), stored_phases(session, record.id)
     names = {task.name: task.name for task in spec.tasks}
     phases = {phase.name: stored[phase.name].with_tasks(names) for phase in spec.phases}
-    return assemble(record.id, spec, record.source, record.stamp, phases)
+    return assemble(record.id, spec, record.source, record.version_token, phases)

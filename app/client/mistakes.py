@@ -49,8 +49,8 @@ def mistakes(gold: OwnLabels, task: Task, predictions: Answers) -> Iterator[Mist
 
 
 def confusion(gold: OwnLabels, task: Task, predictions: Answers) -> Confusion | None:
-    key = gold.keys[task.name]
-    if (pairs := classes_side_by_side(task, key.grader.gold, key.taken(predictions))) is None:
+    labels = gold.prepared[task.name]
+    if (pairs := classes_side_by_side(task, labels.grader.gold, labels.taken(predictions))) is None:
         return None
     counts = Counter(zip(*pairs, strict=True))
     order = {name: place for place, name in enumerate(task.describe().choices)}

@@ -137,7 +137,7 @@ class OwnLabels:
             if task.name in self.labels and task.ids_from in self.labels:
                 rows = self.labels[task.ids_from].rows
                 self.labels[task.name] = with_decoys(task, self.labels[task.name], rows)
-        self.keys = {
+        self.prepared = {
             name: PreparedLabels(spec.tasks_by_name[name], labels, labels.scored, seed=0)
             for name, labels in self.labels.items()
         }
@@ -157,7 +157,7 @@ class OwnLabels:
                 problems = [replace(problems[0], message=message)]
             raise InvalidFiles(problems, self._without_a_site(error.warnings)) from None
         refuse_gold(
-            {name: [key] for name, key in self.keys.items()},
+            {name: [labels] for name, labels in self.prepared.items()},
             reading.predictions,
             reading.if_perfect,
         )
@@ -175,14 +175,14 @@ class OwnLabels:
         grades = {}
         with self.scorers() as scorers:
             for name, predictions in reading.predictions.items():
-                key = self.keys[name]
-                scorers.check_predictions(key.task, self.labels[name].rows, predictions)
+                labels = self.prepared[name]
+                scorers.check_predictions(labels.task, self.labels[name].rows, predictions)
                 try:
-                    grades[name] = key.grade(predictions)
+                    grades[name] = labels.grade(predictions)
                 except UndefinedScore:
                     raise Refusal(f"A metric of {name} gives no finite score.") from None
                 result = grades[name].result
-                result.signatures = key.task.signatures(result.metric_versions)
+                result.signatures = labels.task.signatures(result.metric_versions)
         return ScoreResult(
             overall=overall_figure(self.spec, grades),
             tasks={name: grade.result for name, grade in grades.items()},
@@ -193,7 +193,7 @@ class OwnLabels:
     def compare(self, a: Reading, b: Reading, permutations: int) -> CompareResult:
         with self.scorers():
             found = comparison.compare(
-                self.spec, self.keys, a.predictions, b.predictions, permutations
+                self.spec, self.prepared, a.predictions, b.predictions, permutations
             )
         return CompareResult(**dict(found), warnings=self.warnings + a.warnings + b.warnings)
 
@@ -206,8 +206,8 @@ class OwnLabels:
     def _better_readings(self, predictions: Mapping[str, Answers]) -> Iterator[Problem]:
         """Warn of predictions that seem to mean something else. A site never says this."""
         for name, answers in predictions.items():
-            key = self.keys[name]
-            if message := better_reading(key.task, key.grader.gold, key.taken(answers)):
+            labels = self.prepared[name]
+            if message := better_reading(labels.task, labels.grader.gold, labels.taken(answers)):
                 yield Problem("class_order", None, None, message)
 
 

@@ -53,7 +53,7 @@ def report_on_runs(
             if (own := [each for each in systems if task.name in each.scores.tasks])
         ]
     sources = Sources(
-        {name: [key] for name, key in gold.keys.items()},
+        {name: [each] for name, each in gold.prepared.items()},
         lambda name, task: readings[name].predictions[task.name],
         lambda _: gold.scorers(),
     )

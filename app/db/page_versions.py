@@ -15,9 +15,9 @@ from sqlalchemy.orm import Session
 from .tables import BenchmarkRecord, PageVersion, Site, Team, User
 
 _SHARED_TABLES = (Team.__tablename__, User.__tablename__)
-_VERSIONS = select(BenchmarkRecord.id, BenchmarkRecord.stamp, PageVersion.version).outerjoin(
-    PageVersion
-)
+_VERSIONS = select(
+    BenchmarkRecord.id, BenchmarkRecord.version_token, PageVersion.version
+).outerjoin(PageVersion)
 # As text, since both databases take this upsert but SQLAlchemy has no portable one.
 _RENEW = text(
     "INSERT INTO page_versions (benchmark_id, version) "
@@ -26,7 +26,7 @@ _RENEW = text(
 ).bindparams(bindparam("ids", type_=Integer, expanding=True))
 
 Version = tuple[str, str | None]
-"""A benchmark's stamp, and the version of its pages. Both are random, so neither comes twice."""
+"""A benchmark's version token, and its pages' version. Both are random, so neither comes twice."""
 
 
 class WriteScope:
@@ -71,7 +71,7 @@ def site_versions(session: Session, known: SiteVersions) -> SiteVersions:
     if revision == known.revision:
         return known
     rows = session.connection().execute(_VERSIONS)
-    return SiteVersions(revision, {id: (stamp, version) for id, stamp, version in rows})
+    return SiteVersions(revision, {id: (token, version) for id, token, version in rows})
 
 
 def versions_of(session: Session, benchmark_ids: Collection[int]) -> Mapping[int, Version]:
@@ -80,7 +80,7 @@ def versions_of(session: Session, benchmark_ids: Collection[int]) -> Mapping[int
     known: dict[int, Version] = session.info["versions"]
     if missing := set(benchmark_ids).difference(known):
         rows = session.connection().execute(_VERSIONS.where(BenchmarkRecord.id.in_(missing)))
-        known.update({id: (stamp, version) for id, stamp, version in rows})
+        known.update({id: (token, version) for id, token, version in rows})
     return known
 
 

@@ -120,7 +120,7 @@ class BenchmarkRecord(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     slug: Mapped[str] = mapped_column(unique=True)
     source: Mapped[str]
-    stamp: Mapped[str]
+    version_token: Mapped[str] = mapped_column("stamp")
     """Replaced with every change to the file, the labels or a reveal. Caches rely on that."""
 
 

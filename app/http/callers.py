@@ -12,8 +12,8 @@ from ..accounts.sign_ins import caller_signed_in
 from ..accounts.tokens import caller_with_token
 from ..core.errors import NotSignedIn
 from ..leaderboard.visibility import Viewer
+from .concurrency import turn_of
 from .cookies import SIGN_IN_COOKIE, read_cookie
-from .lanes import turn_of
 from .site import site_of
 
 _bearer = HTTPBearer(auto_error=False, description="A token from your account page.")

@@ -18,7 +18,7 @@ from ..organising.content.data_files import MAX_FILES, too_large
 from ..submissions.data_files import file_to_download, read_piece
 from .bodies.multipart import MultipartForm
 from .bodies.uploads import ReceivedForm
-from .lanes import client_address
+from .concurrency import client_address
 from .middleware import IS_HEAD
 from .request_limits import MAX_FORM_BYTES, raise_limit
 from .site import site_of
@@ -98,8 +98,9 @@ async def _pieces(
     request: Request, caller: Caller | None, file: DataFile, wanted: range
 ) -> AsyncIterator[bytes]:
     site, start = site_of(request), wanted.start
+    who = caller.user_id if caller else client_address(request)
     while start < wanted.stop:
-        async with site.lanes["files"].turn(caller.user_id if caller else client_address(request)):
+        async with site.concurrency["files"].turn(who):
             piece = await to_thread.run_sync(read_piece, site.database, file.id, start, wanted.stop)
         start += len(piece)
         # Small ones, or a slow reader would look like one who has stalled.

@@ -32,7 +32,7 @@ class Metrics:
         )
         gauge = partial(prometheus.Gauge, registry=registry)
         uploads = gauge("goldboard_uploads_waiting", "Uploads received and not yet parsed.")
-        uploads.set_function(lambda: site.lanes["uploads"].waiting)
+        uploads.set_function(lambda: site.concurrency["uploads"].waiting)
         self._jobs = gauge("goldboard_jobs", "Jobs that wait or run.", ["queue"])
         self._oldest = gauge("goldboard_oldest_job_seconds", "Age of the oldest.", ["queue"])
         self._workers = gauge("goldboard_workers", "Processes that take jobs.")

@@ -20,8 +20,8 @@ from ..db.page_versions import SiteVersions, site_versions
 from ..db.recent import Recent
 from ..leaderboard.views import BoardView
 from .cached_pages import MAX_CACHED_BYTES, Body, CachedPage, Headers
+from .concurrency import IS_SHARED
 from .cookies import SIGN_IN_COOKIE
-from .lanes import IS_SHARED
 from .middleware import ROUTE, route_of
 from .site import API_PREFIX
 

@@ -55,7 +55,9 @@ _FACTS = (
         Registration,
         (Registration.benchmark_id == BenchmarkRecord.id) & (Registration.user_id == User.id),
     )
-    .add_columns(BenchmarkRecord.id.label("shown"), BenchmarkRecord.slug, BenchmarkRecord.stamp)
+    .add_columns(
+        BenchmarkRecord.id.label("shown"), BenchmarkRecord.slug, BenchmarkRecord.version_token
+    )
     .add_columns(PageVersion.version, Registration.approved, Registration.registered_at)
     .add_columns(Registration.needed_no_approval, Registration.reason)
     .add_columns(_ACCEPTED.scalar_subquery().label("accepted"))
@@ -151,7 +153,7 @@ class SignedInPages:
             shown = benchmark_by_id(session, row.shown)
             return shown, terms_version(shown.spec), teams_with_more_to_see(session, shown)
 
-        caller, version = caller_of(session, row), (row.stamp, row.version)
+        caller, version = caller_of(session, row), (row.version_token, row.version)
         benchmark, terms, teams = self._boards.get(row.shown, load, version)
         state = state_of(benchmark.spec, row, terms in (row.accepted or "").split())
         audience = Audience(stand_in(caller, NAME_MARK, benchmark.id, teams), state, row.reason)

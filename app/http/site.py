@@ -12,7 +12,7 @@ from ..core.settings import Settings
 from ..db.engine import Database
 from ..workers.queues import Runner
 from .bodies.upload_room import UploadRoom
-from .lanes import Lane, LaneName
+from .concurrency import ConcurrencyLimit, Workload
 from .token_uses import TokenUses
 
 API_PREFIX = "/api/v1"
@@ -24,7 +24,7 @@ Found = TypeVar("Found")
 class Site:
     settings: Settings
     database: Database
-    lanes: dict[LaneName, Lane]
+    concurrency: dict[Workload, ConcurrencyLimit]
     upload_room: UploadRoom
     data_file_room: UploadRoom
     jobs: Runner

@@ -30,8 +30,8 @@ from ..http import monitoring
 from ..http.bodies.refused import RefusedBodies
 from ..http.bodies.upload_room import UploadRoom
 from ..http.callers import TOKEN_TURN
+from ..http.concurrency import THREADS, concurrency_limits
 from ..http.data_files import FILE_TYPES
-from ..http.lanes import THREADS, make_lanes
 from ..http.middleware import RequestMiddleware
 from ..http.page_cache import PageCache
 from ..http.problems import describe, problem_response
@@ -53,7 +53,7 @@ def create_app(settings: Settings) -> FastAPI:
     site = Site(
         settings,
         database,
-        make_lanes(settings.parallel_uploads),
+        concurrency_limits(settings.parallel_uploads),
         UploadRoom(settings.max_upload_bytes),
         UploadRoom(settings.max_data_file_bytes // 2),
         job_runner(database, settings),

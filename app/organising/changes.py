@@ -16,7 +16,7 @@ from ..db.engine import Database
 from ..db.tables import PhaseRecord, Submission
 from .content.leaks import LeakSearch
 from .rescoring import Progress, Rescoring
-from .stamps import replace_stamp
+from .version_tokens import replace_version_token
 
 
 class Change(ABC):
@@ -95,7 +95,7 @@ def apply_change(
             rescoring.write(session, change.check)
 
     def before_the_lock(session: Session) -> None:
-        replace_stamp(session, change.benchmark)
+        replace_version_token(session, change.benchmark)
         write_scores(session)
         write_scores(session)  # of those that arrived during the first, long pass
 

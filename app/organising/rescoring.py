@@ -14,8 +14,8 @@ from ..leaderboard.finals import fixed_finals
 from ..scorers.session import Run
 from ..submissions.predictions import packed_predictions, unpack_predictions
 from ..vault.grades import Grades, grade, stored_grades
-from ..vault.keys import TaskKey
 from ..vault.pending import PendingScores, regraded, write_pending
+from ..vault.preparing import PreparedTask
 from ..vault.release import released_values
 from ..vault.scorers import record_runs, scorers_of
 from .effects import Effects
@@ -36,24 +36,25 @@ class Rescoring:
         before: Benchmark,
         after: Benchmark,
         phase_id: int,
-        keys: Mapping[str, TaskKey],
+        prepared: Mapping[str, PreparedTask],
         moves: Mapping[str, str] = {},
     ) -> None:
         """`moves` has the new name of each task that is renamed, shelved or brought back."""
-        self._spec, self._phase_id, self._keys, self._moves = after.spec, phase_id, keys, moves
+        self._spec, self._phase_id, self._moves = after.spec, phase_id, moves
+        self._prepared = prepared
         self._stored_names = {new: old for old, new in moves.items()}
         self.effects = Effects(before, after, phase_id, self._stored_names)
-        self._read = [self._stored_names.get(task, task) for task in keys]
-        self._written = [*keys, *moves.values()]
+        self._read = [self._stored_names.get(task, task) for task in prepared]
+        self._written = [*prepared, *moves.values()]
         self._unwritten: list[PendingScores] = []
         self._benchmark_id = after.id
-        self.needs_scorers = any(key.task.is_slow for key in keys.values())
+        self.needs_scorers = any(each.task.is_slow for each in prepared.values())
 
     def prepare(self, database: Database, ids: Sequence[str], on_each: Callable[[], None]) -> None:
         for batch in batches(ids, 1 if self.needs_scorers else _ENTRIES_IN_MEMORY):
             with database.read() as session:
                 stored = self._stored(session, batch)
-                tasks = (key.task for key in self._keys.values())
+                tasks = (each.task for each in self._prepared.values())
                 scorers = scorers_of(session, self._benchmark_id, tasks)
             try:
                 with scorers:
@@ -106,10 +107,10 @@ class Rescoring:
         tasks = self._spec.tasks_by_name
         for each, parts in grades.items():
             answers = {self._new_name(task): content for task, content in packed[each].items()}
-            new = grade(self._keys, unpack_predictions(self._spec, answers))
+            new = grade(self._prepared, unpack_predictions(self._spec, answers))
             for part, old in parts.items():
                 renamed = ((self._new_name(task), result) for task, result in old.items())
-                kept = {task: result for task, result in renamed if task not in self._keys}
+                kept = {task: result for task, result in renamed if task not in self._prepared}
                 parts[part] = {task: kept[task] for task in kept if task in tasks} | new[part]
             self.effects.values[each] = {
                 part: released_values(self._spec, parts[part]) for part in self.effects.parts

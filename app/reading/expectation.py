@@ -126,8 +126,8 @@ class TaskExpectation(Expectation):
         self.finder: RowFinder | None = finder_for(task, rows) if rows else None
         self.ignored_keys = set(map(column_key, task.download.ignore_columns))
         self.own_id_key = column_key(rows.id_name) if rows and rows.id_name else None
-        id_keys = [task.id_column, self.own_id_key, *task.conventions.id_column_names]
-        keys = (column_key(key) for key in id_keys if isinstance(key, str))
+        id_columns = [task.id_column, self.own_id_key, *task.conventions.id_column_names]
+        keys = (column_key(key) for key in id_columns if isinstance(key, str))
         self.id_column_names = [key for key in keys if limits or key not in self.ignored_keys]
         self.prediction_keys = (*PREDICTION_KEYS, *task.conventions.prediction_names)
         own = [task.label_column, *task.conventions.answer_names, *task.conventions.label_names]

@@ -95,18 +95,18 @@ class _Draws:
 
 def compare(
     spec: BenchmarkSpec,
-    keys: Mapping[str, PreparedLabels],
+    prepared: Mapping[str, PreparedLabels],
     a: Mapping[str, Answers],
     b: Mapping[str, Answers],
     permutations: int = PERMUTATIONS,
 ) -> Comparison:
     """On the tasks that both sides answer. The same input always gives the same result."""
     draws = {
-        name: _Pairing(keys[name], a[name], b[name]).draw(permutations)
+        name: _Pairing(prepared[name], a[name], b[name]).draw(permutations)
         for name in spec.tasks_by_name
-        if name in keys and name in a and name in b and spec.has_intervals(name)
+        if name in prepared and name in a and name in b and spec.has_intervals(name)
     }
-    if not draws and keys.keys() & a.keys() & b.keys():
+    if not draws and prepared.keys() & a.keys() & b.keys():
         raise Refusal("A paired test needs rows, and a scoring program takes whole files.")
     if not draws:
         raise Refusal("A and B have no task in common, so there is nothing to compare.")
@@ -142,23 +142,23 @@ def _combined(parts: Sequence[tuple[float, _Draws]], permutations: int) -> _Draw
 class _Pairing:
     """A's and B's predictions in one tally. Units with the same two cells form a *group*."""
 
-    def __init__(self, key: PreparedLabels, a: Answers, b: Answers) -> None:
-        a, b = key.taken(a), key.taken(b)
-        self._both = both = key.grader.doubled().measured(pa.concat_arrays([a, b]))
+    def __init__(self, labels: PreparedLabels, a: Answers, b: Answers) -> None:
+        a, b = labels.taken(a), labels.taken(b)
+        self._both = both = labels.grader.doubled().measured(pa.concat_arrays([a, b]))
         cells = np.arange(both.grader.units)
         if both.tally.cells is not None and not both.weighs_units:
             cells = both.tally.cells()
         self._cell_count = int(cells.max()) + 1
         of_a, of_b = np.split(cells, 2)
         differs = differ(a, b)
-        if key.grader.unit_of_row is not None:
-            differs = np.bincount(key.grader.unit_of_row, differs) > 0
+        if labels.grader.unit_of_row is not None:
+            differs = np.bincount(labels.grader.unit_of_row, differs) > 0
         # Some tallies give every unit a cell of its own, even where the predictions agree.
         of_b = np.where(differs, of_b, of_a)
         groups, self._counts = np.unique(of_a * self._cell_count + of_b, return_counts=True)
         self._of_a, self._of_b = np.divmod(groups, self._cell_count)
         self._cells_of_a, self._cells_of_b = map(self._by_cell, (self._of_a, self._of_b))
-        self._random = np.random.default_rng(zlib.crc32(key.task.name.encode()))
+        self._random = np.random.default_rng(zlib.crc32(labels.task.name.encode()))
 
     def draw(self, permutations: int) -> _Draws:
         weights = self._counts[:, None].astype(np.float64)

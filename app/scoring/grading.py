@@ -135,7 +135,7 @@ class PreparedLabels:
 
 
 def refuse_gold(
-    keys: Mapping[str, Iterable[PreparedLabels]],
+    prepared: Mapping[str, Iterable[PreparedLabels]],
     predictions: Mapping[str, Answers],
     if_perfect: Mapping[str, Problem],
 ) -> None:
@@ -143,7 +143,7 @@ def refuse_gold(
     problems = [
         problem
         for task, problem in if_perfect.items()
-        if all(_is_gold(key.taken(predictions[task]), key.grader.gold) for key in keys[task])
+        if all(_is_gold(each.taken(predictions[task]), each.grader.gold) for each in prepared[task])
     ]
     if problems:
         raise InvalidFiles(problems)

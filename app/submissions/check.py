@@ -78,4 +78,6 @@ def sample(database: Database, caller: Caller | None, slug: str, phase_name: str
         phase = benchmark.phase(phase_name)
         require_started(caller, phase, now())
         rows = open_rows(session, benchmark, phase)
-    return _samples.get((benchmark.stamp, phase.name), lambda: sample_zip(benchmark.spec, rows))
+    return _samples.get(
+        (benchmark.version_token, phase.name), lambda: sample_zip(benchmark.spec, rows)
+    )

@@ -23,8 +23,8 @@ from ..reading.predictions import Reading
 from ..scorers.whole_uploads import read_entry_files
 from ..spec.file import stored_spec
 from ..vault.grades import grade, refuse_copied_gold
-from ..vault.keys import TaskKey, keys_from, sealed_labels
 from ..vault.pending import PendingScores, new_scores
+from ..vault.preparing import PreparedTask, prepare_sealed, sealed_labels
 from ..workers.pool import Ask, Budget, CallFailed, call_in_process
 from .predictions import pack_predictions
 from .upload import Upload
@@ -35,7 +35,7 @@ COSTLY_SECONDS = 0.5  # of processor time
 
 # Filled only in the pool's processes.
 _phases: Recent[tuple[Benchmark, dict[str, Rows]]] = Recent(PHASES_IN_MEMORY)
-_keys: Recent[dict[str, TaskKey]] = Recent(PHASES_IN_MEMORY)
+_prepared: Recent[dict[str, PreparedTask]] = Recent(PHASES_IN_MEMORY)
 
 
 class ReadUpload(NamedTuple):
@@ -48,7 +48,7 @@ class ReadUpload(NamedTuple):
 
 
 class _Request(NamedTuple):
-    stamp: str
+    version_token: str
     phase_id: int
     files: Sequence[NamedFile]
     label_order: str | None
@@ -89,7 +89,7 @@ def read_upload(
     key, most = f"costly refusals of {caller.user_id}", settings.costly_refusals_per_hour
     wait_seconds = throttle.seconds_to_wait(database, key, most)
     limits, order = _limits(settings, rows if wait_seconds else None), upload.options.label_order
-    request = _Request(benchmark.stamp, phase.id, upload.files, order, limits, is_graded)
+    request = _Request(benchmark.version_token, phase.id, upload.files, order, limits, is_graded)
     answers = {"phase": public_facts, "others": others} | ({"labels": labels} if is_graded else {})
     budget = Budget(settings.max_upload_seconds, settings.max_upload_memory_bytes)
     try:
@@ -113,12 +113,14 @@ def read_upload(
 def _read_in_the_pool(request: _Request, ask: Ask) -> ReadUpload | _Refused:
     def load_phase() -> tuple[Benchmark, dict[str, Rows]]:
         id, source, phases, rows = ask("phase")
-        return assemble(id, stored_spec(source), source, request.stamp, phases), rows
+        return assemble(id, stored_spec(source), source, request.version_token, phases), rows
 
-    def load_keys() -> dict[str, TaskKey]:
-        return keys_from(ask("labels"), benchmark, benchmark.phase_by_id(request.phase_id), rows)
+    def prepare() -> dict[str, PreparedTask]:
+        return prepare_sealed(
+            ask("labels"), benchmark, benchmark.phase_by_id(request.phase_id), rows
+        )
 
-    benchmark, rows = _phases.get(request.phase_id, load_phase, request.stamp)
+    benchmark, rows = _phases.get(request.phase_id, load_phase, request.version_token)
     spec, started = benchmark.spec, time.process_time()
     try:
         reading = read_entry_files(
@@ -136,11 +138,13 @@ def _read_in_the_pool(request: _Request, ask: Ask) -> ReadUpload | _Refused:
         return read
     waits = any(benchmark.task(name).is_slow for name in read.tasks)
     needs_labels = reading.if_perfect or not waits
-    keys = _keys.get(request.phase_id, load_keys, request.stamp) if needs_labels else {}
-    refuse_copied_gold(keys, reading)
+    prepared = (
+        _prepared.get(request.phase_id, prepare, request.version_token) if needs_labels else {}
+    )
+    refuse_copied_gold(prepared, reading)
     with ThreadPoolExecutor(1) as meanwhile:  # compressing a model's replies needs no GIL
         packed = meanwhile.submit(pack_predictions, spec, reading.predictions)
-        scores = None if waits else new_scores(spec, grade(keys, reading.predictions))
+        scores = None if waits else new_scores(spec, grade(prepared, reading.predictions))
     return read._replace(packed_predictions=packed.result(), scores=scores)
 
 

@@ -57,7 +57,7 @@ def _submit(database: Database, settings: Settings, caller: Caller, upload: Uplo
         with database.write() as session:
             if earlier := replayed_id(session, caller, upload):
                 return earlier
-            if find_record(session, upload.slug).stamp != benchmark.stamp:
+            if find_record(session, upload.slug).version_token != benchmark.version_token:
                 continue  # New labels, rules or a reveal came in meanwhile.
             sender = current(session, caller)
             return _add_submission(session, sender, benchmark, phase, upload, files, read)

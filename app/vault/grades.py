@@ -1,4 +1,4 @@
-"""Grading against the keys. The unrounded results are stored here and go no further."""
+"""Grading against the labels. The unrounded results are stored here and go no further."""
 
 from collections.abc import Collection, Mapping
 from functools import partial
@@ -13,7 +13,7 @@ from ..reading.predictions import Reading
 from ..scorers.session import ScorerSession
 from ..scoring.grading import refuse_gold
 from ..scoring.results import TaskGrade
-from .keys import TaskKey
+from .preparing import PreparedTask
 from .redaction import redacted
 from .tables import ExactGrades
 
@@ -22,31 +22,31 @@ Grades = dict[Part, dict[str, TaskGrade]]
 _grades = TypeAdapter(Grades)
 
 
-def grade(keys: Mapping[str, TaskKey], predictions: Mapping[str, Answers]) -> Grades:
+def grade(prepared: Mapping[str, PreparedTask], predictions: Mapping[str, Answers]) -> Grades:
     grades: Grades = {"live": {}, "holdout": {}}
     for task, predicted in predictions.items():
-        for part, key in keys[task].parts.items():
-            grades[part][task] = redacted(task, partial(key.grade, predicted))
-            grades[part][task].result.labels_revision = keys[task].labels_revision
+        for part, labels in prepared[task].parts.items():
+            grades[part][task] = redacted(task, partial(labels.grade, predicted))
+            grades[part][task].result.labels_revision = prepared[task].labels_revision
     return grades
 
 
-def refuse_copied_gold(keys: Mapping[str, TaskKey], reading: Reading) -> None:
-    parts = {task: key.parts.values() for task, key in keys.items()}
+def refuse_copied_gold(prepared: Mapping[str, PreparedTask], reading: Reading) -> None:
+    parts = {task: labels.parts.values() for task, labels in prepared.items()}
     refuse_gold(parts, reading.predictions, reading.if_perfect)
 
 
 def grade_with_scorers(
     scorers: ScorerSession,
-    keys: Mapping[str, TaskKey],
+    prepared: Mapping[str, PreparedTask],
     rows: Mapping[str, Rows],
     predictions: Mapping[str, Answers],
 ) -> Grades:
     """Grade a new upload. Its scorers check every prediction before they get any label."""
     with scorers:
         for name, predicted in predictions.items():
-            scorers.check_predictions(keys[name].task, rows[name], predicted)
-        return grade(keys, predictions)
+            scorers.check_predictions(prepared[name].task, rows[name], predicted)
+        return grade(prepared, predictions)
 
 
 def replace_grades(session: Session, rows: list[dict[str, str]]) -> None:

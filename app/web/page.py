@@ -22,9 +22,9 @@ from ..db.engine import Database
 from ..http import csrf
 from ..http.bodies.uploads import ReceivedForm, receive_upload
 from ..http.callers import cookie_caller
+from ..http.concurrency import Endpoint, turn_of
 from ..http.cookies import FORM_COOKIE, set_cookie
 from ..http.data_files import receive_data_files
-from ..http.lanes import Endpoint, turn_of
 from ..http.problems import ProblemDetails, describe
 from ..http.request_limits import MAX_FORM_BYTES, raise_limit
 from ..http.signed_in_pages import AUDIENCE, TOKEN_MARK, Audience

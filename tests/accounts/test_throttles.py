@@ -5,7 +5,7 @@ from fastapi import Request
 from fastapi.testclient import TestClient
 
 from goldboard.core.errors import TooOften
-from goldboard.http import lanes
+from goldboard.http import concurrency
 from tests.support.site import Pages
 
 pytestmark = pytest.mark.one_database
@@ -33,14 +33,14 @@ def test_an_ipv6_network_shares_one_hourly_limit(site):
         assert answers == [False, is_one_caller], second
 
 
-def test_an_ipv6_network_shares_one_place_in_a_lane(site, monkeypatch):
-    monkeypatch.setattr(lanes, "MOST_OF_ONE_CALLER", 1)
+def test_an_ipv6_network_shares_one_place_in_the_queue(site, monkeypatch):
+    monkeypatch.setattr(concurrency, "MOST_OF_ONE_CALLER", 1)
     scope = {"type": "http", "method": "POST", "endpoint": None, "app": site.client.app}
 
     async def is_turned_away(*addresses):
         first, second = (Request(scope | {"client": (each, 1)}) for each in addresses)
         try:
-            async with lanes.turn_of(first, None), lanes.turn_of(second, None):
+            async with concurrency.turn_of(first, None), concurrency.turn_of(second, None):
                 return False
         except TooOften:
             return True

@@ -84,7 +84,7 @@ def test_a_body_without_a_length_is_bounded_too(site):
 @pytest.mark.one_database
 def test_a_rush_waits_for_a_free_slot_while_the_board_still_answers(site):
     toy.host(site)
-    users, lanes = [site.user(name) for name in "abc"], site.client.app.state.site.lanes
+    users, limits = [site.user(name) for name in "abc"], site.client.app.state.site.concurrency
     read, go_on, parsing = submit.read_upload, threading.Event(), []
 
     def held_up(*arguments, **options):
@@ -95,7 +95,7 @@ def test_a_rush_waits_for_a_free_slot_while_the_board_still_answers(site):
     with mock.patch.object(submit, "read_upload", held_up), ThreadPoolExecutor(6) as pool:
         replies = [pool.submit(user.upload, "toy", toy.files()) for user in users * 2]
         wait_until(
-            lambda: (len(parsing), lanes["uploads"].waiting) == (2, 4),
+            lambda: (len(parsing), limits["uploads"].waiting) == (2, 4),
             "a queue",
             30,
         )

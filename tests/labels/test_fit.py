@@ -7,7 +7,7 @@ from sqlalchemy import update
 
 import goldboard
 from goldboard.db.tables import BenchmarkRecord
-from goldboard.organising.stamps import new_stamp
+from goldboard.organising.version_tokens import new_version_token
 from tests.kinds.files import OneTask, load_refusal
 from tests.support import toy
 from tests.support.files import json_lines
@@ -109,7 +109,9 @@ def test_an_edit_is_refused_like_a_load_but_labels_of_an_earlier_release_stay(si
     assert 'Set normalise = "none"' in refusal
 
     with site.database() as database, database.write() as session:
-        session.execute(update(BenchmarkRecord).values(source=text_task(""), stamp=new_stamp()))
+        session.execute(
+            update(BenchmarkRecord).values(source=text_task(""), version_token=new_version_token())
+        )
     site.ok("benchmark", "update", "toy", site.write("toy.toml", text_task('title = "Sums"')))
     answers = json_lines({"id": 0, "prediction": "C"}, {"id": 1, "prediction": "2"})
     entry = site.user("ada").submit("toy", {"it.jsonl": answers})

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from goldboard.core.rows import Labels, Rows
-from goldboard.vault.keys import held_out_rows
+from goldboard.vault.preparing import held_out_rows
 from tests.support import toy
 from tests.support.grading import task_of
 

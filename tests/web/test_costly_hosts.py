@@ -32,7 +32,9 @@ def many(phases, tasks):
 def store(site, source, new_phases=()):
     """Replace the toy benchmark's file unchecked, as a release without limits would have."""
     with site.database() as database, database.write() as session:
-        session.execute(update(BenchmarkRecord).values(source=source, stamp=str(hash(source))))
+        session.execute(
+            update(BenchmarkRecord).values(source=source, version_token=str(hash(source)))
+        )
         session.add_all(PhaseRecord(benchmark_id=1, name=name) for name in new_phases)
 
 

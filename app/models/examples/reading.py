@@ -161,10 +161,10 @@ def _require_a_tag_each(
 ) -> None:
     sizes = dict(zip(rows.tolist(), zip(map(len, inputs.spans), tags, strict=True), strict=True))
 
-    def misfit(row: int) -> str:
+    def message(row: int) -> str:
         tokens, own = sizes[row]
         return f"This sentence has {counted(own, 'tag')} and {counted(tokens, 'token')}."
 
     faulty = [row for row, (tokens, own) in sizes.items() if tokens != own]
-    table.refuse("wrong_length", np.array(sorted(faulty), np.intp), misfit)
+    table.refuse("wrong_length", np.array(sorted(faulty), np.intp), message)
     require_valid(table)

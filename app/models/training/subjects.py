@@ -70,15 +70,15 @@ class Subject:
 
     def dev_scores(self, forward: Forward, device: Any) -> dict[str, DevScore]:
         scores = {}
-        for key, split in self.dev:
+        for labels, split in self.dev:
             answers = self.predict(split, forward, device, lambda *_: None)
             try:
-                values = key.grader.measured(key.select(answers)).values()
+                values = labels.grader.measured(labels.select(answers)).values()
             except UndefinedScore:
                 continue  # a plug-in may have no value for a constant answer
-            metrics = dict(zip(key.task.metrics, values.tolist(), strict=True))
-            score = float(values[key.grader.ranking].mean())
-            scores[key.task.name] = DevScore(score=score, metrics=metrics)
+            metrics = dict(zip(labels.task.metrics, values.tolist(), strict=True))
+            score = float(values[labels.grader.ranking].mean())
+            scores[labels.task.name] = DevScore(score=score, metrics=metrics)
         return scores
 
 
@@ -116,9 +116,9 @@ def subject_of(
         return Split(task, inputs, tokens)
 
     own = tokenised(task_data.task, training.inputs, "train").tokens
-    dev = [(key, tokenised(key.task, inputs, "dev")) for key, inputs in task_data.dev]
+    dev = [(labels, tokenised(labels.task, inputs, "dev")) for labels, inputs in task_data.dev]
     targets = [tokenised(task, inputs, split) for task, _, inputs in task_data.targets]
-    for answers in (training.answers, *(key.grader.gold for key, _ in dev)):
+    for answers in (training.answers, *(labels.grader.gold for labels, _ in dev)):
         digest.update(repr(answers.to_pylist()).encode())
     note(
         f"{task_data.task.name}: texts cut to {model.max_length} tokens: "

@@ -23,7 +23,7 @@ from ...vault.labels import create_secret
 from ...vault.scorers import NewScorer
 from ..content.data_files import remove_every_file
 from ..scorers.versions import keep, versions_of
-from ..stamps import lock_benchmarks, new_stamp
+from ..version_tokens import lock_benchmarks, new_version_token
 
 IS_TRIAL = (
     Submission.is_exempt
@@ -51,7 +51,7 @@ def add_benchmark(
             else "Give this one another slug."
         )
         raise Conflict(f'There is a benchmark "{spec.slug}" already. {advice}')
-    record = BenchmarkRecord(slug=spec.slug, source=source, stamp=new_stamp())
+    record = BenchmarkRecord(slug=spec.slug, source=source, version_token=new_version_token())
     session.add(record)
     session.flush()
     session.add_all(PhaseRecord(benchmark_id=record.id, name=phase.name) for phase in spec.phases)

@@ -19,13 +19,13 @@ from ...db.tables import Revision
 from ...labels.fit import validate_labels
 from ...spec.benchmark import BenchmarkSpec
 from ...spec.file import parse_spec, with_slug
-from ...vault.keys import keys_for
 from ...vault.labels import stored_labels
+from ...vault.preparing import prepare_tasks
 from ..changes import Change, keeping_shares
 from ..labels.loading import require_one_way_to_hold_out
 from ..rescoring import Rescoring
 from ..scorers.versions import with_stored_versions
-from ..stamps import basis_of, scoring_of
+from ..version_tokens import basis_of, scoring_of
 from .cautions import cautions, has_entries, notices_about_entrants
 from .hosting import IS_TRIAL
 from .renaming import Renaming
@@ -95,7 +95,7 @@ class BenchmarkUpdate(Change):
         before = self.benchmark
         phases = keeping_shares(session, before, self._renaming.stored_phases(), ~IS_TRIAL)
         checked = {name: self._with_new_keys(session, spec, name, phases[name]) for name in phases}
-        return assemble(before.id, spec, self.source, before.stamp, checked)
+        return assemble(before.id, spec, self.source, before.version_token, checked)
 
     def _with_new_keys(
         self, session: Session, spec: BenchmarkSpec, name: str, phase: StoredPhase
@@ -129,9 +129,9 @@ class BenchmarkUpdate(Change):
         for phase in after.phases:
             if is_rescored or phase.holdout_share != shares.get(phase.id):
                 require_one_way_to_hold_out(after, phase)
-                keys = keys_for(session, after, phase) if phase.revisions else {}
+                prepared = prepare_tasks(session, after, phase) if phase.revisions else {}
                 if phase.id in shares:
-                    self._regradings.append(Rescoring(before, after, phase.id, keys, moves))
+                    self._regradings.append(Rescoring(before, after, phase.id, prepared, moves))
             elif moves:
                 self.rescorings.append(Rescoring(before, after, phase.id, {}, moves))
         self.rescorings += self._regradings

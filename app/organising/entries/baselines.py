@@ -15,7 +15,7 @@ from ...leaderboard.finals import fixed_finals
 from ...leaderboard.visibility import is_listed
 from ...vault.grades import stored_grades
 from ...vault.pending import held_out, write_pending
-from ..stamps import replace_stamp
+from ..version_tokens import replace_version_token
 from .moderation import entry_to_organise
 
 
@@ -28,7 +28,7 @@ def mark_baseline(
         was_revealed = before.phase_by_id(entry.phase_id).is_revealed
 
     def stop_rescorings(session: Session) -> None:
-        replace_stamp(session, before)  # one in flight has listed the finals already
+        replace_version_token(session, before)  # one in flight has listed the finals already
 
     with database.write(first=stop_rescorings if was_revealed else None) as session:
         entry, benchmark = entry_to_organise(session, actor, submission_id)

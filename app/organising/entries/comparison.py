@@ -13,7 +13,7 @@ from ...db.tables import Part
 from ...scoring.comparison import Comparison, compare
 from ...spec.benchmark import BenchmarkSpec
 from ...submissions.predictions import packed_predictions, unpack_predictions
-from ...vault.keys import keys_for
+from ...vault.preparing import prepare_tasks
 from ...vault.redaction import redacted
 from ...vault.scorers import scorers_of
 from .moderation import entry_to_organise
@@ -40,9 +40,9 @@ def compare_entries(
             raise Conflict(f'The phase "{phase.name}" holds no rows out.')
         if part == "holdout" and not phase.is_revealed:
             raise Conflict("The held-out rows stay sealed until the reveal.")
-        every_key = keys_for(session, benchmark, phase).items()
-        keys = {name: key.parts[part] for name, key in every_key if part in key.parts}
-        packed = packed_predictions(session, [a.id, b.id], keys)
+        tasks = prepare_tasks(session, benchmark, phase).items()
+        prepared = {name: each.parts[part] for name, each in tasks if part in each.parts}
+        packed = packed_predictions(session, [a.id, b.id], prepared)
         if {a.state, b.state} != {"scored"}:
             raise Conflict("Only scored entries can be compared.")
         scorers = scorers_of(session, benchmark.id, benchmark.open_tasks(phase))
@@ -50,7 +50,7 @@ def compare_entries(
     spec = benchmark.spec
     of_a, of_b = (unpack_predictions(spec, packed.get(each, {})) for each in ids)
     with scorers:
-        result = redacted(spec.title, lambda: compare(spec, keys, of_a, of_b, permutations))
+        result = redacted(spec.title, lambda: compare(spec, prepared, of_a, of_b, permutations))
     rows = "live" if part == "live" else "held-out"
     with database.write() as session:
         detail = f"{ids[0]} and {ids[1]}, on the {rows} rows"

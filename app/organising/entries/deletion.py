@@ -17,7 +17,7 @@ from ...db.engine import Database
 from ...db.tables import Submission
 from ...spec.file import version_of
 from ..benchmark.hosting import IS_TRIAL, entry_ids, name_entries
-from ..stamps import lock_benchmarks
+from ..version_tokens import lock_benchmarks
 from .moderation import entry_to_organise
 
 

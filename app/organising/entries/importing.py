@@ -40,8 +40,8 @@ from ...submissions.rules.admission import in_utc
 from ...submissions.storing import new_submission, store_submission
 from ...submissions.upload import Upload
 from ...vault.grades import Grades, grade_with_scorers, refuse_copied_gold
-from ...vault.keys import TaskKey, keys_for
 from ...vault.pending import new_scores
+from ...vault.preparing import PreparedTask, prepare_tasks
 from ...vault.scorers import scorers_of
 from ..benchmark.hosting import entry_ids
 from ..dates import parse_moment
@@ -106,10 +106,10 @@ def import_entries(
     graded, problems = [], []
 
     @cache
-    def labels_of(phase_id: int) -> tuple[dict[str, Rows], dict[str, TaskKey]]:
+    def labels_of(phase_id: int) -> tuple[dict[str, Rows], dict[str, PreparedTask]]:
         phase = benchmark.phase_by_id(phase_id)
         with database.read() as session:
-            return open_rows(session, benchmark, phase), keys_for(session, benchmark, phase)
+            return open_rows(session, benchmark, phase), prepare_tasks(session, benchmark, phase)
 
     def files_of(row: dict[str, str]) -> list[NamedFile]:
         if row["file"]:
@@ -128,7 +128,7 @@ def import_entries(
     if problems or not sheet.rows:
         raise InvalidFiles(problems or [Problem("bad_row", sheet.file, None, "It has no rows.")])
     with database.write() as session:
-        if find_record(session, slug).stamp != benchmark.stamp:
+        if find_record(session, slug).version_token != benchmark.version_token:
             raise ChangedMeanwhile("Someone changed this benchmark meanwhile. Try again.")
         warnings = [*sheet.warnings, *_warnings(session, sheet, graded)]
         warnings += [Problem("bad_row", sheet.file, line, _FAILED) for line in sorted(failed)]
@@ -143,7 +143,7 @@ def _graded(
     database: Database,
     limits: Limits,
     benchmark: Benchmark,
-    labels_of: Callable[[int], tuple[dict[str, Rows], dict[str, TaskKey]]],
+    labels_of: Callable[[int], tuple[dict[str, Rows], dict[str, PreparedTask]]],
     files_of: Callable[[dict[str, str]], list[NamedFile]],
     line: int,
     row: dict[str, str],
@@ -166,15 +166,15 @@ def _graded(
     if phase.spec.closes and phase.is_after_close(at) and not may_be_late:
         closed = in_utc(phase.spec.closes)
         raise Refusal(f'It was submitted {in_utc(at)}, but "{phase.name}" closed {closed}.')
-    rows, keys = labels_of(phase.id)
+    rows, prepared = labels_of(phase.id)
     state = _state(row) | {"after_reveal": is_late and not phase.is_after_close(at)}
     state["fields"] = _stated(benchmark.spec.fields, row, is_exported)
     spec, files = benchmark.spec, files_of(row)
     reading = read_entry_files(spec, rows, files, label_order=options.label_order, limits=limits)
-    refuse_copied_gold(keys, reading)
+    refuse_copied_gold(prepared, reading)
     with database.read() as session:
         scorers = scorers_of(session, benchmark.id, map(benchmark.task, reading.predictions))
-    grades = grade_with_scorers(scorers, keys, rows, reading.predictions)
+    grades = grade_with_scorers(scorers, prepared, rows, reading.predictions)
     packed = pack_predictions(spec, reading.predictions)
     reading.predictions.clear()  # a whole board waits in memory
     upload, stored = Upload(benchmark.slug, [], options, at), list(map(packed_file, files))

@@ -21,7 +21,7 @@ from ...submissions.rules.admission import in_utc
 from ...vault.grades import stored_grades
 from ...vault.pending import PendingScores, held_out, write_pending
 from ..benchmark.hosting import IS_TRIAL, entry_ids, name_entries
-from ..stamps import replace_stamp
+from ..version_tokens import replace_version_token
 
 
 def revealable(
@@ -94,7 +94,7 @@ def reveal(database: Database, actor: Caller, slug: str, phase_name: str | None)
         pending = scores_of(session, expected)
 
     def write_expected(session: Session) -> None:
-        replace_stamp(session, benchmark)
+        replace_version_token(session, benchmark)
         write_pending(session, pending, expected.keys() & entry_ids(session, slug))
 
     with database.write(first=write_expected) as session:

@@ -27,12 +27,12 @@ from ...labels.decoys import telling_ids, with_decoys
 from ...labels.fit import validate_labels
 from ...labels.summaries import summary_of
 from ...spec.benchmark import BenchmarkSpec
-from ...vault.keys import make_key
 from ...vault.labels import pack_labels, secret_of, store_labels, stored_labels
+from ...vault.preparing import prepare_task
 from ..benchmark.cautions import has_entries
 from ..changes import Change, keeping_shares
 from ..rescoring import Rescoring
-from ..stamps import basis_of, new_stamp
+from ..version_tokens import basis_of, new_version_token
 from .fixes import Changes, aligned, aligned_again, are_much_the_same
 
 
@@ -116,7 +116,9 @@ class LabelLoad(Change):
             phases = keeping_shares(session, benchmark, benchmark.stored_phases)
             history = (*phase.history, *(load.revision for load in self.new))
             phases[phase.name] = replace(phases[phase.name], history=history)
-            self.after = assemble(benchmark.id, spec, benchmark.source, benchmark.stamp, phases)
+            self.after = assemble(
+                benchmark.id, spec, benchmark.source, benchmark.version_token, phases
+            )
             self.phase = self.after.phase_by_id(phase.id)
             """As it will be after the change."""
             self.rescorings = [self._rescoring_of(session, each.id) for each in self._scored]
@@ -208,10 +210,10 @@ class LabelLoad(Change):
         phase = self.after.phase_by_id(phase_id)
         require_one_way_to_hold_out(self.after, phase)
         secret = secret_of(session, self.after.id)
-        keys = {
-            load.task.name: make_key(secret, phase, load.task, load.labels) for load in self.new
+        prepared = {
+            load.task.name: prepare_task(secret, phase, load.task, load.labels) for load in self.new
         }
-        return Rescoring(self.benchmark, self.after, phase_id, keys)
+        return Rescoring(self.benchmark, self.after, phase_id, prepared)
 
 
 def require_one_way_to_hold_out(benchmark: Benchmark, phase: Phase) -> None:
@@ -282,7 +284,7 @@ def _plan(
         if old.is_same(labels):
             return TaskLoad(task, labels, current, False, answered, changes)
     revision = LabelRevision(
-        id=new_stamp(),
+        id=new_version_token(),
         task=task.name,
         number=current.number + 1 if current else 1,
         split=labels.rows.split,

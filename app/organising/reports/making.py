@@ -20,11 +20,11 @@ from ...kinds.contract import Task
 from ...leaderboard.visibility import ORGANISER, Viewer
 from ...spec.file import version_of
 from ...submissions.predictions import packed_predictions, unpack_predictions
-from ...vault.keys import keys_for
+from ...vault.preparing import prepare_tasks
 from ...vault.redaction import redacted
 from ...vault.scorers import scorers_of
 from ...vault.tables import Edition
-from ..stamps import basis_of
+from ..version_tokens import basis_of
 from .entries import contests_of_phase, entries_to_compare
 
 if TYPE_CHECKING:
@@ -137,8 +137,10 @@ def sources_of(database: Database, session: Session, material: Material) -> Sour
             return scorers_of(later, benchmark.id, [task])
 
     usable: list[Part] = ["holdout", "live"] if phase.is_revealed else ["live"]
-    keys = keys_for(session, benchmark, phase).items()
-    parts = {task: [key.parts[each] for each in usable if each in key.parts] for task, key in keys}
+    prepared = prepare_tasks(session, benchmark, phase).items()
+    parts = {
+        task: [own.parts[each] for each in usable if each in own.parts] for task, own in prepared
+    }
     return Sources(parts, predictions, scorers)
 
 

@@ -24,12 +24,12 @@ from ...submissions.finals import give_up_place_if_taken
 from ...submissions.predictions import packed_predictions, unpack_predictions
 from ...submissions.rules.quota import give_slot_back
 from ...vault.grades import Grades, grade_with_scorers
-from ...vault.keys import keys_for
 from ...vault.pending import new_scores, write_new_scores
+from ...vault.preparing import prepare_tasks
 from ...vault.scorers import record_runs, scorers_of
 from ...workers.queues import DueJob
 from ..entries.moderation import entry_to_organise
-from ..stamps import basis_of
+from ..version_tokens import basis_of
 from .probes import is_left_to_others
 
 MAX_STARTS = 3
@@ -129,12 +129,15 @@ def _grades(
     phase = benchmark.phase_by_id(entry.phase_id)
     with database.read() as session:
         packed = packed_predictions(session, [entry.id], phase.revisions)[entry.id]
-        keys, rows = keys_for(session, benchmark, phase), open_rows(session, benchmark, phase)
+        prepared = prepare_tasks(session, benchmark, phase)
+        rows = open_rows(session, benchmark, phase)
         scorers = scorers_of(session, benchmark.id, map(benchmark.task, packed), stopping)
     if not packed:
         raise ScoringFailed("The tasks that it answers are no longer open.")
     try:
-        return grade_with_scorers(scorers, keys, rows, unpack_predictions(benchmark.spec, packed))
+        return grade_with_scorers(
+            scorers, prepared, rows, unpack_predictions(benchmark.spec, packed)
+        )
     finally:
         runs += scorers.runs
 

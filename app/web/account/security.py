@@ -11,8 +11,8 @@ from ...accounts.callers import Caller, require_fresh_sign_in, require_second_fa
 from ...accounts.secrets import FormNonce, digest, new_secret
 from ...core.errors import Refusal
 from ...db.account_tables import SecondFactor
+from ...http.concurrency import limit_concurrency
 from ...http.cookies import SIGN_IN_COOKIE, read_cookie
-from ...http.lanes import in_lane
 from ...organising.people import deletion
 from ..page import CurrentPage, Page, redirect, refused_on
 from .acts import ASK_AND_ACT, Act, ask_then_act
@@ -48,7 +48,7 @@ def revoke_token(id: int, page: CurrentPage) -> Response:
 
 
 @router.post("/password")
-@in_lane("passwords")
+@limit_concurrency("passwords")
 @refused_on(account_page)
 def change_password(page: CurrentPage) -> Response:
     user, typed = page.user, (page.typed("current"), page.typed("password"))

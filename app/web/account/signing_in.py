@@ -5,8 +5,8 @@ from fastapi import APIRouter, Response
 from ...accounts import passwords, second_factor, sign_ins, single_sign_on
 from ...accounts.links import find_link
 from ...db.tables import User
+from ...http.concurrency import client_address, limit_concurrency
 from ...http.cookies import SIGN_IN_COOKIE, read_cookie
-from ...http.lanes import client_address, in_lane
 from ..page import CurrentPage, Page, redirect, refused_on
 from .return_urls import next_page, signed_in, signed_out
 from .single_sign_on import naming_secret
@@ -20,7 +20,7 @@ def show_sign_in(page: CurrentPage) -> Response:
 
 
 @router.post("/signin")
-@in_lane("passwords")
+@limit_concurrency("passwords")
 @refused_on(show_sign_in)
 def sign_in(page: CurrentPage) -> Response:
     credentials = page.typed("name"), page.typed("password")
@@ -88,7 +88,7 @@ def show_set_password(secret: str, page: CurrentPage) -> Response:
 
 
 @router.post("/password/{secret}")
-@in_lane("passwords")
+@limit_concurrency("passwords")
 @refused_on(show_set_password)
 def set_password(secret: str, page: CurrentPage) -> Response:
     password, origin = page.typed("password"), client_address(page.request)

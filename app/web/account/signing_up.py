@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from ...accounts import sign_ups
 from ...core.errors import Forbidden, NotFound
-from ...http.lanes import client_address, in_lane
+from ...http.concurrency import client_address, limit_concurrency
 from ..page import CurrentPage, redirect, refused_on
 from .return_urls import invitation_of, next_page, remember_return_url, return_url_of, signed_in
 
@@ -27,7 +27,7 @@ def show_sign_up(page: CurrentPage) -> Response:
 
 
 @router.post("/signup")
-@in_lane("passwords")
+@limit_concurrency("passwords")
 @refused_on(show_sign_up)
 def sign_up(page: CurrentPage) -> Response:
     name, password, email = map(page.typed, ("name", "password", "email"))

@@ -11,8 +11,8 @@ from ...accounts.sign_ups import mailed_address
 from ...core.errors import Forbidden, NotFound
 from ...core.text import shortened
 from ...db.text import printable
+from ...http.concurrency import limit_concurrency
 from ...http.cookies import FORM_COOKIE, read_cookie, set_cookie
-from ...http.lanes import in_lane
 from ..page import CurrentPage, Page, redirect, refused_on
 from .return_urls import invitation_of, next_page, remember_return_url, return_url_of, signed_in
 
@@ -23,7 +23,7 @@ router = APIRouter(prefix="/signin/sso")
 
 
 @router.get("")
-@in_lane("sign_on")
+@limit_concurrency("sign_on")
 def start(page: CurrentPage, anew: str = "") -> Response:
     """For someone who is signed in, it links their account, unless they sign in `anew`."""
     _require_provider(page)
@@ -45,7 +45,7 @@ def start(page: CurrentPage, anew: str = "") -> Response:
 
 
 @router.get("/callback")
-@in_lane("sign_on")
+@limit_concurrency("sign_on")
 def come_back(page: CurrentPage, state: str = "", code: str = "", error: str = "") -> Response:
     _require_provider(page)
     settings, return_url, caller = page.site.settings, return_url_of(page), page.caller

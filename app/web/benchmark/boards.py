@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from ...access import benchmark_to_see, benchmarks_to_list
 from ...benchmarks.store import open_rows
-from ...http.lanes import in_lane
+from ...http.concurrency import limit_concurrency
 from ...http.page_cache import cache_for_visitors
 from ...http.spool import attachment
 from ...leaderboard.boards import boards_for
@@ -25,7 +25,7 @@ router = APIRouter()
 
 
 @router.get("/")
-@in_lane("boards")
+@limit_concurrency("boards")
 def home(page: CurrentPage) -> Response:
     with page.database.read() as session:
         benchmarks = benchmarks_to_list(session, page.caller)
@@ -37,7 +37,7 @@ def home(page: CurrentPage) -> Response:
 
 
 @router.get("/benchmarks/{slug}")
-@in_lane("boards")
+@limit_concurrency("boards")
 def leaderboard(slug: str, view: Annotated[BoardView, Query()], visit: CurrentPage) -> Response:
     page = visit.for_audience()
     with page.read_benchmark(slug) as (session, benchmark):
@@ -54,7 +54,7 @@ def leaderboard(slug: str, view: Annotated[BoardView, Query()], visit: CurrentPa
 
 
 @router.get("/benchmarks/{slug}/embed")
-@in_lane("boards")
+@limit_concurrency("boards")
 def embedded_board(slug: str, view: Annotated[BoardView, Query()], page: CurrentPage) -> Response:
     """The one page that other sites may frame, so it is the same for everyone and has no form."""
     visitor = Page(page.request, page.site)
@@ -71,7 +71,7 @@ def embedded_board(slug: str, view: Annotated[BoardView, Query()], page: Current
 
 
 @router.get("/benchmarks/{slug}/sample.zip")
-@in_lane("boards")
+@limit_concurrency("boards")
 def download_sample(slug: str, page: CurrentPage, phase: str = "") -> Response:
     """The API's, for an organiser whose draft or phase no visitor may see yet."""
     content = sample(page.database, page.caller, slug, phase or None)
@@ -79,7 +79,7 @@ def download_sample(slug: str, page: CurrentPage, phase: str = "") -> Response:
 
 
 @router.get("/benchmarks/{slug}/about")
-@in_lane("boards")
+@limit_concurrency("boards")
 def about(slug: str, page: CurrentPage, phase: str | None = None) -> Response:
     with page.read_benchmark(slug) as (session, benchmark):
         cache_for_visitors(page.request, benchmark)

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from ...core.errors import NotFound, Refusal
 from ...core.text import shortened
-from ...http.lanes import in_lane
+from ...http.concurrency import limit_concurrency
 from ...leaderboard.entries import find_entry
 from ...leaderboard.summaries.conclusion import conclusion, intervals_differ
 from ...leaderboard.summaries.side_by_side import compare
@@ -23,7 +23,7 @@ router = APIRouter()
 
 
 @router.get("/benchmarks/{slug}/compare")
-@in_lane("boards")
+@limit_concurrency("boards")
 def compare_entries(
     slug: str,
     page: CurrentPage,

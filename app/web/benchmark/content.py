@@ -10,8 +10,8 @@ from ...access import benchmark_to_see
 from ...benchmarks.model import Benchmark
 from ...core.errors import NotFound, Refusal
 from ...core.text import folded, quoted
+from ...http.concurrency import limit_concurrency
 from ...http.data_files import file_response
-from ...http.lanes import in_lane
 from ...organising.content.announcements import announcements_of, count_announcements
 from ...submissions.data_files import files_to_list, require_may_download
 from ..page import CurrentPage
@@ -26,7 +26,7 @@ router = APIRouter(prefix="/benchmarks/{slug}")
 
 
 @router.get("/pages/{name}")
-@in_lane("boards")
+@limit_concurrency("boards")
 def show_page(slug: str, name: str, page: CurrentPage) -> Response:
     with page.read_benchmark(slug) as (_, benchmark):
         shown = next((each for each in benchmark.spec.pages if each.name == folded(name)), None)
@@ -61,7 +61,7 @@ def page_of_announcements(session: Session, benchmark: Benchmark, offset: int) -
 
 
 @router.get("/announcements")
-@in_lane("boards")
+@limit_concurrency("boards")
 def show_announcements(slug: str, page: CurrentPage, offset: Offset = 0) -> Response:
     with page.read_benchmark(slug) as (session, benchmark):
         found = page_of_announcements(session, benchmark, offset)
@@ -69,7 +69,7 @@ def show_announcements(slug: str, page: CurrentPage, offset: Offset = 0) -> Resp
 
 
 @router.get("/announcements.atom")
-@in_lane("boards")
+@limit_concurrency("boards")
 def announcements_feed(slug: str, page: CurrentPage) -> Response:
     with page.database.read() as session:
         benchmark = benchmark_to_see(session, page.caller, slug)

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from ...access import benchmark_to_see
 from ...benchmarks.model import Benchmark, Phase
 from ...core.errors import NotFound
-from ...http.lanes import in_lane
+from ...http.concurrency import limit_concurrency
 from ...http.page_cache import cache_for_visitors
 from ...http.spool import Spool, saved_as
 from ...organising.reports import editions
@@ -31,7 +31,7 @@ router = APIRouter(prefix="/benchmarks/{slug}/report")
 
 
 @router.get("")
-@in_lane("boards")
+@limit_concurrency("boards")
 def show_published_report(slug: str, page: CurrentPage, phase: str = "") -> Response:
     with page.read_benchmark(slug) as (session, benchmark):
         cache_for_visitors(page.request, benchmark)
@@ -45,7 +45,7 @@ def show_published_report(slug: str, page: CurrentPage, phase: str = "") -> Resp
 
 
 @router.get("/{phase_id}/{name}")
-@in_lane("boards")
+@limit_concurrency("boards")
 def download_published_file(slug: str, phase_id: PhaseId, name: str, page: CurrentPage) -> Response:
     with page.database.read() as session:
         benchmark = benchmark_to_see(session, page.caller, slug)

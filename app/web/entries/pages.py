@@ -11,8 +11,8 @@ from ...accounts import enrolments
 from ...benchmarks.store import all_benchmarks
 from ...core.errors import Conflict, Refusal
 from ...db.base import now
+from ...http.concurrency import limit_concurrency
 from ...http.downloads import FileNumber, upload_response
-from ...http.lanes import in_lane
 from ...http.page_cache import cache_for_visitors
 from ...leaderboard.downloads.bibtex import entry_bibtex
 from ...leaderboard.entries import count_where, entries_where, find_submission
@@ -34,7 +34,7 @@ router = APIRouter()
 
 
 @router.get("/submissions")
-@in_lane("boards")
+@limit_concurrency("boards")
 def own_entries(page: CurrentPage, offset: Offset = 0) -> Response:
     user = page.user
     sections = []
@@ -56,7 +56,7 @@ def own_entries(page: CurrentPage, offset: Offset = 0) -> Response:
 
 
 @router.get("/submissions/{id}")
-@in_lane("boards")
+@limit_concurrency("boards")
 def show_entry(id: str, page: CurrentPage) -> Response:
     with page.database.read() as session:
         submission, benchmark, phase = find_submission(session, page.viewer, id)
@@ -80,7 +80,7 @@ def show_entry(id: str, page: CurrentPage) -> Response:
 
 
 @router.get("/submissions/{id}/files/{number}")
-@in_lane("downloads")
+@limit_concurrency("downloads")
 def download_upload(id: str, number: FileNumber, page: CurrentPage) -> Response:
     page.require_user()
     return upload_response(page.database, page.viewer, id, number)

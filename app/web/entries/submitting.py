@@ -17,7 +17,7 @@ from ...db.base import now
 from ...db.organiser_tables import Registration
 from ...db.tables import Submission
 from ...http.bodies.uploads import ReceivedForm
-from ...http.lanes import in_lane
+from ...http.concurrency import limit_concurrency
 from ...submissions.check import CheckReport, check
 from ...submissions.rules.admission import require_may_submit
 from ...submissions.rules.quota import quota_of
@@ -35,14 +35,14 @@ def show_form(slug: str, page: CurrentPage, phase: str = "") -> Response:
 
 
 @router.post("/benchmarks/{slug}/submit")
-@in_lane("uploads")
+@limit_concurrency("uploads")
 async def send_form(slug: str, page: CurrentPage) -> Response:
     user = page.user
     try:
         if page.upload is None or not page.upload.has_files:
             raise Refusal("No file was sent. Choose your predictions.")
         work = partial(_check_or_submit, page, slug, page.upload)
-        return await page.site.lanes["uploads"].run(user.user_id, work)
+        return await page.site.concurrency["uploads"].run(user.user_id, work)
     except Refusal as refusal:
         page.refusal = refusal
     return await to_thread.run_sync(_form, page, slug, page.typed("phase"))

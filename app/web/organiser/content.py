@@ -5,7 +5,7 @@ from contextlib import suppress
 from fastapi import APIRouter, Response
 
 from ...core.errors import Conflict, NeedsConfirmation, NotFound, Refusal
-from ...http.lanes import in_lane
+from ...http.concurrency import limit_concurrency
 from ...organising.content.announcements import (
     MAX_LENGTH,
     announce,
@@ -37,7 +37,7 @@ def show_files(slug: str, page: CurrentPage) -> Response:
 
 @router.post("/files")
 @takes_data_files
-@in_lane("organising")
+@limit_concurrency("organising")
 @refused_on(show_files)
 def upload_files(slug: str, page: CurrentPage) -> Response:
     if not (files := page.upload.opened_files() if page.upload else []):
@@ -68,7 +68,7 @@ def upload_files(slug: str, page: CurrentPage) -> Response:
 
 
 @router.post("/files/{name}")
-@in_lane("organising")
+@limit_concurrency("organising")
 @refused_on(show_files)
 def change_file(slug: str, name: str, page: CurrentPage) -> Response:
     if page.typed("action") == "remove":

@@ -5,8 +5,8 @@ from typing import get_args
 from fastapi import APIRouter, Response
 
 from ...core.errors import Refusal
+from ...http.concurrency import limit_concurrency
 from ...http.downloads import Export, export_response
-from ...http.lanes import in_lane
 from ...organising.benchmark.hosting import remove_unused_benchmark
 from ...organising.benchmark.saving import save
 from ...organising.dashboard import dashboard
@@ -24,7 +24,7 @@ router = APIRouter(prefix=OWN_PAGES)
 
 
 @router.get("")
-@in_lane("boards")
+@limit_concurrency("boards")
 def show_dashboard(slug: str, page: CurrentPage) -> Response:
     with page.read_as_organiser(slug) as (session, benchmark):
         figures, jobs = dashboard(session, benchmark), open_jobs(session, benchmark)
@@ -52,7 +52,7 @@ def set_listing(slug: str, page: CurrentPage) -> Response:
 
 
 @router.post("/discard-trials")
-@in_lane("organising")
+@limit_concurrency("organising")
 @refused_on(show_dashboard)
 def discard_trial_entries(slug: str, page: CurrentPage) -> Response:
     discard_trials(page.database, page.user, slug, page.typed("version") or None)
@@ -60,7 +60,7 @@ def discard_trial_entries(slug: str, page: CurrentPage) -> Response:
 
 
 @router.post("/delete")
-@in_lane("organising")
+@limit_concurrency("organising")
 @refused_on(show_dashboard)
 def delete_benchmark(slug: str, page: CurrentPage) -> Response:
     if page.typed("slug").strip().lower() != slug:
@@ -86,7 +86,7 @@ def show_reveal(slug: str, page: CurrentPage, phase: str = "") -> Response:
 
 
 @router.post("/reveal")
-@in_lane("organising")
+@limit_concurrency("organising")
 @refused_on(show_dashboard)
 def reveal_phase(slug: str, page: CurrentPage) -> Response:
     with page.read_as_organiser(slug) as (_, benchmark):
@@ -97,6 +97,6 @@ def reveal_phase(slug: str, page: CurrentPage) -> Response:
 
 
 @router.get("/downloads/{name}")
-@in_lane("organising")
+@limit_concurrency("organising")
 def download_export(slug: str, name: Export, page: CurrentPage, phase: str = "") -> Response:
     return export_response(page.database, page.user, slug, name, phase)

@@ -10,7 +10,7 @@ from ...core.errors import NotFound, Refusal
 from ...db.search import holds_text
 from ...db.tables import Submission, Team
 from ...db.text import printable
-from ...http.lanes import in_lane
+from ...http.concurrency import limit_concurrency
 from ...http.problems import validated
 from ...organising.entries.baselines import mark_baseline
 from ...organising.entries.comparison import compare_entries
@@ -26,7 +26,7 @@ router = APIRouter(prefix=OWN_PAGES)
 
 
 @router.get("/entries")
-@in_lane("boards")
+@limit_concurrency("boards")
 def show_entries(slug: str, page: CurrentPage) -> Response:
     search = printable(page.request.query_params.get("q", "")[:200].strip())
     with page.read_as_organiser(slug) as (session, benchmark):
@@ -68,7 +68,7 @@ def grant_extra_slots(slug: str, page: CurrentPage) -> Response:
 
 
 @router.post("/comparison")
-@in_lane("organising")
+@limit_concurrency("organising")
 @refused_on(show_entries)
 def compare_two_entries(slug: str, page: CurrentPage) -> Response:
     """A POST, since it leaves a trace in the audit trail."""

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from ...http.lanes import in_lane
+from ...http.concurrency import limit_concurrency
 from ...http.problems import validated
 from ...organising.jobs import open_jobs, start_change
 from ...organising.labels.loading import LabelLoad
@@ -33,7 +33,7 @@ def show_labels(slug: str, page: CurrentPage) -> Response:
 
 
 @router.post("")
-@in_lane("organising")
+@limit_concurrency("organising")
 @refused_on(_labels)
 def upload_labels(slug: str, page: CurrentPage) -> Response:
     """Counts and warnings are in this answer alone. They are stored nowhere."""
@@ -45,7 +45,7 @@ def upload_labels(slug: str, page: CurrentPage) -> Response:
 
 
 @router.post("/{phase}/{task}/{revision}")
-@in_lane("organising")
+@limit_concurrency("organising")
 @refused_on(_labels)
 def put_back(slug: str, phase: str, task: str, revision: int, page: CurrentPage) -> Response:
     plan = plan_restore(page.database, page.user, slug, phase, task, revision)

@@ -8,7 +8,7 @@ from ... import audit
 from ...accounts.names import name_key
 from ...core.errors import Refusal
 from ...core.text import folded
-from ...http.lanes import in_lane
+from ...http.concurrency import limit_concurrency
 from ...organising.people.entrants import accepted_text, decide_on_entrants, entrants_of
 from ...organising.people.organisers import (
     add_organiser,
@@ -25,7 +25,7 @@ router = APIRouter(prefix=OWN_PAGES)
 
 
 @router.get("/entrants")
-@in_lane("boards")
+@limit_concurrency("boards")
 def show_entrants(slug: str, page: CurrentPage) -> Response:
     search = page.request.query_params.get("q", "")[:200]
     with page.read_as_organiser(slug) as (session, benchmark):

@@ -5,7 +5,7 @@ import time
 from fastapi import APIRouter, Response
 
 from ...benchmarks.model import Benchmark, Phase
-from ...http.lanes import in_lane
+from ...http.concurrency import limit_concurrency
 from ...organising.reports import editions
 from ..benchmark.reports import PhaseId, file_response, phase_with_id
 from ..page import CurrentPage, Page, refused_on
@@ -17,7 +17,7 @@ router = APIRouter(prefix=OWN_PAGES + "/report")
 
 
 @router.get("")
-@in_lane("organising")
+@limit_concurrency("organising")
 def show_report(slug: str, page: CurrentPage) -> Response:
     with page.read_as_organiser(slug) as (session, benchmark):
         phase = benchmark.phase(
@@ -62,7 +62,7 @@ def unpublish_report(slug: str, page: CurrentPage) -> Response:
 
 
 @router.get("/{phase_id}/{name}")
-@in_lane("boards")
+@limit_concurrency("boards")
 def download_own_file(slug: str, phase_id: PhaseId, name: str, page: CurrentPage) -> Response:
     with page.read_as_organiser(slug) as (session, benchmark):
         phase = phase_with_id(benchmark, phase_id)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path, Response
 
-from ...http.lanes import in_lane
+from ...http.concurrency import limit_concurrency
 from ...http.spool import attachment
 from ...organising.scorers.overview import scorers_in_force, text_of_run, upload_scorer
 from ...organising.scorers.probes import missing_sandbox
@@ -22,7 +22,7 @@ def show_scorers(slug: str, page: CurrentPage) -> Response:
 
 
 @router.post("")
-@in_lane("organising")
+@limit_concurrency("organising")
 @refused_on(show_scorers)
 def send_scorer(slug: str, page: CurrentPage) -> Response:
     files = page.upload.files() if page.upload else []

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Response
 from ...access import require_host
 from ...benchmarks.store import all_benchmarks
 from ...core.errors import Refusal
-from ...http.lanes import in_lane
+from ...http.concurrency import limit_concurrency
 from ...organising.benchmark.drafting.questions import NeedsAnswers
 from ...organising.benchmark.drafts import (
     Naming,
@@ -32,7 +32,7 @@ def show_own_benchmarks(page: CurrentPage) -> Response:
 
 
 @router.post("")
-@in_lane("organising")
+@limit_concurrency("organising")
 @refused_on(show_own_benchmarks)
 def start_benchmark(page: CurrentPage) -> Response:
     user, naming = page.user, Naming(page.typed("title"), page.typed("slug"))

@@ -1,4 +1,4 @@
-"""A benchmark's stamp tells work in flight that what it read is out of date.
+"""A benchmark's version token tells work in flight that what it read is out of date.
 
 Its row is also the benchmark's lock, which is taken before the site's and never after it.
 """
@@ -17,13 +17,14 @@ from ..spec.benchmark import BenchmarkSpec
 from ..spec.file import version_of
 
 
-def new_stamp() -> str:
+def new_version_token() -> str:
     return secrets.token_hex(16)
 
 
-def replace_stamp(session: Session, benchmark: Benchmark) -> None:
-    unchanged = update(BenchmarkRecord).where(BenchmarkRecord.stamp == benchmark.stamp)
-    if not session.connection().execute(unchanged.values(stamp=new_stamp())).rowcount:
+def replace_version_token(session: Session, benchmark: Benchmark) -> None:
+    unchanged = update(BenchmarkRecord).filter_by(version_token=benchmark.version_token)
+    replacing = unchanged.values(version_token=new_version_token())
+    if not session.connection().execute(replacing).rowcount:
         raise ChangedMeanwhile("Someone else changed this benchmark meanwhile. Try again.")
     session.get(BenchmarkRecord, benchmark.id)  # so that this write renews only its pages
 
@@ -48,7 +49,7 @@ def scoring_of(spec: BenchmarkSpec, new_names: Mapping[str, str] = {}) -> object
 
 
 def basis_of(benchmark: Benchmark, phases: Sequence[Phase], *more: object) -> str:
-    """Digest what a preview rests on. Unlike the stamp, it outlasts a change of texts or rules."""
+    """Digest what a preview rests on. Unlike the token, it outlasts a change of texts or rules."""
     labels = [(p.id, p.holdout_share, p.is_revealed, [r.id for r in p.history]) for p in phases]
     basis = [benchmark.id, scoring_of(benchmark.spec), [each for each in labels if each[-1]], *more]
     return version_of(json.dumps(basis, sort_keys=True, default=str))

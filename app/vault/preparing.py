@@ -1,4 +1,4 @@
-"""Answer keys for a phase: each task's labels, parted into live and held-out rows."""
+"""A phase's labels, prepared for grading and parted into live and held-out rows."""
 
 import hashlib
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from .labels import packed_labels, secret_of, unpack_labels
 
 
 @dataclass(frozen=True, repr=False)
-class TaskKey:
+class PreparedTask:
     labels_revision: int
     parts: dict[Part, PreparedLabels]
 
@@ -40,23 +40,23 @@ def sealed_labels(session: Session, benchmark: Benchmark, phase: Phase) -> Seale
     return SealedLabels(secret_of(session, benchmark.id), packed)
 
 
-def keys_from(
+def prepare_sealed(
     sealed: SealedLabels, benchmark: Benchmark, phase: Phase, rows: Mapping[str, Rows]
-) -> dict[str, TaskKey]:
-    def key_for(task: Task) -> TaskKey:
+) -> dict[str, PreparedTask]:
+    def prepared(task: Task) -> PreparedTask:
         labels = unpack_labels(task, rows[task.name], sealed.packed[task.name])
-        return make_key(sealed.secret, phase, task, labels)
+        return prepare_task(sealed.secret, phase, task, labels)
 
-    return {task.name: key_for(task) for task in benchmark.open_tasks(phase)}
+    return {task.name: prepared(task) for task in benchmark.open_tasks(phase)}
 
 
-def keys_for(session: Session, benchmark: Benchmark, phase: Phase) -> dict[str, TaskKey]:
+def prepare_tasks(session: Session, benchmark: Benchmark, phase: Phase) -> dict[str, PreparedTask]:
     benchmark.require_not_closed()
     rows = {task: rows_of(session, each) for task, each in phase.revisions.items()}
-    return keys_from(sealed_labels(session, benchmark, phase), benchmark, phase, rows)
+    return prepare_sealed(sealed_labels(session, benchmark, phase), benchmark, phase, rows)
 
 
-def make_key(secret: bytes, phase: Phase, task: Task, labels: Labels) -> TaskKey:
+def prepare_task(secret: bytes, phase: Phase, task: Task, labels: Labels) -> PreparedTask:
     revision = phase.revisions[task.name]
     scored = labels.scored
     selections: dict[Part, Mask] = {"live": scored}
@@ -73,13 +73,13 @@ def make_key(secret: bytes, phase: Phase, task: Task, labels: Labels) -> TaskKey
                 "Change holdout_share, or give the label file a usage column that has both "
                 "public and private rows."
             )
-    keys = {
+    parts = {
         part: PreparedLabels(
             task, labels, selected, _draw(secret, "bootstrap", revision.draw_name, part)
         )
         for part, selected in selections.items()
     }
-    return TaskKey(revision.number, keys)
+    return PreparedTask(revision.number, parts)
 
 
 def held_out_rows(

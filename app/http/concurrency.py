@@ -1,4 +1,4 @@
-"""Costly requests take turns in lanes, so that a flood of one kind delays only that kind.
+"""Costly requests take turns within their workload, so that a flood of one delays no other.
 
 A request that waits for its turn holds no thread and no connection to the database.
 """
@@ -19,11 +19,11 @@ from ..accounts.callers import Caller
 from ..core.errors import TooOften, Unavailable
 from ..leaderboard.views import BoardView
 
-MOST_OF_ONE_CALLER = 100  # in one lane, running or waiting
-THREADS = 100  # the lanes fill fewer than half, and the rest are for requests that take none
+MOST_OF_ONE_CALLER = 100  # in one workload, running or waiting
+THREADS = 100  # the limits add up to fewer than half, and the rest are for other requests
 IS_SHARED = "goldboard.is_shared"  # the scope's key, where the cache asks for a page
 
-LaneName = Literal[
+Workload = Literal[
     "passwords",
     "changes",
     "boards",
@@ -36,13 +36,13 @@ LaneName = Literal[
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
-_lane_of_endpoint: dict[Callable[..., Any], LaneName] = {}
+_workload_of_endpoint: dict[Callable[..., Any], Workload] = {}
 _PAGE_ROWS = BoardView().limit
 # IPv4 callers, as a dual-stack socket and a NAT64 gateway spell them.
 _IPV4_IN_IPV6 = (IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96"))
 
 
-class Lane:
+class ConcurrencyLimit:
     """Runs `width` requests at a time, of which `each` may be one caller's."""
 
     def __init__(self, width: int, each: int, wait_seconds: float) -> None:
@@ -83,26 +83,28 @@ class Lane:
             del self._present[who], self._own[who]
 
 
-def make_lanes(parallel_uploads: int) -> dict[LaneName, Lane]:
+def concurrency_limits(parallel_uploads: int) -> dict[Workload, ConcurrencyLimit]:
     return {
-        "passwords": Lane(24, each=18, wait_seconds=30),
-        "sign_on": Lane(6, each=4, wait_seconds=10),
-        "changes": Lane(8, each=2, wait_seconds=10),
-        "boards": Lane(3, each=1, wait_seconds=30),
-        "downloads": Lane(1, each=1, wait_seconds=120),
-        "organising": Lane(3, each=1, wait_seconds=300),
-        "files": Lane(2, each=1, wait_seconds=math.inf),  # a turn for each piece of a download
+        "passwords": ConcurrencyLimit(24, each=18, wait_seconds=30),
+        "sign_on": ConcurrencyLimit(6, each=4, wait_seconds=10),
+        "changes": ConcurrencyLimit(8, each=2, wait_seconds=10),
+        "boards": ConcurrencyLimit(3, each=1, wait_seconds=30),
+        "downloads": ConcurrencyLimit(1, each=1, wait_seconds=120),
+        "organising": ConcurrencyLimit(3, each=1, wait_seconds=300),
+        "files": ConcurrencyLimit(
+            2, each=1, wait_seconds=math.inf
+        ),  # a turn for each piece of a download
         # Only a few uploads are in memory and parsed at once, and only one of each user's.
         # An upload that met its deadline must not be sent away.
-        "uploads": Lane(parallel_uploads, each=1, wait_seconds=math.inf),
+        "uploads": ConcurrencyLimit(parallel_uploads, each=1, wait_seconds=math.inf),
     }
 
 
-def in_lane(name: LaneName) -> Callable[[Endpoint], Endpoint]:
-    """Without it, a GET takes no lane, and any other method takes "changes"."""
+def limit_concurrency(name: Workload) -> Callable[[Endpoint], Endpoint]:
+    """Name a route's workload. By default a GET has none, and any other method "changes"."""
 
     def mark(endpoint: Endpoint) -> Endpoint:
-        _lane_of_endpoint[endpoint] = name
+        _workload_of_endpoint[endpoint] = name
         return endpoint
 
     return mark
@@ -110,12 +112,12 @@ def in_lane(name: LaneName) -> Callable[[Endpoint], Endpoint]:
 
 @asynccontextmanager
 async def turn_of(request: Request, caller: Caller | None) -> AsyncIterator[None]:
-    name = _lane_name(request)
+    name = _workload_of(request)
     if name is None:
         yield
         return
-    lane: Lane = request.app.state.site.lanes[name]
-    async with lane.turn(caller.user_id if caller else client_address(request)):
+    limit: ConcurrencyLimit = request.app.state.site.concurrency[name]
+    async with limit.turn(caller.user_id if caller else client_address(request)):
         if request.method == "GET" and await request.is_disconnected():
             raise ClientDisconnect
         yield
@@ -133,8 +135,8 @@ def client_address(request: Request) -> str:
     return str(IPv6Network((int(address), 64), strict=False))
 
 
-def _lane_name(request: Request) -> LaneName | None:
-    name = _lane_of_endpoint.get(request.scope["endpoint"])
+def _workload_of(request: Request) -> Workload | None:
+    name = _workload_of_endpoint.get(request.scope["endpoint"])
     if name == "uploads":
         return None  # it takes its turn once its files have arrived
     if name == "boards":
