@@ -11,7 +11,10 @@ from .db.organiser_tables import Registration
 
 
 def oversees(caller: Caller | None, benchmark_id: int) -> bool:
-    """Whether they see its drafts, private entries and blind scores, and submit without limits."""
+    """Tell whether the caller oversees the benchmark, as an organiser or an admin.
+
+    They then see its drafts, private entries and blind scores, and submit without limits.
+    """
     if caller is None:
         return False
     return caller.is_admin or (benchmark_id in caller.organises and not caller.has_plain_token)
@@ -37,7 +40,10 @@ def benchmark_to_organise(session: Session, actor: Caller, slug: str) -> Benchma
 
 
 def require_organiser(session: Session, actor: Caller, benchmark: Benchmark) -> None:
-    """As of this transaction, so that an act fails if its actor was removed while it ran."""
+    """Refuse an actor who is neither an organiser nor an admin as of this transaction.
+
+    An act thus fails if its actor was removed while it ran.
+    """
     require_second_factor(actor := current(session, actor))
     if not actor.is_admin and benchmark.id not in actor.organises:
         raise Forbidden(f"Only the organisers of {benchmark.spec.title} can do this.")
@@ -60,7 +66,7 @@ def require_admin(session: Session, actor: Caller) -> None:
 
 
 def benchmarks_to_list(session: Session, caller: Caller | None) -> list[Benchmark]:
-    """The public ones, the caller's own, and the unlisted ones that they have entered."""
+    """Return public benchmarks, the caller's own, and unlisted ones entered or registered for."""
     benchmarks = [each for each in all_benchmarks(session) if may_see(caller, each)]
     unlisted = {
         each.id

@@ -46,7 +46,7 @@ def record(
 
 
 def events(session: Session, rows: slice, benchmark: Benchmark | None = None) -> Sequence[Event]:
-    """Newest first."""
+    """Return these rows of the audit trail, newest first."""
     columns = (getattr(AuditEvent, name) for name in Event._fields[:-1])
     query = (
         select(*columns, Submission.name)

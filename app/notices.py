@@ -46,7 +46,10 @@ def of_entry(
 def of_label_fix(
     session: Session, benchmark: Benchmark, phases: Collection[Phase], tasks: list[str], note: str
 ) -> None:
-    """The same words for everyone: even that a score has moved may be blind or held out."""
+    """Tell the teams with entries that labels were corrected.
+
+    Everyone gets the same words: even that a score has moved may be blind or held out.
+    """
     title = benchmark.spec.title
     text = (
         f"The organisers of {title} have corrected the labels of {listed(tasks)}. The entries "

@@ -36,7 +36,10 @@ class AddressToVerify(NamedTuple):
 
 
 def normal_address(typed: str) -> str | None:
-    """In lower case, and with its domain as mail servers spell it. None if it is no address."""
+    """Return the address in lower case, with its domain as mail servers spell it.
+
+    Return None if the text is no address.
+    """
     text = typed[:1000].strip().removeprefix("mailto:")
     in_brackets = re.fullmatch(r"[^<>]*<([^<>]*)>", text)
     mailbox, _, domain = (in_brackets[1] if in_brackets else text).rpartition("@")
@@ -66,7 +69,7 @@ def user_with_address(session: Session, address: str) -> User | None:
 
 
 def set_address(session: Session, user: User, address: str | None) -> None:
-    """As verified. What was on its way to an earlier address no longer works."""
+    """Set the user's address, as verified. What was sent to an earlier one no longer works."""
     if address and user_with_address(session, address) not in (None, user):
         raise Conflict(f"Another account has the address {address}.")
     user.unverified_email = None
@@ -86,7 +89,7 @@ def set_address(session: Session, user: User, address: str | None) -> None:
 
 
 def change_address(database: Database, settings: Settings, caller: Caller, typed: str) -> None:
-    """An empty one takes the address away."""
+    """Ask the caller to verify a new address. An empty one takes the address away."""
     require_fresh_sign_in(caller)
     address = checked_address(typed) if typed.strip() else None
     if address:
@@ -109,7 +112,10 @@ def change_address(database: Database, settings: Settings, caller: Caller, typed
 
 
 def ask_to_verify(session: Session, user: User, address: str) -> None:
-    """Whether another account has it is told only to whoever follows the link."""
+    """Mail a link that verifies the address.
+
+    Whether another account has the address is told only to whoever follows the link.
+    """
     user.unverified_email = address
     session.execute(delete(Mail).filter_by(user_id=user.id, link="address"))
     text = (

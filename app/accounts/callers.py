@@ -74,7 +74,7 @@ def caller_of(session: Session, row: Sequence[Any]) -> Caller:
 
 
 def current(session: Session, caller: Caller) -> Caller:
-    """The same user as of this transaction: their teams or role may have changed meanwhile."""
+    """Return the caller as of this transaction, since their teams or role may have changed."""
     if caller is COMMAND_LINE:
         return caller
     found = find_caller(session, caller.user_id)
@@ -94,6 +94,6 @@ def require_second_factor(caller: Caller) -> None:
 
 
 def require_fresh_sign_in(caller: Caller) -> None:
-    """Or whoever finds a browser signed in could make the account their own."""
+    """Refuse an old sign-in, or whoever finds a browser signed in could take the account."""
     if not caller.has_fresh_sign_in:
         raise Forbidden("To change this, sign in again first.")

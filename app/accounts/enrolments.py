@@ -46,7 +46,7 @@ _ENROL_MEMBERS = insert(Enrolment).from_select(
 
 
 def team_for(session: Session, caller: Caller, benchmark_id: int, name: str | None = None) -> Team:
-    """The one that is named, else the one that they entered with, else their default team."""
+    """Return the named team, else the one that the caller entered with, else their default."""
     usual = session.get_one(Team, caller.entered.get(benchmark_id, caller.default_team_id))
     if not (name and name.strip()) or name_key(name) == usual.name_key:
         return usual
@@ -71,7 +71,10 @@ def team_id_for(session: Session, caller: Caller, benchmark_id: int, name: str |
 
 
 def teams_to_choose(session: Session, caller: Caller, benchmark_id: int) -> list[Team]:
-    """A team that was named at registration binds only from its first entry."""
+    """Return the teams with which the caller may enter the benchmark.
+
+    A team that was named at registration binds only from its first entry.
+    """
     entered = caller.entered.get(benchmark_id)
     if entered and benchmark_id in benchmarks_entered(session, entered):
         return [session.get_one(Team, entered)]
@@ -86,7 +89,7 @@ def benchmarks_entered(session: Session, team_id: int) -> set[int]:
 def entrants_of_teams(
     session: Session, team_ids: Collection[int], benchmark_id: int, joining: int | None = None
 ) -> set[int]:
-    """The members who have not entered with another team, and the user who is `joining` them."""
+    """Return the ids of the members who have not entered with another team, and `joining`."""
     members = session.scalars(ENTRANTS, {"teams": list(team_ids), "benchmark": benchmark_id})
     return {*members, *filter(None, [joining])}
 
@@ -97,13 +100,16 @@ def enrol(session: Session, user_id: int, benchmark_id: int, team_id: int) -> No
 
 
 def enrol_members(session: Session, team_id: int, benchmark_id: int | None = None) -> None:
-    """After the team has gained a member, or an entry in this benchmark."""
+    """Enrol the team's members in this benchmark, or else in all that it has entered.
+
+    Call it after the team has gained a member, or an entry in this benchmark.
+    """
     for each in [benchmark_id] if benchmark_id else benchmarks_entered(session, team_id):
         session.connection().execute(_ENROL_MEMBERS, {"team": team_id, "benchmark": each})
 
 
 def own_entries(caller: Caller) -> ColumnElement[bool]:
-    """Of all their teams."""
+    """Match the entries of the team with which the caller entered each benchmark."""
     of_each_benchmark = (
         (Submission.team_id == team)
         & Submission.phase_id.in_(select(PhaseRecord.id).filter_by(benchmark_id=benchmark))
@@ -149,7 +155,10 @@ def identities_with_entries(session: Session, identities: Collection[str]) -> li
 
 
 def claim_entries(session: Session, user_id: int, identity: str) -> None:
-    """When an account proves an address or a single sign-on that a deleted one had."""
+    """Carry over to the user the unclaimed entries of an identity.
+
+    Call it when an account proves an address or a single sign-on that a deleted one had.
+    """
     left = select(UnclaimedEntry.submission_id).filter_by(identity=digest(identity))
     _carry(session, user_id, Submission.id.in_(left))
 

@@ -51,14 +51,14 @@ def sign_up_links(session: Session, count: int) -> list[str]:
 
 
 def password_link(session: Session, user_id: int) -> str:
-    """Replaces the user's earlier links."""
+    """Return the path of a new password link, which replaces the user's earlier ones."""
     revoke_password_link(session, user_id)
     store_links(session, "password", {(secret := new_secret()): user_id})
     return PASSWORD_PATH + secret
 
 
 def sign_in_link(session: Session, user_id: int) -> str:
-    """For the demo alone: it works again and again, with no password."""
+    """Return the path of a link that signs in repeatedly with no password, for the demo only."""
     store_links(session, "sign_in", {(secret := new_secret()): user_id})
     return f"/signin/link/{secret}"
 
@@ -80,7 +80,10 @@ def restrict_address_links(session: Session, user_id: int) -> None:
 
 
 def mailed_link(session: Session, mail: Mail) -> str:
-    """Earlier ones stay, or a stranger who asks for a link would end the one in use."""
+    """Store a new link for this mail, and return its path.
+
+    Earlier ones stay, or a stranger who asks for a link would end the one in use.
+    """
     purpose, path, lifetime = _MAILED[mail.link]
     details = {"address": mail.address, "invitation": mail.invitation or ""}
     secret = new_secret()
@@ -89,7 +92,7 @@ def mailed_link(session: Session, mail: Mail) -> str:
 
 
 def team_link(session: Session, team_id: int, user_id: int, form_nonce: FormNonce | None) -> str:
-    """Serves any number of people, and replaces the team's earlier link."""
+    """Replace the team's link, and return its path. Any number of people can join by it."""
     revoke_team_link(session, team_id)
     made_at = now()
     secret = form_nonce.secret(made_at) if form_nonce else new_secret()
@@ -132,7 +135,7 @@ def store_link(
 
 
 def store_links(session: Session, purpose: LinkPurpose, users: Mapping[str, int | None]) -> None:
-    """`users` gives each secret's."""
+    """Store a link for each secret in `users`, which maps it to a user's id."""
     session.execute(delete(Link).where(Link.expires_at < now()))
     shared = {"purpose": purpose, "expires_at": now() + LINK_LIFETIME}
     rows = [shared | {"digest": digest(secret), "user_id": user} for secret, user in users.items()]

@@ -113,6 +113,6 @@ class Mailer:
 
 
 def _next_due(session: Session) -> Mail | None:
-    """Someone who waits for a link comes before a thousand notices."""
+    """Return the next mail that is due. An awaited link comes before a thousand notices."""
     due = select(Mail).where(Mail.due_at <= now()).order_by(Mail.due_at).limit(1)
     return session.scalar(due.where(Mail.link != "unsubscribe")) or session.scalar(due)

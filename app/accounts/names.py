@@ -24,7 +24,7 @@ def checked_name(name: str, of: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, spacing or invisible characters."""
+    """Return a key that ignores the name's case, spacing and invisible characters."""
     if len(name) > _MAX_TYPED_LENGTH:
         return ""  # the key of no name
     folded = unicodedata.normalize("NFKC", printable(name)).casefold()

@@ -56,7 +56,7 @@ class _IdToken(CodeIDToken):
 
 
 class _WrongIssuer(Exception):
-    """Says to the operator why no provider is found at the issuer's address."""
+    """No provider is found at the issuer's address. The message tells the operator why."""
 
 
 def fault_of_issuer(settings: Settings) -> str | None:
@@ -209,7 +209,10 @@ def _discover(settings: Settings) -> dict[str, Any]:
 
 @contextmanager
 def _provider(settings: Settings) -> Iterator[_Client]:
-    """Nothing is cached, so rotated keys work at once, and a dead provider gets our own page."""
+    """Yield a client of the provider, and turn its failures into refusals.
+
+    Nothing is cached, so rotated keys work at once, and a dead provider gets our own page.
+    """
     name = settings.oidc_name
     options = {"scope": "openid profile email", "code_challenge_method": "S256"}
     client = _Client(

@@ -79,7 +79,7 @@ def change_password(
 
 
 def forget_password(database: Database, settings: Settings, name: str, origin: str) -> None:
-    """It does the same work, and says nothing, whether or not there is such an account."""
+    """Mail a reset link. It does the same work, and says nothing, if no such account exists."""
     require_passwords(settings)
     if not settings.smtp_url:
         raise Forbidden("This site sends no mail. Ask the organiser for a link.")
@@ -159,6 +159,6 @@ def _replace_password(
 
 
 def _user_called(session: Session, name: str) -> User | None:
-    """An address comes first, since anyone could take another's as their name."""
+    """Find a user by address, and only then by name: anyone could take an address as a name."""
     address = normal_address(name)
     return (user_with_address(session, address) if address else None) or user_named(session, name)

@@ -31,7 +31,10 @@ _WRONG = "This code is wrong, or has been used. Wait for the next, and check you
 
 
 def key_for(form_nonce: FormNonce) -> str:
-    """The same for one form, however often it is shown, and stored only once a code proves it."""
+    """Return the form's TOTP key.
+
+    It is the same however often the form is shown, and is stored only once a code proves it.
+    """
     made = hmac.digest(
         form_nonce.sign_in_secret.encode(), f"totp {form_nonce.nonce}".encode(), "sha256"
     )
@@ -43,7 +46,7 @@ def address_for_app(key: str, user_name: str, site_name: str) -> str:
 
 
 def turn_on(session: Session, caller: Caller, form_nonce: FormNonce, code: str) -> bool:
-    """Returns False at a second click."""
+    """Turn the second factor on, and return True, or False at a second click."""
     key = key_for(form_nonce)
     if earlier := session.get(SecondFactor, caller.user_id):
         if earlier.key == key:
@@ -67,14 +70,14 @@ def renew_recovery_codes(session: Session, caller: Caller, form_nonce: FormNonce
 
 
 def recovery_codes_for(factor: SecondFactor, form_nonce: FormNonce) -> list[str]:
-    """For a few minutes, and only to the sign-in that made them."""
+    """Return the recovery codes, for a few minutes and only to the sign-in that made them."""
     made_at = factor.recovery_made_at
     codes = _recovery_codes(form_nonce, made_at) if form_nonce.recall(made_at) else []
     return [each for each in codes if digest(_bare(each)) in factor.recovery_digests]
 
 
 def turn_off(session: Session, user_id: int) -> bool:
-    """Returns whether it was on."""
+    """Turn the second factor off, and tell whether it was on."""
     gone = session.connection().execute(delete(SecondFactor).filter_by(user_id=user_id))
     return bool(gone.rowcount)
 
@@ -117,7 +120,7 @@ def _use_code(factor: SecondFactor, code: str) -> None:
 
 
 def _step_of(key: str, code: str) -> int | None:
-    """A phone's clock may be one step off."""
+    """Return the time step that the code is for, if any. A phone's clock may be one step off."""
     present, totp = int(now().timestamp()) // _STEP_SECONDS, pyotp.TOTP(key)
     steps = (present + 1, present, present - 1)
     return next((s for s in steps if hmac.compare_digest(totp.generate_otp(s), _bare(code))), None)
@@ -129,7 +132,7 @@ def _make_recovery_codes(factor: SecondFactor, form_nonce: FormNonce) -> None:
 
 
 def _recovery_codes(form_nonce: FormNonce, made_at: datetime) -> list[str]:
-    """Of 80 bits each, so a digest keeps them as well as a slow hash would."""
+    """Derive codes of 80 bits each, so that a digest keeps them as well as a slow hash would."""
     stream = hashlib.shake_256(form_nonce.secret(made_at).encode()).digest(10 * RECOVERY_CODES)
     groups = re.findall("....", base64.b32encode(stream).decode().lower())
     return ["-".join(groups[at : at + 4]) for at in range(0, len(groups), 4)]

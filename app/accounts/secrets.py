@@ -55,7 +55,10 @@ def hash_password(password: str) -> str:
 
 
 def password_matches(password: str, password_hash: str | None) -> bool:
-    """Takes as long without a hash, so that the time does not tell which names exist."""
+    """Tell whether the password matches the hash.
+
+    It takes as long without a hash, so that the time does not tell which names exist.
+    """
     if len(password) > MAX_PASSWORD_LENGTH:
         return False
     checked = password_hash or _decoy_hash()
@@ -81,7 +84,7 @@ class FormNonce:
     nonce: str
 
     def secret(self, made_at: datetime) -> str:
-        """With the time in it, a form that is sent again cannot bring a revoked secret back."""
+        """Derive the secret. The time is in it, so a form sent again revives no revoked one."""
         return derived_secret(self.sign_in_secret, f"receipt {self.nonce} {made_at.timestamp()}")
 
     def recall(self, made_at: datetime) -> str | None:

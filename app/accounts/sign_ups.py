@@ -70,7 +70,7 @@ def require_invitation(session: Session, invitation: str, *, by_sso: bool = Fals
 
 
 def mailed_address(session: Session, secret: str) -> tuple[str | None, str]:
-    """The address that a link was mailed to, if it was, and the digest of the invitation."""
+    """Return the address that a link was mailed to, if it was, and the invitation's digest."""
     link = live_link(session, digest(secret), "mailed_sign_up")
     if link and link.details:
         return link.details["address"], link.details["invitation"]
@@ -78,7 +78,10 @@ def mailed_address(session: Session, secret: str) -> tuple[str | None, str]:
 
 
 def mail_sign_up_link(database: Database, settings: Settings, newcomer: Newcomer) -> None:
-    """Where domains are listed, the address comes before the account."""
+    """Mail a link to sign up, since an address in a listed domain comes before the account.
+
+    An address that has an account is mailed as for a forgotten password.
+    """
     require_passwords(settings)
     if not settings.smtp_url:
         raise Forbidden(f"Sign up with {settings.oidc_name}.")

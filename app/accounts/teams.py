@@ -16,7 +16,7 @@ MAX_TEAMS = 20
 
 
 def create_team(session: Session, name: str) -> Team:
-    """Under this name, or with a number after it where the name is taken."""
+    """Create a team under this name, or with a number after it where the name is taken."""
     free = next(each for each in numbered(name) if team_named(session, each) is None)
     team = Team(name=free, name_key=name_key(free))
     session.add(team)
@@ -51,7 +51,7 @@ def teams_of(session: Session, user_id: int) -> Sequence[Team]:
 
 
 def members(session: Session, team_id: int) -> Sequence[User]:
-    """The captain comes first."""
+    """Return the team's members, the captain first."""
     query = select(User).join(Membership).where(Membership.team_id == team_id)
     order = User.disabled, Membership.is_captain.desc(), Membership.joined_at, User.id
     return session.scalars(query.order_by(*order)).all()

@@ -20,7 +20,7 @@ _RECENT = select(func.count(), func.min(Attempt.at)).where(
 
 
 def count_attempt(database: Database, what: str, limits: Mapping[str, int]) -> None:
-    """Counts one attempt under each key, or refuses it if any key has reached its limit."""
+    """Count one attempt under each key, or refuse it if any key has reached its limit."""
     with database.write_throttles() as session:
         session.execute(delete(Attempt).where(Attempt.at < now() - WINDOW))
         for key, limit in limits.items():
@@ -35,7 +35,7 @@ def count_past_attempt(database: Database, key: str) -> None:
 
 
 def seconds_to_wait(database: Database, key: str, limit: int) -> int:
-    """0 while the key is under its limit."""
+    """Return the seconds until the next attempt is allowed, or 0 under the key's limit."""
     pools = database.pools  # SQLite has the attempts in a file of their own
     with Session(pools.readers if database.is_postgres else pools.throttles) as session:
         return _seconds_to_wait(session, key, limit)
@@ -46,7 +46,7 @@ def too_many(what: str, seconds: int) -> TooOften:
 
 
 def take_back(database: Database, keys: Iterable[str]) -> None:
-    """Uncounts the latest attempt under each key."""
+    """Uncount the latest attempt under each key."""
     with database.write_throttles() as session:
         for key in keys:
             latest = select(func.max(Attempt.id)).where(Attempt.key == digest(key))

@@ -60,7 +60,7 @@ def token_for(session: Session, user_id: int, form_nonce: FormNonce) -> str | No
 
 
 def token_stamp(token: Token) -> str:
-    """Tells it from a later token with the same id, which SQLite gives out again."""
+    """Return a stamp that tells the token from a later one, since SQLite gives ids out again."""
     return digest(token.digest)[:16]
 
 
@@ -69,7 +69,7 @@ def tokens_of(session: Session, user_id: int) -> Sequence[Token]:
 
 
 def revoke_token(session: Session, user_id: int, token_id: int, stamp: str = "") -> None:
-    """With a stamp, one that has gone already is no error."""
+    """Revoke the user's token. With a stamp, one that has gone already is no error."""
     for token in tokens_of(session, user_id):
         if token.id == token_id and stamp in ("", token_stamp(token)):
             session.delete(token)

@@ -49,14 +49,17 @@ def find_user(session: Session, name: str) -> User:
 
 
 def users_with_teams(session: Session) -> list[tuple[User, Team]]:
-    """A row for each membership."""
+    """Return a user and a team for each membership."""
     query = select(User, Team).join_from(User, Membership).join_from(Membership, Team)
     rows = session.execute(query.order_by(Team.name_key, User.name_key))
     return [(user, team) for user, team in rows]
 
 
 def users_matching(search: str) -> Select[User, Team]:
-    """With their default team. By a part of a name, a team, an address or an external id."""
+    """Select users by a part of a name, a team, an address or an external id.
+
+    Each comes with their default team.
+    """
     key, other = name_key(search), aliased(Team)
     teams = select(other.id).where(other.name_key.contains(key, autoescape=True))
     is_in_team = User.id.in_(select(Membership.user_id).where(Membership.team_id.in_(teams)))

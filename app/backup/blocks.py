@@ -36,7 +36,7 @@ def write_blocks(file: IO[bytes], pieces: Iterable[bytes]) -> None:
 
 
 def read_blocks(file: IO[bytes]) -> Iterator[bytes]:
-    """Gives no byte before it is checked, and ends only where the file is whole."""
+    """Yield each block's data once it is checked, and raise Damaged unless the file is whole."""
     checksum = _read_first_line(file)
     while True:
         size = int.from_bytes(_read_exactly(file, _SIZE_BYTES))

@@ -13,7 +13,7 @@ from .blocks import SIGNATURE
 
 
 def holds_backup(path: Path) -> bool:
-    """False where writing would lose nothing. Refuses whatever else is there."""
+    """Tell whether a backup is at the path. Refuse anything else that writing would lose."""
     if not path.exists():
         return False
     if not path.is_file():
@@ -56,7 +56,7 @@ def private_stream(stream: IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 def _sync_folder(folder: Path) -> None:
-    """So that the new name survives a power cut, where the system can promise that."""
+    """Sync the folder, so that the new name survives a power cut, where the system allows."""
     with suppress(OSError):
         handle = os.open(folder, os.O_RDONLY)
         try:

@@ -57,7 +57,7 @@ class _Stream:
         self._blocks, self._waiting = blocks, bytearray()
 
     def line(self) -> bytes:
-        """Empty at the end."""
+        """Return the next line, or no bytes at the end."""
         while (end := self._waiting.find(b"\n")) < 0:
             if not self._fill():
                 return self.take(len(self._waiting))

@@ -20,7 +20,7 @@ _NOT_DATA = ("site", "sandbox_heartbeat", "attempts")
 
 
 def restore(database: Database, file: IO[bytes]) -> Counter[str]:
-    """Returns the number of rows of each table."""
+    """Restore a backup into an empty site, and return the number of rows of each table."""
     records = decode(read_blocks(file))
     revision = _revision_in(next(records, []))
     with schema_lock(database) as connection:
@@ -107,7 +107,7 @@ def _target(table: Table | None, heading: dict[str, Any]) -> TableClause:
 
 
 def _reset_sequences(connection: Connection, tables: list[Table]) -> None:
-    """Rows that bring their own ids leave Postgres's counters at 1."""
+    """Advance Postgres's counters, which rows that bring their own ids leave at 1."""
     for table in tables:
         if (key := table.autoincrement_column) is not None:
             sequence = func.pg_get_serial_sequence(table.name, key.name)

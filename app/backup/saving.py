@@ -20,7 +20,7 @@ _ROWS_PER_FETCH = 200
 
 
 def save(database: Database, file: IO[bytes]) -> Counter[str]:
-    """Returns the number of rows of each table. It never migrates, and blocks no write."""
+    """Write a backup, and return each table's row count. It never migrates or blocks a write."""
     saved: Counter[str] = Counter()
     with database.read() as session:
         connection = session.connection()

@@ -8,7 +8,10 @@ VERSION_TABLE = "alembic_version"
 
 
 def tables_at(connection: Connection, revision: str) -> list[Table]:
-    """Each before those that refer to it, and without any that others keep in this database."""
+    """Return the tables of this revision, each before those that refer to it.
+
+    Tables that others keep in this database are left out.
+    """
     metadata = MetaData()
     metadata.reflect(connection, only=_names_at(revision))
     return metadata.sorted_tables

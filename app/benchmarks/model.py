@@ -19,7 +19,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def contests_of(spec: BenchmarkSpec) -> list[str]:
-    """What has finals and standings of its own, as `Score.task` names it."""
+    """Return what has finals and standings of its own, as `Score.task` names it."""
     return [OVERALL] if spec.overall else [task.name for task in spec.counted_tasks]
 
 
@@ -74,7 +74,7 @@ class Phase:
 
     @property
     def waits_for(self) -> str | None:
-        """The phase whose reveal opens this one."""
+        """Return the name of the phase whose reveal opens this one, if it still waits."""
         return None if self.shares_since else self.spec.labels_from
 
     @property
@@ -89,12 +89,12 @@ class Phase:
 
     @cached_property
     def revisions(self) -> dict[str, LabelRevision]:
-        """The labels in force, by task. A task without any is not open yet."""
+        """Return the labels in force, by task. A task without any is not open yet."""
         return {revision.task: revision for revision in self.history}
 
     @property
     def split(self) -> str | None:
-        """Which split the board is scored on, or several joined where its tasks differ."""
+        """Name the split that the board is scored on, or several where its tasks differ."""
         splits = {
             each.split for each in self.revisions.values() if each.task not in self.diagnostics
         }
@@ -111,7 +111,10 @@ class Phase:
 
     @property
     def scores_every_row(self) -> bool:
-        """A usage column served the phase that the labels come from."""
+        """Tell whether the phase takes another's labels and holds out no share.
+
+        A usage column is then ignored, since it served the phase that the labels come from.
+        """
         return self.spec.labels_from is not None and not self.holdout_share
 
     @property
@@ -125,7 +128,7 @@ class Phase:
         return self.holds_out or self.spec.blind or self.spec.closes is not None
 
     def loads(self) -> list[list[LabelRevision]]:
-        """The history, newest first, with the revisions of one load and one number together."""
+        """Return the history, newest first, with its revisions grouped by load and number."""
         loads: dict[tuple[datetime, int], list[LabelRevision]] = {}
         for revision in self.history:
             loads.setdefault((revision.created_at, revision.number), []).append(revision)
@@ -160,7 +163,7 @@ class Benchmark:
         return self.spec.slug
 
     def phase(self, name: str | None = None, at: datetime | None = None) -> Phase:
-        """The phase of this name. Without one, the phase that opened last, or opens first."""
+        """Return the named phase, or else the one that opened last or will open first."""
         if name is None:
             return self.latest_phases(at)[0]
         named = {each.spec.renamed_from: each for each in self.phases}
@@ -170,7 +173,7 @@ class Benchmark:
         raise NotFound(f'{self.spec.title} has no phase "{name}". Its phases are: {names}.')
 
     def latest_phases(self, at: datetime | None = None) -> list[Phase]:
-        """Those that have opened, the last first. Before any has, the one that opens first."""
+        """Return the phases that have opened, the last first, or else the first to open."""
         by_opening = sorted(self.phases, key=lambda phase: phase.opens_at)
         return [each for each in by_opening[::-1] if each.state(at) != "upcoming"] or by_opening[:1]
 
@@ -178,7 +181,7 @@ class Benchmark:
         return next(phase for phase in self.phases if phase.id == phase_id)
 
     def sharers_of(self, phase: Phase) -> list[Phase]:
-        """The later phases that are scored on its labels."""
+        """Return the later phases that are scored on this phase's labels."""
         return [each for each in self.phases if each.spec.labels_from == phase.name]
 
     def hides_labels_of(self, phase: Phase) -> bool:
@@ -204,12 +207,12 @@ class Benchmark:
 
     @property
     def has_many_boards(self) -> bool:
-        """Whether no one board stands for it, so that it opens with each task's leader."""
+        """Tell whether there are several boards, so that it opens with each task's leader."""
         return len(self.contests) > 1
 
     @cached_property
     def decimals_of(self) -> Callable[..., int]:
-        """The file's, remembered: a board asks for every cell."""
+        """Return the file's `decimals_of` with a cache, since a board asks for every cell."""
         return cache(self.spec.decimals_of)
 
     def signatures(self, task: str, versions: Mapping[str, str]) -> dict[str, str]:
@@ -223,12 +226,12 @@ class Benchmark:
         return {}
 
     def require_not_closed(self) -> None:
-        """Without a metric, nothing can be scored, and no one knows which way to rank."""
+        """Refuse if a metric is missing: nothing can be scored, nor ranked either way."""
         if reason := self.closed_reason:
             raise Unavailable(reason)
 
     def higher_is_better(self, task: str | None) -> bool:
-        """Of a task's score, or without a task of the overall score."""
+        """Tell whether higher is better for a task's score, or else for the overall score."""
         return (self.task(task) if task else self.spec).higher_is_better
 
     def has_intervals(self, task: str | None) -> bool:
@@ -260,13 +263,13 @@ class Benchmark:
         return notice
 
     def tasks_with_twin_splits(self, phase: Phase) -> list[str]:
-        """Tasks scored on a dev split that has the same ids as their test split."""
+        """Name the tasks scored on a dev split that has the same ids as their test split."""
         on_dev = (
             each for each in self.open_tasks(phase) if phase.revisions[each.name].split == "dev"
         )
         return [each.name for each in on_dev if each.has_twin_splits]
 
     def next_change(self) -> datetime | None:
-        """When a phase next opens or closes, which changes pages without any write."""
+        """Return when a phase next opens or closes, which changes pages without any write."""
         dates = (date for phase in self.phases for date in (phase.spec.opens, phase.spec.closes))
         return min((date for date in dates if date and date >= now()), default=None)

@@ -38,7 +38,7 @@ def sends_mail(session: Session) -> bool:
 
 
 def post(session: Session, letters: Iterable[tuple[Recipient, Letter]]) -> int:
-    """Returns how many were stored: none on a site without mail."""
+    """Store the letters in the outbox, and return how many: none on a site without mail."""
     if not sends_mail(session):
         return 0
     unsent = {"created_at": now(), "due_at": now(), "tries": 0}

@@ -68,7 +68,11 @@ def dashboard(session: Session, benchmark: Benchmark) -> Dashboard:
 
 
 def _periods(days: list[date], is_over: bool) -> tuple[list[Period], int]:
-    """Days in UTC or, over a longer time, whole weeks. They end today while the task runs."""
+    """Count the dates by period, and return the periods and their length in days.
+
+    A period is a day in UTC or, over a longer time, whole weeks. They end today while the task
+    runs.
+    """
     if not days:
         return [], 1
     last = max(days) if is_over else max(*days, now().date())
@@ -80,7 +84,10 @@ def _periods(days: list[date], is_over: bool) -> tuple[list[Period], int]:
 
 
 def _commonest_refusals(session: Session, benchmark: Benchmark) -> list[RefusalReason]:
-    """By the number of senders first, so that one script in a loop does not set the order."""
+    """Return the commonest reasons for refusing uploads.
+
+    The number of senders counts first, so that one script in a loop does not set the order.
+    """
     own = RefusedUploads.benchmark_id == benchmark.id
     uploads, senders = func.sum(RefusedUploads.count), func.count()
     totals = select(RefusedUploads.code, uploads, senders).where(own).group_by(RefusedUploads.code)

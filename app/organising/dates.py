@@ -48,7 +48,7 @@ def _readings(text: str) -> Iterator[date]:
 
 
 def parse_moment(text: str) -> datetime:
-    """A date, maybe with a time of day and a zone. Without a zone it is in UTC."""
+    """Parse a date, maybe with a time of day and a zone. Without a zone it is in UTC."""
     found = _TIME.search(text[:100])
     if found is None:
         return datetime.combine(parse_date(text), time(), UTC)
@@ -63,7 +63,7 @@ def parse_moment(text: str) -> datetime:
 
 
 def in_zone(local: datetime, zone_name: str) -> datetime:
-    """With the offset that the zone has on that day."""
+    """Return the local time with the offset that the zone has on that day."""
     zone = _zone(zone_name.strip())
     earlier, later = (local.replace(tzinfo=zone, fold=fold).utcoffset() for fold in (0, 1))
     if earlier is None or earlier != later:
@@ -90,7 +90,10 @@ def place_named(name: str) -> str | None:
 
 @cache
 def zone_names() -> dict[str, str]:
-    """Of places. Abbreviations such as CST mean several zones, and Etc/GMT+1 its opposite."""
+    """Return the names of the zones that are places, by their case-folded form.
+
+    Abbreviations such as CST mean several zones, and Etc/GMT+1 its opposite.
+    """
     places = (name for name in available_timezones() if "/" in name and "Etc/" not in name)
     return {name.casefold(): name for name in sorted(places)}
 

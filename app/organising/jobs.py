@@ -103,7 +103,7 @@ def find_job(session: Session, actor: Caller, slug: str, job_id: str) -> Job:
 
 
 def confirm_job(session: Session, actor: Caller, slug: str, job_id: str) -> None:
-    """A second time, it does nothing."""
+    """Let a previewed job run. A second call does nothing."""
     job = find_job(session, actor, slug, job_id)
     if job.state == "previewing":
         raise Conflict("Its preview is not ready yet.")
@@ -124,7 +124,7 @@ def _content_of(job: Job) -> tuple[object, ...]:
 
 
 def _record_preview(session: Session, change: Change) -> None:
-    """A preview says how far a file is from the gold labels, so each one leaves a trace."""
+    """Record a label load's preview, since it says how far a file is from the gold labels."""
     if isinstance(change, LabelLoad):
         detail = f"{change.phase.name}: {', '.join(load.task.name for load in change.fixes)}"
         audit.record(session, change.actor, "preview labels", detail, change.benchmark)

@@ -39,7 +39,10 @@ class Rescoring:
         prepared: Mapping[str, PreparedTask],
         moves: Mapping[str, str] = {},
     ) -> None:
-        """`moves` has the new name of each task that is renamed, shelved or brought back."""
+        """Prepare to grade a phase's entries again on the `prepared` tasks.
+
+        `moves` has the new name of each task that is renamed, shelved or brought back.
+        """
         self._spec, self._phase_id, self._moves = after.spec, phase_id, moves
         self._prepared = prepared
         self._stored_names = {new: old for old, new in moves.items()}

@@ -26,7 +26,10 @@ def read_sheet(
     required: Sequence[str],
     verbatim: Sequence[str] = (),
 ) -> Sheet:
-    """`columns` gives the other headers that each may have. `verbatim` ones keep their lines."""
+    """Read a table's rows by these columns.
+
+    `columns` gives the other headers that each may have. `verbatim` ones keep their lines.
+    """
     names = {column_key(each): name for name, others in columns.items() for each in (name, *others)}
     findings = Findings(str(path))
     with findings.recording():

@@ -30,7 +30,10 @@ def replace_version_token(session: Session, benchmark: Benchmark) -> None:
 
 
 def lock_benchmarks(session: Session, slug: str | None = None) -> None:
-    """Before entries are deleted, whose scores a rescore or a reveal may be writing."""
+    """Lock one benchmark, or all of them.
+
+    Call it before deleting entries, whose scores a rescore or a reveal may be writing.
+    """
     query = select(BenchmarkRecord).order_by(BenchmarkRecord.id).with_for_update(key_share=True)
     session.execute(query.where(BenchmarkRecord.slug == slug) if slug else query).all()
 

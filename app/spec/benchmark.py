@@ -34,14 +34,14 @@ _REGISTRATION_FIELDS = ("accept_terms", "terms_version", "team")
 
 
 def _not_a_number(moment: object) -> object:
-    """Pydantic would read 2027 as that many seconds after 1970."""
+    """Refuse a number as a date: pydantic would read 2027 as that many seconds after 1970."""
     if re.fullmatch(r"[\d.]+", str(moment)):
         raise ValueError(ZONE_ADVICE)
     return moment
 
 
 def _in_our_era(moment: datetime) -> datetime:
-    """Near the calendar's ends, a date overflows when it changes zone."""
+    """Refuse a date near the calendar's ends, where it overflows when it changes zone."""
     if not 1970 <= moment.year < 9999:
         raise ValueError("must be between the years 1970 and 9998. For no limit, leave the key out")
     return moment
@@ -80,7 +80,7 @@ class PageSpec(Section):
 
     @property
     def name(self) -> str:
-        """In its address."""
+        """Return the page's name in its address."""
         return "-".join(re.findall(r"\w+", folded(self.title)))
 
 
@@ -211,7 +211,7 @@ class BenchmarkSpec(Section):
 
     @property
     def groups(self) -> dict[str, list[Task]]:
-        """The parts of the overall score."""
+        """Return the counted tasks by group. The groups are the parts of the overall score."""
         groups: dict[str, list[Task]] = {}
         for task in self.counted_tasks:
             groups.setdefault(task.group or task.name, []).append(task)
@@ -226,11 +226,11 @@ class BenchmarkSpec(Section):
 
     @property
     def higher_is_better(self) -> bool:
-        """Of the overall score."""
+        """Tell whether a higher overall score is better."""
         return self.counted_tasks[0].higher_is_better
 
     def decimals_of(self, task: str | None = None, metric: str | None = None) -> int:
-        """Those of a task's metric, of a task's score or of the overall score."""
+        """Return the decimals of a task's metric, of a task's score or of the overall score."""
         tasks = self.counted_tasks if task is None else [self.tasks_by_name[task]]
         own = tasks[0].decimals if len(tasks) == 1 else None
         fewest = (
@@ -242,7 +242,7 @@ class BenchmarkSpec(Section):
 
     @property
     def citations(self) -> dict[str, list[str]]:
-        """Each distinct citation, with the names of what it is for."""
+        """Return each distinct citation, with the names of what it is for."""
         cited = [(self.citation, self.title), *((task.citation, task.name) for task in self.tasks)]
         citations: dict[str, list[str]] = {}
         for citation, name in cited:
@@ -256,7 +256,7 @@ class BenchmarkSpec(Section):
 
     @property
     def closed_reason(self) -> str | None:
-        """Why nothing can be scored or ranked. Only a stored benchmark can have a reason."""
+        """Say why nothing can be scored or ranked. Only a stored benchmark can have a reason."""
         for task in self.tasks:
             for metric in task.measures:
                 if metric.fault:

@@ -13,7 +13,7 @@ _ABOVE_SCORERS = "\n# Goldboard writes the rest: the versions of the scorers tha
 
 
 def with_value(source: str, path: Sequence[str | int], value: Any) -> str:
-    """None removes the key."""
+    """Return the file with the key at `path` set to the value. None removes the key."""
     document = tomlkit.parse(source)
     table: Any = document
     *parents, key = path
@@ -36,7 +36,7 @@ def with_value(source: str, path: Sequence[str | int], value: Any) -> str:
 
 
 def with_section(source: str, name: str, keys: Mapping[str, Any]) -> str:
-    """One more [[name]], after the others."""
+    """Return the file with one more [[name]], after the others."""
     document = tomlkit.parse(source)
     section = {key: _item(value) for key, value in keys.items()}
     if name not in document:
@@ -65,7 +65,10 @@ def without_section(source: str, name: str, position: int) -> str:
 
 
 def _added(document: tomlkit.TOMLDocument, table: Any, key: str, value: Any) -> str:
-    """After the last key. The comments below that are about the next section."""
+    """Add a key after the table's last, and return the file.
+
+    The comments below the last key are about the next section.
+    """
     body = _body(table)
     plain = [
         at for at, (name, item) in enumerate(body) if name and not isinstance(item, Table | AoT)
@@ -83,7 +86,7 @@ def _added(document: tomlkit.TOMLDocument, table: Any, key: str, value: Any) -> 
 
 
 def _body(table: Any) -> list[Any]:
-    """Its lines. An inline or a scattered table has none of its own."""
+    """Return the table's lines. An inline or a scattered table has none of its own."""
     if isinstance(table, tomlkit.TOMLDocument):
         return table.body
     return table.value.body if isinstance(table, Table) else []

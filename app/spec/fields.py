@@ -71,7 +71,7 @@ class FieldSpec(Section):
 
     @property
     def mention(self) -> str:
-        """How a message names it, for those who fill in a form and those who send `key`."""
+        """Name the field in a message, for those who fill in a form and those who send `key`."""
         return f"{quoted(self.label)} ({self.key})"
 
     def read(self, text: str) -> Value | None:

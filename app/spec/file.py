@@ -78,7 +78,7 @@ def read_source(preset_or_path: str) -> str:
 
 
 def require_editable_size(source: str | bytes) -> None:
-    """Of a file that comes over the network."""
+    """Refuse a file that is too long to accept over the network."""
     if len(source) > MAX_SOURCE_LENGTH:
         raise TooLarge(
             f"A benchmark file may have {MAX_SOURCE_LENGTH:,} characters, with its pages. Put "
@@ -125,12 +125,12 @@ def version_of(source: str) -> str:
 
 
 def stored_spec(source: str) -> BenchmarkSpec:
-    """A file that was accepted once. Neither a missing plug-in nor a newer rule refuses it."""
+    """Parse a file that was accepted once. No missing plug-in or newer rule refuses it."""
     return BenchmarkSpec.model_validate(tomllib.loads(source), context=STORED)
 
 
 def starting_point(preset_or_path: str | None, file_stem: str) -> str:
-    """An editable benchmark file, blank or copied, with the slug that its file's name suggests."""
+    """Return a benchmark file to edit, blank or copied, with a slug made from `file_stem`."""
     source = read_source(preset_or_path or str(PRESET_FOLDER / "blank.toml"))
     spec = parse_spec(source, preset_or_path or "")
     return with_slug(source, slug_for(file_stem) or spec.slug)
@@ -143,7 +143,7 @@ def slug_for(name: str) -> str:
 
 
 def _without_accent(character: str) -> str:
-    """Go by the letter's name, since ł and ø have no decomposed form."""
+    """Strip a letter's accent by its Unicode name, since ł and ø have no decomposed form."""
     name = unicodedata.name(character, "")
     if letter := re.match(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?(\w{1,2})\b", name):
         return letter[1].lower()
@@ -151,14 +151,14 @@ def _without_accent(character: str) -> str:
 
 
 def without_tasks(file_stem: str) -> str:
-    """The blank file's top level, rules and phases, with the file's name for a title."""
+    """Return the blank file's top level, rules and phases, with `file_stem` for a title."""
     top = starting_point(None, file_stem).partition("# A task is one")[0]
     title = json.dumps(clean(file_stem)[:200] or "My benchmark", ensure_ascii=False)
     return top.replace('"My benchmark"', title)
 
 
 def with_slug(source: str, slug: str) -> str:
-    """The same file under another slug, with its comments kept."""
+    """Return the same file under another slug, with its comments kept."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", slug):
         raise Refusal(f'"{slug}" cannot be a slug: {_PATTERN_ADVICE["slug"]}.')
     if parse_spec(source).slug == slug:
@@ -177,7 +177,7 @@ def _invalid(origin: str, faults: list[tuple[int | None, str]]) -> InvalidBenchm
 
 
 def _culprit(error: ErrorDetails, keys: dict[str, Any]) -> KeyPath:
-    """The key at fault or, where keys contradict each other, the first that the message names."""
+    """Return the key at fault or, of keys that conflict, the first that the message names."""
     path: list[str | int] = []
     for part in error["loc"]:  # which also has the names of kinds and of types
         path += [] if value_at(keys, [*path, part]) is None else [part]

@@ -19,7 +19,7 @@ class Lines:
         self._starts = [each.start() for each in _MAY_START_A_KEY.finditer(source)] + [len(source)]
 
     def of(self, path: KeyPath) -> int | None:
-        """Within an inline table or a list, that of the key which holds it."""
+        """Return the key's line or, in an inline table or a list, that of the key holding it."""
         first_with = bisect_left(range(len(self._starts)), True, key=lambda at: self._has(at, path))
         if not path or first_with in (0, len(self._starts)):
             return None
@@ -30,7 +30,10 @@ class Lines:
         return value_at(self._whole_start(at)[1], path) is not None
 
     def _whole_start(self, end: int) -> tuple[int, dict[str, Any]]:
-        """The longest that ends here or before, and not in the middle of a value."""
+        """Parse the file's longest start that ends by `end`, and not in the middle of a value.
+
+        Return the position at which it ends, and its keys.
+        """
         for at in range(end, 0, -1):
             self._budget -= self._starts[at]
             if self._budget <= 0:
@@ -41,7 +44,7 @@ class Lines:
 
 
 def value_at(keys: Any, path: KeyPath) -> Any:
-    """None where there is none."""
+    """Return the value at the path, or None where there is none."""
     try:
         for part in path:
             keys = None if isinstance(keys, str) else keys[part]

@@ -28,7 +28,10 @@ class TooElaborate(ValueError):
 
 
 class _Blocks(list["Token"]):
-    """Stops the parser early. It fills a table's short rows up, so rows and columns multiply."""
+    """A list of tokens that stops the parser early.
+
+    The parser fills a table's short rows up, so rows and columns multiply.
+    """
 
     def __init__(self, most: int) -> None:
         self._most = most
@@ -111,7 +114,10 @@ def check_texts(named_texts: Iterable[tuple[str, str]]) -> None:
 
 @lru_cache(maxsize=128)
 def _fault_of(text: str) -> str | None:
-    """Remember the verdict, since a text is checked a second time under the site's lock."""
+    """Say why a text is too elaborate, if it is.
+
+    The verdict is remembered, since a text is checked a second time under the site's lock.
+    """
     try:
         parse(text)
     except TooElaborate as fault:

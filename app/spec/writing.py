@@ -25,7 +25,7 @@ def write_submission(
     predictions: Mapping[str, Answers],
     comment: bytes = b"",
 ) -> bytes:
-    """The same predictions always give the same bytes. Dropped rows are written too."""
+    """Return the predictions as a zip, dropped rows too. The same ones give the same bytes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         archive.comment = comment
@@ -39,14 +39,14 @@ def write_submission(
 
 
 def sample_zip(spec: BenchmarkSpec, rows: Mapping[str, Rows]) -> bytes:
-    """A valid submission that gives the same answer to every row of each open task."""
+    """Return a valid submission that gives the same answer to every row of each open task."""
     tasks = (each for each in spec.tasks if each.name in rows and each.has_rows)
     predictions = {task.name: task.sample(rows[task.name]) for task in tasks}
     return write_submission(spec, rows, predictions)
 
 
 def first_lines(task: Task, rows: Rows | None = None, *, nested: bool = False) -> str:
-    """How a file for this task starts: flat, or as JSON in its kind's own layout."""
+    """Return how a file for this task starts: flat, or as JSON in its kind's own layout."""
     group = ONE_ROW.ids if task.conventions.group_names else None
     rows = rows.take(np.flatnonzero(rows.required)[:1]) if rows else Rows(ONE_ROW.ids, group, group)
     if not nested:
@@ -61,7 +61,7 @@ def _task_file(task: Task, rows: Rows, predictions: Answers) -> str:
 
 
 def _id_name(rows: Rows, usual: str) -> str:
-    """Under the usual name, ids that were guessed could be taken for row numbers."""
+    """Name the id column. Under the usual name, guessed ids could be taken for row numbers."""
     return usual if rows.row_numbers is None else rows.id_name or usual
 
 

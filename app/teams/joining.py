@@ -40,7 +40,7 @@ def invited_team(session: Session, link_secret: str) -> Team:
 
 
 def effects_of_joining(session: Session, caller: Caller, team: Team) -> list[str]:
-    """Refuses if they cannot join."""
+    """Say what joining the team does, or refuse if the caller cannot join."""
     _require_room(session, caller, team)
     names = listed(each.name for each in members(session, team.id))
     effects = [f"You join {names}. Nobody else moves with you, and no entry does."]
@@ -89,7 +89,7 @@ def join_team(session: Session, caller: Caller, link_secret: str, as_default: bo
 
 
 def spare_team(session: Session, caller: Caller) -> Team | None:
-    """The team of one that came with their account, if they never used it."""
+    """Return the team of one that came with the caller's account, if they never used it."""
     own, *others = teams_of(session, caller.user_id)
     is_used = (
         len(members(session, own.id)) > 1

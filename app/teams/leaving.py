@@ -130,7 +130,10 @@ def dissolve_if_empty(session: Session, team_id: int) -> None:
 
 
 def can_leave(session: Session, user_id: int, team_id: int) -> bool:
-    """Not their only team while it is unused, since they would get another just like it."""
+    """Tell whether the user can leave the team.
+
+    They cannot leave their only team while it is unused: they would get another just like it.
+    """
     has_others = len(teams_of(session, user_id)) > 1 or len(members(session, team_id)) > 1
     return has_others or bool(benchmarks_entered(session, team_id))
 
@@ -143,7 +146,7 @@ def _team_to_leave(session: Session, caller: Caller, team_id: int) -> Team:
 
 
 def _team_of_one(session: Session, user: User) -> Team:
-    """Never one with others in it, who would see their next private entry."""
+    """Find or make a team of the user alone, since others would see their next private entry."""
     alone = (each for each in teams_of(session, user.id) if len(members(session, each.id)) == 1)
     if (own := next(alone, None)) is None:
         add_member(session, (own := create_team(session, user.name)).id, user.id)
@@ -158,7 +161,7 @@ def _entered_with(session: Session, user_id: int, team_id: int) -> list[Benchmar
 
 
 def _others_in(session: Session, user_id: int, team_id: int, benchmark: Benchmark) -> list[Team]:
-    """Their other teams that have entered it."""
+    """Return the user's other teams that have entered the benchmark."""
     others = (each for each in teams_of(session, user_id) if each.id != team_id)
     return [each for each in others if benchmark.id in benchmarks_entered(session, each.id)]
 

@@ -24,7 +24,7 @@ from .shared import require_size_fits, team_to_lead, tell_team
 
 
 def effects_of_merging(session: Session, team: Team, host: Team) -> list[str]:
-    """Refuses if the rules forbid it."""
+    """Say what merging the team into the host does, or refuse if the rules forbid it."""
     _require_rules_allow(session, team.id, host.id)
     coming, hosts = ([each.name for each in members(session, t.id)] for t in (team, host))
     return [
@@ -50,7 +50,10 @@ def ask_to_merge(session: Session, caller: Caller, team_id: int, host: Team) -> 
 
 
 def merge_requests(session: Session, team_id: int) -> list[tuple[Team, Team]]:
-    """From it and to it, each as the asking team and its host. One lapses with its captain."""
+    """Return the requests from and to the team, each as the asking team and its host.
+
+    A request lapses with the captain who made it.
+    """
     its_own = (MergeRequest.team_id == team_id) | (MergeRequest.host_id == team_id)
     return [
         (session.get_one(Team, each.team_id), session.get_one(Team, each.host_id))
@@ -68,7 +71,7 @@ def find_request(session: Session, caller: Caller, host_id: int, team_id: int) -
 
 
 def drop_request(session: Session, caller: Caller, own_id: int, other_id: int) -> None:
-    """The host's captain declines it, or any member of the asking team stops it."""
+    """End a request to merge. The host's captain may, or any member of the asking team."""
     own = own_team(session, caller.user_id, own_id)
     for team, host in merge_requests(session, own.id):
         if {team.id, host.id} == {own.id, other_id}:
@@ -163,7 +166,7 @@ def _require_not_awaiting_reveal(benchmark: Benchmark, phase: Phase) -> None:
 
 
 def _require_spending_fits(benchmark: Benchmark, phase: Phase, spent: Sequence[datetime]) -> None:
-    """No more than one team could have made by now, starting when the first of them did."""
+    """Refuse more submissions than one team could have made since the first of them."""
     if not spent:
         return
     end = max(spent[-1], min(now(), phase.spec.closes or now()))

@@ -20,7 +20,7 @@ from ..submissions.rules.quota import Quota, quota_of_team
 
 
 def entered_by(session: Session, caller: Caller, team_id: int) -> list[Benchmark]:
-    """Those in which the team has entries, and that the caller may know of."""
+    """Return the benchmarks in which the team has entries, and that the caller may know of."""
     entered = benchmarks_entered(session, team_id)
     return [
         each for each in all_benchmarks(session) if each.id in entered and may_see(caller, each)
@@ -85,7 +85,7 @@ def tell_of_departure(
 
 
 def tell_team(session: Session, actor: Caller, team: Team, action: str, sentence: str) -> None:
-    """In its history and the audit trail, and by mail to the other members."""
+    """Record the sentence in the team's history and the audit trail; mail the other members."""
     audit.record(session, actor, action, sentence, team_id=team.id)
     others = [each.id for each in members(session, team.id) if each.id != actor.user_id]
     notices.of_team(session, others, team.name, sentence)

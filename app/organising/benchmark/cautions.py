@@ -59,7 +59,7 @@ def cautions(
 
 
 def _about_missing_labels(benchmark: Benchmark) -> Iterator[str]:
-    """Caution if nobody could be ranked in the phase that visitors come to."""
+    """Yield a caution if nobody could be ranked in the phase that visitors come to."""
     phase, counted = benchmark.phase(), benchmark.spec.counted_tasks
     missing = [task.name for task in counted if task.name not in phase.revisions]
     is_closed = len(missing) == len(counted)
@@ -154,7 +154,7 @@ def _about_held_out_rows(task: str, phase: Phase, may_hold_out: bool) -> str:
 def notices_about_entrants(
     session: Session, before: Benchmark, after: BenchmarkSpec
 ) -> Iterator[Problem]:
-    """What an organiser may not expect, though a further change can undo it."""
+    """Warn where entrants must accept new terms or register. A further change can undo it."""
     registered = select(Registration.user_id).filter_by(benchmark_id=before.id).limit(1)
     registered = registered.where(Registration.registered_at.is_not(None))
     has_new_terms = terms_version(after) not in (None, terms_version(before.spec))

@@ -39,7 +39,7 @@ from .references import import_references, read_references
 
 
 class Naming(NamedTuple):
-    """Either may be empty."""
+    """The title and the slug that were typed for a new benchmark. Either may be empty."""
 
     title: str
     slug: str
@@ -134,7 +134,7 @@ def add_uploaded(
 
 
 def draft_from_preset(session: Session, actor: Caller, naming: Naming, preset: str) -> str:
-    """Any other name means the blank benchmark."""
+    """Add a draft of the preset, and return its slug. An unknown name means the blank one."""
     if preset not in PRESETS:
         return _add_draft(session, actor, starting_point(None, ""), naming)
     slug = _add_draft(session, actor, read_source(preset), naming)

@@ -22,7 +22,10 @@ _POINTERS = {"tasks": ("ids_from", "trained_on"), "phases": ("labels_from",)}
 
 
 class Edit(NamedTuple):
-    """Of the file's top level, or of one section. Keys may be dotted, and None removes one."""
+    """An edit of the file's top level, or of one section.
+
+    Keys may be dotted, and None removes one.
+    """
 
     values: Mapping[str, Any]
     within: SectionList | None = None

@@ -84,7 +84,7 @@ def name_entries(session: Session, condition: ColumnElement[bool]) -> str:
 
 
 def remove_unused_benchmark(database: Database, actor: Caller, slug: str) -> None:
-    """Other people's entries are not an organiser's to delete."""
+    """Remove a benchmark unless it has entrants' entries, which an organiser may not delete."""
     with database.read() as session:
         benchmark_to_organise(session, actor, slug)
         if entries := entry_ids(session, slug, ~Submission.by_organiser):
@@ -97,7 +97,7 @@ def remove_unused_benchmark(database: Database, actor: Caller, slug: str) -> Non
 
 
 def remove_benchmark(database: Database, actor: Caller, slug: str, confirmed_entries: int) -> None:
-    """A few entries at a time, since their uploads may be gigabytes."""
+    """Remove a benchmark, a few entries at a time, since their uploads may be gigabytes."""
     lock = partial(lock_benchmarks, slug=slug)
     with database.read() as session:
         benchmark, ids = benchmark_to_organise(session, actor, slug), entry_ids(session, slug)

@@ -33,7 +33,7 @@ _task_adapter: TypeAdapter[Task] = TypeAdapter(AnyTask)
 
 
 class Renaming:
-    """Which of a benchmark's tasks and phases a new file keeps, renames, shelves or brings back."""
+    """A plan of which tasks and phases a new file keeps, renames, shelves or brings back."""
 
     def __init__(self, session: Session, before: Benchmark, spec: BenchmarkSpec) -> None:
         self._before, self._spec = before, spec

@@ -27,7 +27,7 @@ class Saved(NamedTuple):
 def save(
     database: Database, actor: Caller, slug: str, edited: Callable[[Session, Benchmark], str]
 ) -> Saved:
-    """`edited` gives the new file from the current one."""
+    """Start the change to the file that `edited` makes from the current one."""
     for _ in range(_TRIES):
         with database.read() as session:
             benchmark = benchmark_to_organise(session, actor, slug)

@@ -34,7 +34,10 @@ from .versions import keep_earlier_source
 
 class BenchmarkUpdate(Change):
     def __init__(self, database: Database, actor: Caller, slug: str, source: str | None) -> None:
-        """Without a source the file stays and everything is rescored, as a changed metric needs."""
+        """Plan the update of the benchmark's file to `source`.
+
+        Without a source the file stays and everything is rescored, as a changed metric needs.
+        """
         self.only_rescores = source is None
         self.title = "A change to the benchmark" if source else "A rescore of every entry"
         self._has_usage: dict[str, bool] = {}
@@ -177,7 +180,7 @@ class BenchmarkUpdate(Change):
                 )
 
     def _require_files_survive(self, session: Session) -> None:
-        """A file whose phase is gone would have no date to wait for."""
+        """Refuse to remove a data file's phase, since the file would have no date to wait for."""
         kept = [each.stored_name for each in self._renaming.phases.values()]
         files = select(DataFile).filter_by(benchmark_id=self.benchmark.id)
         orphans = files.where(DataFile.phase.is_not(None), DataFile.phase.not_in(kept))

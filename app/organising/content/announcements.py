@@ -28,7 +28,7 @@ _REPEAT_WINDOW = timedelta(minutes=10)
 def announcements_of(
     session: Session, benchmark: Benchmark, limit: int | None = None, offset: int = 0
 ) -> Sequence[Announcement]:
-    """Newest first."""
+    """Return the benchmark's announcements, newest first."""
     query = select(Announcement).filter_by(benchmark_id=benchmark.id)
     query = query.order_by(Announcement.created_at.desc(), Announcement.id)
     return session.scalars(query.limit(limit).offset(offset)).all()
@@ -56,7 +56,7 @@ def checked_text(typed: str) -> str:
 def announce(
     session: Session, actor: Caller, slug: str, text: str, *, mail: bool = False
 ) -> Announcement:
-    """The same text twice in a row is one announcement: a double click, or a retry."""
+    """Add an announcement. The same text twice in a row is one: a double click, or a retry."""
     benchmark = benchmark_to_organise(session, actor, slug)
     if mail and not sends_mail(session):
         raise Conflict("This site sends no mail: its operator has not set GOLDBOARD_SMTP_URL.")

@@ -69,7 +69,10 @@ def add_file(
     may_replace: bool = False,
     may_hold_labels: bool = False,
 ) -> FileDetails:
-    """Nobody sees it until it is whole. The same file again changes only its audience."""
+    """Store a data file, which nobody sees until it is whole.
+
+    The same file again changes only its audience.
+    """
     name, size = _checked_name(name), content.seek(0, 2)
     if not size:
         raise Refusal(f"{name} is empty.")
@@ -225,7 +228,7 @@ def _delete(database: Database, file_ids: Sequence[str]) -> None:
 
 
 def _delete_abandoned(database: Database) -> None:
-    """What a killed process left half written or half deleted."""
+    """Delete the files that a killed process left half written or half deleted."""
     with database.read() as session:
         stale = DataFile.name.is_(None), DataFile.added_at < now() - _ABANDONED_AFTER
         ids = session.scalars(select(DataFile.id).where(*stale)).all()

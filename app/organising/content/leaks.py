@@ -71,7 +71,7 @@ def require_no_hidden_labels(
 
 
 class LeakSearch:
-    """Searches the data files for the labels that a change loads, brings back or makes secret."""
+    """A search of the data files for labels that a change loads, brings back or makes secret."""
 
     def __init__(
         self, database: Database, before: Benchmark, after: Benchmark, new: Mapping[str, Labels]

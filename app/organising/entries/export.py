@@ -44,7 +44,7 @@ _FLAGS = {
 def entries_csv(
     session: Session, actor: Caller, benchmark: Benchmark, phases: Sequence[Phase], task: str | None
 ) -> Iterator[str]:
-    """With a task, only the entries that answer it, and no other task's scores."""
+    """Yield the entries as CSV. A task keeps only the entries that answer it, and its scores."""
     spec, columns = benchmark.spec, score_columns(benchmark.spec, task)
     only_task = None if spec.overall else task
     header = [*_FIELDS, "label_order", "submitted_by", "members", "external_ids"]
@@ -80,7 +80,7 @@ def entries_csv(
 def write_uploads(
     session: Session, phases: Sequence[Phase], task: str | None, target: BinaryIO
 ) -> None:
-    """A zip with a folder for each entry, holding its files byte for byte."""
+    """Write a zip with a folder for each entry, holding its files byte for byte."""
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for submission in chain.from_iterable(_submissions(session, phases, task)):
             columns = select(UploadedFile.position, UploadedFile.name, UploadedFile.content)
@@ -95,7 +95,7 @@ def write_uploads(
 def results_table(
     session: Session, benchmark: Benchmark, phase_name: str | None, *, as_latex: bool
 ) -> Iterator[str]:
-    """The standings as an organiser sees them: with every team's name, and blind scores."""
+    """Return the standings as an organiser sees them, with all team names and blind scores."""
     view = BoardView(phase=phase_name, as_shown=True)
     boards = boards_for(session, ORGANISER, benchmark, view)
     return (standings_latex if as_latex else shown_csv)(boards, False)
@@ -119,7 +119,7 @@ def _submissions(
 def _members_by_team(
     session: Session, benchmark: Benchmark, team_ids: set[int]
 ) -> dict[int, list[User]]:
-    """Without those who entered this benchmark with another team."""
+    """Return each team's members, without those who entered the benchmark with another team."""
     teams = defaultdict(list)
     own = Enrolment.benchmark_id == benchmark.id, Enrolment.team_id.in_(team_ids)
     query = select(Enrolment.team_id, User).join_from(Enrolment, User).where(*own)
@@ -131,7 +131,10 @@ def _members_by_team(
 def _held_out(
     session: Session, benchmark: Benchmark, phase: Phase, ids: Sequence[str]
 ) -> dict[str, Scores]:
-    """Of every entry, not only the finals: a late entry needs a grade too."""
+    """Return the entries' held-out scores, once the phase is revealed.
+
+    Entries that are not finals have them too, since a late entry also needs a grade.
+    """
     if not phase.is_revealed:
         return {}
     grades = stored_grades(session, ids).items()
@@ -139,5 +142,5 @@ def _held_out(
 
 
 def _safe_name(name: str) -> str:
-    """An entrant chose the name, and the organiser will unpack it."""
+    """Make a file name safe, since an entrant chose it and the organiser will unpack it."""
     return re.sub(r"[^\w.+-]", "_", name)[-100:].lstrip(".") or "upload"

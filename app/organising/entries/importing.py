@@ -92,7 +92,10 @@ def import_entries(
     uploads: Path | None,
     progress: Progress,
 ) -> Imported:
-    """Each row names its `file` or, as an export does, the `id` of its folder in `uploads`."""
+    """Import the entries that a sheet lists.
+
+    Each row names its `file` or, as an export does, the `id` of its folder in `uploads`.
+    """
     with database.read() as session:
         benchmark, present = find_benchmark(session, slug), set(entry_ids(session, slug))
     stated = {
@@ -215,7 +218,10 @@ def _options(row: dict[str, str]) -> UploadOptions:
 
 
 def _store(session: Session, sheet: Sheet, benchmark: Benchmark, entry: _Graded) -> str | None:
-    """None if it is there already: the same team, name, time and predictions."""
+    """Store the entry, and return its id.
+
+    Return None if it is there already, with the same team, name, time and predictions.
+    """
     team = team_named(session, entry.team) or create_team(session, entry.team)
     spec, upload = benchmark.spec, entry.upload
     # An exported entry is known by its id, since its tasks may be renamed between two imports.

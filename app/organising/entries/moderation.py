@@ -31,7 +31,7 @@ _OUTCOMES = {
 def entry_to_organise(
     session: Session, actor: Caller, submission_id: str
 ) -> tuple[Submission, Benchmark]:
-    """Private or not, so others are not told whether it exists."""
+    """Return an entry, private or not, and its benchmark. Others are not told that it exists."""
     if submission := session.get(Submission, printable(submission_id)):
         benchmark = benchmark_of_phase(session, submission.phase_id)
         if oversees(current(session, actor), benchmark.id):
@@ -57,7 +57,7 @@ def moderate(
     reason: str = "",
     seen_stamp: str | None = None,
 ) -> None:
-    """The team sees the reason for which its entry is hidden or rejected."""
+    """Hide, unhide, approve or reject an entry. Its team sees why it is hidden or rejected."""
     submission, benchmark = entry_to_organise(session, actor, submission_id)
     reason = checked_reason(reason) if decision in ("hide", "reject") else ""
     if decision in ("hide", "unhide"):

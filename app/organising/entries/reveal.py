@@ -79,7 +79,7 @@ def waiting_warning(session: Session, phase: Phase) -> str | None:
 
 
 def reveal(database: Database, actor: Caller, slug: str, phase_name: str | None) -> int:
-    """Fixes each team's finals and releases their held-out scores. Returns the number of teams."""
+    """Fix each team's finals, release their held-out scores, and return the number of teams."""
 
     def finals(session: Session) -> dict[str, set[str]]:
         return {id: final.contests for id, final in finals_of(session, benchmark, phase).items()}

@@ -16,7 +16,7 @@ _FEWEST_SHARED_ROWS = 20
 
 
 def aligned(task: Task, old: Labels, new: Labels) -> Labels:
-    """The new labels on the old rows, which stored predictions follow. Absent ids are dropped."""
+    """Put the new labels on the old rows, which stored predictions follow. Drop absent ids."""
     at = _positions_in_old(task, old, new)
     old_questions, new_questions = old.rows.questions, new.rows.questions
     if old_questions is not None and new_questions is not None:
@@ -45,7 +45,7 @@ def aligned(task: Task, old: Labels, new: Labels) -> Labels:
 
 
 def aligned_again(task: Task, old: Labels, new: Labels) -> Labels:
-    """The same for labels that were stored once, and so know their dropped rows already."""
+    """Align labels that were stored once, and so know their dropped rows already."""
     parts = ("ids", "questions", "lengths")
     if not all(np.array_equal(getattr(old.rows, each), getattr(new.rows, each)) for each in parts):
         if new.rows.dropped is None:
@@ -82,7 +82,7 @@ class Changes:
 
     @classmethod
     def between(cls, old: Labels, new: Labels) -> "Changes":
-        """Of two aligned sets."""
+        """Count the changes between two aligned sets of labels."""
         before, after = old.rows.required, new.rows.required
         was_held, is_held = (
             each.held_out if each.held_out is not None else False for each in (old, new)
@@ -149,7 +149,7 @@ def _positions_in_old(task: Task, old: Labels, new: Labels) -> Positions:
 
 
 def _comparable_ids(old: Rows, new: Rows) -> tuple[Ids, Ids]:
-    """The files' own ids where both have them, and otherwise their row numbers."""
+    """Return the files' own ids where both have them, and otherwise their row numbers."""
     if new.row_numbers is not None and _has_only_row_numbers(old):
         return old.ids, new.row_numbers
     if new.id_name is None:

@@ -90,7 +90,10 @@ class LabelLoad(Change):
         *,
         were_stored: bool = False,
     ) -> None:
-        """`were_stored` marks labels from the vault, which have their decoys and drops."""
+        """Plan the load of these labels into the phase.
+
+        `were_stored` marks labels from the vault, which have their decoys and drops.
+        """
         super().__init__(database, actor, benchmark)
         benchmark.require_not_closed()
         self._scored = [phase, *(benchmark.sharers_of(phase) if phase.is_revealed else ())]
@@ -134,7 +137,7 @@ class LabelLoad(Change):
 
     @property
     def fixes(self) -> list[TaskLoad]:
-        """The tasks whose labels would be replaced under scored entries."""
+        """Return the loads that would replace a task's labels under scored entries."""
         return [load for load in self.new if load.is_answered and not load.only_adds_ids]
 
     @property
@@ -230,7 +233,7 @@ def require_one_way_to_hold_out(benchmark: Benchmark, phase: Phase) -> None:
 def _lost_references(
     session: Session, spec: BenchmarkSpec, phase: Phase, new: Mapping[str, Labels]
 ) -> Iterator[Problem]:
-    """One mended file, loaded alone, would take the place of all of them."""
+    """Warn of fewer references, since one mended file, loaded alone, replaces all of them."""
     for task in (spec.tasks_by_name[name] for name in new if name in phase.revisions):
         if task.conventions.takes_several_label_files:
             old = stored_labels(session, phase.revisions[task.name], task)
@@ -246,7 +249,7 @@ def _lost_references(
 def _among_the_others(
     session: Session, spec: BenchmarkSpec, phase: Phase, new: Mapping[str, Labels]
 ) -> tuple[dict[str, Labels], list[Problem]]:
-    """The new labels with their decoys, and where one task's ids tell another's labels."""
+    """Return the new labels with decoys, and warn where one task's ids tell another's labels."""
     every = dict(new) | {
         name: stored_labels(session, revision, spec.tasks_by_name[name])
         for name, revision in phase.revisions.items()
@@ -269,7 +272,7 @@ def _plan(
     note: str,
     at: datetime,
 ) -> TaskLoad:
-    """`scored` is the phase, and then those that share its labels."""
+    """Plan one task's load. `scored` is the phase, and then those that share its labels."""
     current = scored[0].revisions.get(task.name)
     answered = any(has_entries(session, phase, task.name) for phase in scored)
     changes, only_adds_ids = Changes(), False

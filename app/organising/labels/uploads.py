@@ -88,7 +88,7 @@ def plan_labels(
 def plan_restore(
     database: Database, actor: Caller, slug: str, phase_name: str | None, task: str, number: int
 ) -> LabelLoad:
-    """An earlier revision comes back as a new one, so that the public list tells of it."""
+    """Plan to load an earlier revision as a new one, so that the public list tells of it."""
     with database.read() as session:
         benchmark = benchmark_to_organise(session, actor, slug)
         phase = phase_for_labels(benchmark, phase_name)

@@ -21,7 +21,10 @@ from .organisers import organisers_of
 
 
 def effects_of_deleting(session: Session, caller: Caller) -> list[str]:
-    """Refuses if the site or a benchmark would be left with nobody to run it."""
+    """Say what deleting the caller's account does.
+
+    Refuse if the site or a benchmark would be left with nobody to run it.
+    """
     user = session.get_one(User, caller.user_id)
     other_admins = select(User.id).where(User.is_admin, ~User.disabled, User.id != user.id)
     if user.is_admin and not session.scalar(other_admins.limit(1)):

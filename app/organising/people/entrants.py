@@ -131,7 +131,10 @@ def decide_on_entrants(
 
 
 def entrants_csv(session: Session, benchmark: Benchmark) -> Iterator[str]:
-    """With the terms that each accepted last, and the answers to questions since removed."""
+    """Yield the entrants as CSV, with the terms that each accepted last.
+
+    The answers to questions that were since removed are included.
+    """
     entrants = entrants_of(session, benchmark)
     answered = (question for each in entrants for question in each.answers)
     questions = list(dict.fromkeys([*benchmark.spec.rules.ask, *answered]))

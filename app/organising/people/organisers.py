@@ -44,7 +44,7 @@ def chosen_for_external_ids(session: Session, benchmark: Benchmark) -> Sequence[
 
 
 def remove_organiser(session: Session, actor: Caller, slug: str, name: str) -> bool:
-    """Returns whether they were one."""
+    """Remove the user from the organisers, and tell whether they were one."""
     benchmark, user = benchmark_to_organise(session, actor, slug), find_user(session, name)
     found = session.get(Organiser, {"user_id": user.id, "benchmark_id": benchmark.id})
     if found is None:

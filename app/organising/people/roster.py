@@ -60,11 +60,11 @@ class RosterImport:
         self._secrets = {each.key: new_secret() for each in self.newcomers}
 
     def password_path(self, newcomer: Newcomer) -> str:
-        """It works once the import is committed."""
+        """Return the path of the newcomer's password link, which works after the commit."""
         return PASSWORD_PATH + self._secrets[newcomer.key]
 
     def commit(self) -> int:
-        """Returns how many are mailed a link."""
+        """Add the newcomers and their teams, and return how many are mailed a link."""
         with self._database.write(changes_pages=False) as session:
             directory, people = self._directory, _people(session)
             if people != directory.people:
@@ -106,7 +106,7 @@ class RosterImport:
 
 
 def _insert(session: Session, table: type[Team | User], rows: list[Any]) -> dict[str, int]:
-    """Returns every id in the table by its name's key."""
+    """Insert the rows, and return every id in the table by its name's key."""
     insert_many(session, table, rows)
     return dict(session.connection().execute(select(table.name_key, table.id)).all())
 
@@ -149,7 +149,7 @@ class _Directory:
                 self._outsiders[team_key].append(name)
 
     def newcomers(self) -> list[Newcomer]:
-        """In the roster's order, without those whom an earlier import added."""
+        """Return the roster's people in order, without those whom an earlier import added."""
         found, problems = [], []
         first_line: dict[str, int] = {}
         # Named teams first, so that a team of one cannot take a name that the roster gives another.
@@ -169,7 +169,7 @@ class _Directory:
         return [newcomer for _, newcomer in sorted(found, key=lambda pair: pair[0])]
 
     def _with_address(self, newcomer: Newcomer, typed: str, line: int) -> Newcomer:
-        """A bad one only warns: their link works without it."""
+        """Give the newcomer their address. A bad one only warns: their link works without it."""
         address = normal_address(typed)
         if address and address not in self._addresses:
             self._addresses[address] = newcomer.name

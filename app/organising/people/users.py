@@ -36,7 +36,7 @@ class PasswordLink(NamedTuple):
 def add_user(
     session: Session, name: str, password_hash: str | None, is_admin: bool, email: str | None = None
 ) -> PasswordLink | None:
-    """Without a password, returns the link that sets one."""
+    """Add a user and, if they have no password, return the link that sets one."""
     user = create_user(session, name, password_hash, is_admin=is_admin)
     if email:
         set_address(session, user, checked_address(email))
@@ -134,7 +134,10 @@ def set_may_host(session: Session, actor: Caller, name: str, may_host: bool) -> 
 def remove_member(
     session: Session, name: str, team_name: str | None = None
 ) -> tuple[str, str | None]:
-    """By default from their default team. Returns its name, and their new default team's."""
+    """Remove a user from the named team, or else from their default team.
+
+    Return its name and, if their default team changed, the new one's.
+    """
     user = find_user(session, name)
     team = find_team(session, team_name) if team_name else session.get_one(Team, user.team_id)
     if team not in (own := teams_of(session, user.id)):
@@ -164,7 +167,7 @@ def grant_slots(
     task: str | None,
     slots: int,
 ) -> str:
-    """Returns where they can be used, in words."""
+    """Grant a team extra slots, and return where they can be used, in words."""
     benchmark, found = benchmark_to_organise(session, actor, slug), find_team(session, team)
     phase = benchmark.phase(phase_name)
     if task and benchmark.spec.overall:

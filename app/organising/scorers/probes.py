@@ -30,7 +30,7 @@ _IS_OPEN = ScorerProbe.functions.is_(None) & ScorerProbe.failure.is_(None)
 
 
 class Heartbeat:
-    """Tells the site's other processes that this one takes jobs and has a sandbox."""
+    """A signal to the site's other processes that this one takes jobs and has a sandbox."""
 
     def __init__(self, database: Database) -> None:
         self._database, self._next = database, 0.0

@@ -46,7 +46,7 @@ class TaskGuess(NamedTuple):
 
     @property
     def summary(self) -> str:
-        """The guesses that decide how the labels are read and compared."""
+        """Describe the guesses that decide how the labels are read and compared."""
         keys = (
             "kind",
             "ids",
