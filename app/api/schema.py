@@ -65,9 +65,9 @@ def upload_body(*required: str) -> dict[str, Any]:
 def form_body(
     model: type[BaseModel] | None, *required: str, file: str = "", files: str = ""
 ) -> dict[str, Any]:
-    """Forms are read by hand, because FastAPI would receive them before knowing the caller.
+    """Describe a route's form for OpenAPI. `file` or `files` describes the field "file".
 
-    `file` or `files` describes the field "file".
+    Forms are read by hand, because FastAPI would receive them before knowing the caller.
     """
     fields: dict[str, Any] = {}
     if file or files:
@@ -82,7 +82,7 @@ def form_body(
 
 
 def _without_null(field: dict[str, Any]) -> dict[str, Any]:
-    """A form can leave a field out, but has no way to say null."""
+    """Remove null from a field's schema. A form can leave a field out, but cannot say null."""
     rest = {key: value for key, value in field.items() if key != "anyOf" and value is not None}
     kinds: list[dict[str, Any]] = field.get("anyOf", [{}])
     (kind,) = (each for each in kinds if each.get("type") != "null")

@@ -46,7 +46,7 @@ class Address:
 
 
 def kept_address(path: str, query: str, default_phases: Mapping[str, str]) -> Address | None:
-    """One address for all the ways to spell it. None for what only a server can answer."""
+    """Return one address for all ways to spell it, or None for what only a server can answer."""
     path = unquote(path)
     if found := _DATA_FILE.fullmatch(path):
         file = PurePosixPath("benchmarks", found["slug"], "files", _inert(found["name"]))
@@ -73,7 +73,7 @@ def _file(path: str, parameters: Mapping[str, str]) -> PurePosixPath:
 
 
 def _inert(name: str) -> str:
-    """A name that any file system takes, and that no web host runs."""
+    """Return a name that any file system takes, and that no web host runs."""
     safe = re.sub(r"^\.|[^\w.+-]", "_", name)
     if safe != name or len(name.encode()) > 200:
         safe = f"{hashlib.sha256(name.encode()).hexdigest()[:8]}-{safe[-60:]}"

@@ -22,7 +22,7 @@ class Crawl:
         self._pages_to_rewrite: deque[Address] = deque()
 
     def run(self) -> int:
-        """Returns the number of files."""
+        """Save the site, starting from its home page, and return the number of files."""
         self._saved("/", "")
         while self._pages_to_rewrite:
             page = self._pages_to_rewrite.popleft()

@@ -17,7 +17,7 @@ Relink = Callable[[str, str], str | None]
 
 
 def static_page(html: str, relink: Relink) -> str:
-    """Where `relink` gives None, a link keeps its words and leads nowhere."""
+    """Make a page static. Where `relink` gives None, a link keeps its words and leads nowhere."""
     rewriter = _Rewriter(relink)
     rewriter.feed(html)
     rewriter.close()

@@ -15,7 +15,7 @@ from .visitor import visiting
 
 
 def write_archive(settings: Settings, folder: Path) -> int:
-    """Returns the number of files."""
+    """Write the public site into the folder as static files, and return their number."""
     # A page left from an earlier archive could show an entry that is private by now.
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refusal(f"{folder} is not an empty folder. Give a new or empty one.")
@@ -39,7 +39,10 @@ def write_archive(settings: Settings, folder: Path) -> int:
 
 @contextmanager
 def _filled_when_whole(folder: Path) -> Iterator[Path]:
-    """Works inside the folder, which may be a mount that cannot be replaced."""
+    """Yield a temporary folder, whose contents move to `folder` once they are whole.
+
+    It is inside `folder`, which may be a mount that cannot be replaced.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as unfinished:
         yield Path(unfinished)

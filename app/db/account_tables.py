@@ -39,7 +39,7 @@ class CarriedEntry(Base):
 
 
 class UnclaimedEntry(Base):
-    """One that a deleted account carried, until the same person makes another."""
+    """An entry that a deleted account carried, until the same person makes another account."""
 
     __tablename__ = "unclaimed_entries"
     identity: Mapped[str] = mapped_column(primary_key=True)
@@ -73,7 +73,7 @@ class SecondFactor(Base):
 
 
 class Mail(Base):
-    """In the outbox. It is deleted once the mail server has taken it."""
+    """A message in the outbox. It is deleted once the mail server has taken it."""
 
     __tablename__ = "outbox"
     id: Mapped[str] = mapped_column(primary_key=True)

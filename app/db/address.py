@@ -39,7 +39,7 @@ def database_url(settings: Settings, may_create: bool) -> URL:
 
 
 def _parsed(text: str) -> URL:
-    """SQLAlchemy takes libpq's list of hosts only as parameters."""
+    """Parse a database URL. SQLAlchemy takes libpq's list of hosts only as parameters."""
     if not (found := _SEVERAL_HOSTS.fullmatch(text)):
         return make_url(text)
     start, hosts, rest = found.groups()

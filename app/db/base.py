@@ -12,7 +12,7 @@ def now() -> datetime:
 
 
 class UtcDateTime(TypeDecorator[datetime]):
-    """SQLite keeps no time zone, and Postgres answers in the connection's."""
+    """A time in UTC. SQLite keeps no time zone, and Postgres answers in the connection's."""
 
     impl = DateTime(timezone=True)
     cache_ok = True

@@ -30,7 +30,7 @@ def batches(items: Items, size: int = 500) -> Iterator[Items]:
 
 
 def in_batches(session: Session, query: Executable, size: int) -> Iterator[Sequence[Any]]:
-    """The database keeps the rest of the rows until they are asked for."""
+    """Yield the query's rows in batches. The database keeps the rest until they are asked for."""
     if session.connection().dialect.name == "postgresql":
         # Or it would choose the plan that is quickest for the first tenth of the rows.
         session.connection().exec_driver_sql("SET LOCAL cursor_tuple_fraction = 1")
@@ -48,7 +48,7 @@ def is_among(
 
 
 def insert_many(session: Session, table: type[Base], rows: Sequence[dict[str, Any]]) -> None:
-    """Postgres gets one JSON text, since its driver is slow with many parameters."""
+    """Insert the rows. Postgres gets one JSON text, as its driver is slow with many parameters."""
     if not rows:
         return
     connection = session.connection()

@@ -24,7 +24,7 @@ _SQLITE_RETRY_SECONDS = 0.11  # a waiting writer asks again every tenth of a sec
 
 
 def settings_of(session: Session) -> Settings:
-    """For the site's rules about accounts and mail, which acts of every kind must keep."""
+    """Return the settings, whose rules about accounts and mail every kind of act must keep."""
     settings: Settings = session.info["settings"]
     return settings
 
@@ -33,7 +33,10 @@ class Database:
     def __init__(
         self, settings: Settings, *, may_create: bool = True, for_requests: bool = False
     ) -> None:
-        """A request gives up soon. A command waits longer for a lock, and always for an answer."""
+        """Set up the connection pools.
+
+        A request gives up soon. A command waits longer for a lock, and always for an answer.
+        """
         self.url = url = database_url(settings, may_create)
         self.is_postgres = url.get_backend_name() == "postgresql"
         self._lock_wait = REQUEST_LOCK_WAIT_SECONDS if for_requests else COMMAND_LOCK_WAIT_SECONDS
@@ -49,14 +52,14 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        """One snapshot, so that a page never mixes the states before and after a write."""
+        """Open one snapshot, so that a page never mixes the states before and after a write."""
         info = {**self._info, "versions": {}}
         with Session(self._frozen or self.pools.readers, info=info) as session:
             yield session
 
     @contextmanager
     def frozen(self) -> Iterator[None]:
-        """All reads share one snapshot, and so one connection: they must come one at a time."""
+        """Make all reads share one snapshot and one connection, so they must come one at a time."""
         with self.pools.readers.begin() as self._frozen:
             try:
                 yield
@@ -67,7 +70,7 @@ class Database:
     def write(
         self, *, changes_pages: bool = True, first: Callable[[Session], object] | None = None
     ) -> Iterator[Session]:
-        """A transaction that runs alone: what it checks still holds when it commits.
+        """Open a transaction that runs alone: what it checks still holds when it commits.
 
         `first` is the same transaction's bulk work. On Postgres other writers go on meanwhile, so
         it locks its benchmark, and changes only rows that are changed under that lock.
@@ -85,21 +88,27 @@ class Database:
 
     @contextmanager
     def write_without_site_lock(self) -> Iterator[Session]:
-        """One of a long series, on rows that nobody else reads yet. It leaves the site unlocked."""
+        """Open one of a long series of writes, on rows that nobody else reads yet.
+
+        It leaves the site unlocked.
+        """
         with self._transaction(self.pools.writers) as session:
             yield session
         self.give_way()
 
     @contextmanager
     def write_throttles(self) -> Iterator[Session]:
-        """For the table of attempts alone. These take turns with each other, and with no write."""
+        """Open a transaction for the table of attempts alone.
+
+        These take turns with each other, and with no write.
+        """
         with self._transaction(self.pools.throttles) as session:
             if self.is_postgres:
                 session.execute(select(func.pg_advisory_xact_lock(_THROTTLE_LOCK)))
             yield session
 
     def give_way(self) -> None:
-        """Between the writes of a long series. Postgres keeps a queue; SQLite does not."""
+        """Let other writers in during a long series. Postgres keeps a queue; SQLite does not."""
         if not self.is_postgres:
             time.sleep(_SQLITE_RETRY_SECONDS)
 

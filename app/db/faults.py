@@ -13,7 +13,7 @@ _POSTGRES_LOCK_WAITS = ("55P03", "40P01")  # a time-out, a deadlock
 
 
 def as_refusal(error: BaseException) -> Refusal | None:
-    """None for an error that is a bug. The words are safe to show to anyone."""
+    """Turn an error into a refusal that is safe to show to anyone, or None if it is a bug."""
     cause = error.orig if isinstance(error, DBAPIError) else error
     if (
         getattr(cause, "sqlstate", None) == _POSTGRES_DISK_FULL

@@ -30,7 +30,7 @@ Version = tuple[str, str | None]
 
 
 class WriteScope:
-    """Watches one transaction, from before its first statement."""
+    """A watch on what one transaction touches, from before its first statement."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

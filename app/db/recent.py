@@ -9,7 +9,10 @@ Value = TypeVar("Value")
 
 
 class Recent(Generic[Value]):
-    """Unlike lru_cache, it lets the loader use a session that is no part of the key."""
+    """A cache of recently used values.
+
+    Unlike lru_cache, it lets the loader use a session that is no part of the key.
+    """
 
     def __init__(self, capacity: int, size: Callable[[Value], int] = lambda _: 1) -> None:
         self._room, self._size = capacity, size
@@ -28,7 +31,7 @@ class Recent(Generic[Value]):
             return self._values[key][1]
 
     def keep(self, key: Hashable, value: Value, version: Hashable = None) -> Value:
-        """A new version replaces the key's old value, so that nothing stale holds memory."""
+        """Store and return the value. It replaces the key's old one, so nothing stale is held."""
         size = self._size(value)
         with self._lock:
             if key in self._values:

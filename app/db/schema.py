@@ -33,7 +33,7 @@ def open_database(settings: Settings, *, for_requests: bool = False) -> Database
 
 @contextmanager
 def schema_lock(database: Database) -> Iterator[Connection]:
-    """One transaction, which processes that start together take in turn."""
+    """Open one transaction, which processes that start together take in turn."""
     if database.is_postgres:
         with database.pools.writers.begin() as connection:
             require_unicode(connection)
@@ -83,7 +83,10 @@ def require_known(revision: str | None) -> None:
 
 
 def schema_revision(connection: Connection) -> str | None:
-    """None before the first migration. Other applications keep theirs in a table of this name."""
+    """Return the schema's revision, or None before the first migration.
+
+    Refuse another application's database. Others keep their revision in a table of the same name.
+    """
     revisions = MigrationContext.configure(connection).get_current_heads()
     tables = set(inspect(connection).get_table_names())
     if revisions and (len(revisions) > 1 or not tables >= _IN_EVERY_SCHEMA):
@@ -101,7 +104,7 @@ def _belongs_to_another(sign: str) -> Refusal:
 
 
 def known_revisions() -> list[str]:
-    """Newest first."""
+    """Return the migrations' revisions, newest first."""
     scripts = ScriptDirectory.from_config(_alembic_config())
     return [script.revision for script in scripts.walk_revisions()]
 
@@ -113,7 +116,7 @@ def _alembic_config() -> Config:
 
 
 def _enable_wal(database: Database) -> None:
-    """Lets readers go on during a write. The file remembers it."""
+    """Turn on WAL, which lets readers go on during a write. The file remembers it."""
     deadline = time.monotonic() + COMMAND_LOCK_WAIT_SECONDS
     with closing(database.pools.writers.raw_connection()) as connection:
         while True:

@@ -30,7 +30,7 @@ EVERY_TASK = ""  # QuotaGrant.task of a grant that names none
 def owned_by(
     target: str, *, primary_key: bool = False, index: bool | None = None
 ) -> MappedColumn[Any]:
-    """A foreign key whose row is deleted with its target."""
+    """Declare a foreign key whose row is deleted with its target."""
     owner = ForeignKey(target, ondelete="CASCADE")
     return mapped_column(
         owner, primary_key=primary_key, index=not primary_key if index is None else index
@@ -38,7 +38,10 @@ def owned_by(
 
 
 class Site(Base):
-    """One row. Every write locks it, and raises the revision if a page could change."""
+    """The site's one row. Each `Database.write` locks it.
+
+    A write that could change a page also raises the revision.
+    """
 
     __tablename__ = "site"
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -125,9 +128,10 @@ class BenchmarkRecord(Base):
 
 
 class PageVersion(Base):
-    """Replaced by each write that could change a benchmark's pages: see `page_versions.py`.
+    """The version of a benchmark's pages, replaced by each write that could change them.
 
-    It is no column of the benchmark, whose row must not be locked after the site's.
+    See `page_versions.py`. It is no column of the benchmark, whose row must not be locked after the
+    site's.
     """
 
     __tablename__ = "page_versions"
@@ -149,7 +153,7 @@ class PhaseRecord(Base):
 
 
 class TaskRecord(Base):
-    """Who a task is, whatever it is called. The other tables know it by `name`."""
+    """A task's identity, whatever it is called. The other tables know it by `name`."""
 
     __tablename__ = "tasks"
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -254,7 +258,7 @@ class Prediction(Base):
 
 
 class Score(Base):
-    """Rounded by the vault, which writes no held-out score here before the reveal."""
+    """An entry's score, rounded by the vault, which writes no held-out one before the reveal."""
 
     __tablename__ = "scores"
     __table_args__ = (Index(None, "task", "part"),)
@@ -270,7 +274,7 @@ class Score(Base):
 
 
 class TaskFinal(Base):
-    """Where tasks are ranked apart, the reveal fixes the tasks of which an entry is a final."""
+    """A task of which the reveal made an entry a final, where tasks are ranked apart."""
 
     __tablename__ = "task_finals"
     submission_id: Mapped[str] = owned_by("submissions.id", primary_key=True)

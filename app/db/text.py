@@ -23,7 +23,7 @@ def one_line(text: str) -> str:
 
 
 def is_invisible(text: str) -> bool:
-    """True where it has only spaces, marks, joiners and the like, or nothing."""
+    """Tell whether the text is empty, or has only spaces, marks, joiners and the like."""
     return all(
         character in _BLANK_LETTERS or unicodedata.category(character) in _UNSEEN_CATEGORIES
         for character in text
@@ -31,5 +31,8 @@ def is_invisible(text: str) -> bool:
 
 
 def printable(text: str) -> str:
-    """For text that is kept or searched for whatever it holds, such as a file's name."""
+    """Replace unprintable characters with U+FFFD.
+
+    It is for text that is kept or searched for whatever it holds, such as a file's name.
+    """
     return _UNPRINTABLE.sub("\ufffd", text)

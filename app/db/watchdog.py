@@ -29,7 +29,7 @@ class StatementWatchdog:
     def connect(
         self, _dialect: object, _record: object, args: Any, options: dict[str, Any]
     ) -> psycopg.Connection[Any]:
-        """For SQLAlchemy's do_connect event."""
+        """Open a watched connection, for SQLAlchemy's do_connect event."""
         if time.monotonic() < self._rests_until:
             raise psycopg.OperationalError("the server did not answer a moment ago")
         try:

@@ -43,7 +43,7 @@ _IPV4_IN_IPV6 = (IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96"))
 
 
 class ConcurrencyLimit:
-    """Runs `width` requests at a time, of which `each` may be one caller's."""
+    """A limit of `width` requests at a time, of which `each` may be one caller's."""
 
     def __init__(self, width: int, each: int, wait_seconds: float) -> None:
         self.width, self._each, self._wait_seconds = width, each, wait_seconds

@@ -15,7 +15,7 @@ def read_cookie(request: Request, name: str) -> str | None:
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str | None) -> None:
-    """None removes it."""
+    """Set the cookie, or remove it if the value is None."""
     response.set_cookie(
         _full_name(request, name),
         value or "",

@@ -14,7 +14,10 @@ def form_secret(request: Request) -> str | None:
 
 
 def make_token(secret: str, salt: str | None = None) -> str:
-    """Salted afresh for every page, so that the size of a compressed page does not spell it out."""
+    """Return a CSRF token.
+
+    It is salted afresh for every page, so that a compressed page's size does not spell it out.
+    """
     salt = secrets.token_hex(8) if salt is None else salt
     return f"{salt}.{hmac.digest(secret.encode(), salt.encode(), 'sha256').hex()}"
 
@@ -25,7 +28,10 @@ def require_same_origin(request: Request) -> None:
 
 
 def require_token(request: Request, token: str, *, is_for_visitors: bool = False) -> None:
-    """A visitor's form stays good after a sign-in: the first click of two may have made one."""
+    """Refuse a form without a valid CSRF token.
+
+    A visitor's form stays good after a sign-in: the first click of two may have made one.
+    """
     keys = [form_secret(request), read_cookie(request, FORM_COOKIE) if is_for_visitors else None]
     salt = token.partition(".")[0]
     expected = (make_token(key, salt) for key in keys if key and token.isascii())

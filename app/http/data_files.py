@@ -42,7 +42,7 @@ _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
 
 @asynccontextmanager
 async def receive_data_files(request: Request, caller: Caller) -> AsyncIterator[ReceivedForm]:
-    """Only an organiser gets to send this much."""
+    """Receive a form of data files. Only an organiser gets to send this much."""
     site, slug = site_of(request), request.path_params["slug"]
     await site.read(lambda session: benchmark_to_organise(session, caller, slug))
     limit = site.settings.max_data_file_bytes + MAX_FORM_BYTES
@@ -80,7 +80,7 @@ def file_response(request: Request, caller: Caller | None, slug: str, name: str)
 
 
 def _range(header: str, size: int) -> range | None:
-    """None for several ranges or a faulty one, which a server may ignore."""
+    """Parse a Range header. Return None for several or a faulty one, which a server may ignore."""
     found = _RANGE.fullmatch(header.strip().lower())
     if not found or not any(found.groups()):
         return None

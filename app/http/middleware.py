@@ -80,7 +80,7 @@ class RequestMiddleware:
 
 
 def route_of(scope: Scope) -> str:
-    """The pattern, never the address: links carry secrets in their paths and queries."""
+    """Return the route's pattern, never the address: links carry secrets in paths and queries."""
     if ROUTE in scope:
         return str(scope[ROUTE])
     if scope["path"].startswith("/static/"):

@@ -38,9 +38,10 @@ EXPIRES, _BENCHMARK = "goldboard.expires", "goldboard.benchmark"
 
 
 def cache_for_visitors(request: Request, shown: Benchmark | Sequence[Benchmark]) -> None:
-    """Call it before reading a phase's state. A route that does not call it is never cached.
+    """Mark this page as one to cache for visitors. Call it before reading a phase's state.
 
-    A page of one benchmark outlives the writes to others. A list of them outlives no write.
+    A route that does not call it is never cached. A page of one benchmark outlives the writes to
+    others. A list of them outlives no write.
     """
     benchmarks = [shown] if isinstance(shown, Benchmark) else shown
     request.scope[_BENCHMARK] = shown.id if isinstance(shown, Benchmark) else None
@@ -93,7 +94,7 @@ class PageCache:
         return page if is_current or page.begun >= arrived else None
 
     async def _stand_in(self, key: str, arrived: float, scope: Scope) -> CachedPage | None:
-        """The page of a moment ago, if the next is slow. A program always gets the current one."""
+        """Return the page of a moment ago, if the next is slow. A program gets the current one."""
         page = self._pages.find(key)
         if page is None or page.took_seconds < SLOW_SECONDS or key.startswith(API_PREFIX):
             return None
@@ -118,7 +119,7 @@ class PageCache:
         receive: Receive,
         send: Send,
     ) -> CachedPage | None:
-        """A crowd after a write waits for one rendering."""
+        """Return the fresh page or render it, so a crowd after a write shares one rendering."""
         async with self._renders.setdefault(key, asyncio.Lock()):
             page = self._fresh(key, versions, arrived)
             return page or await self._render(key, scope, receive, send)
@@ -146,7 +147,7 @@ class PageCache:
     async def _render(
         self, key: str, scope: Scope, receive: Receive, send: Send
     ) -> CachedPage | None:
-        """None where the answer is not one to keep, and has been sent as it is."""
+        """Render and keep the page. Return None if it is not one to keep, and was sent as it is."""
         begun, versions = time.monotonic(), self._versions
         body: Body | None = None
         headers: Headers = []
@@ -175,7 +176,7 @@ class PageCache:
 
 
 def _query_of_view(scope: Scope) -> str | None:
-    """One spelling for all the queries that ask for one view. None for a faulty one."""
+    """Return one spelling for all the queries that ask for one view, or None for a faulty one."""
     if "/benchmarks/" not in scope["path"] or not scope["query_string"]:
         return ""
     asked = QueryParams(scope["query_string"])

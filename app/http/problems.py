@@ -73,7 +73,7 @@ def invalid_fields(errors: Iterable[Mapping[str, Any]]) -> InvalidFields:
 
 
 def validated(model: type[Model], fields: Mapping[str, str]) -> Model:
-    """A form's fields. One that is empty counts as left out."""
+    """Validate a form's fields against the model. One that is empty counts as left out."""
     try:
         return model.model_validate({name: value for name, value in fields.items() if value})
     except ValidationError as error:

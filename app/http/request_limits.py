@@ -17,7 +17,10 @@ _BODY = "goldboard.body"
 
 
 class RequestLimits:
-    """Starlette's own limit answers in plain text, naming neither the limit nor the setting."""
+    """Middleware that limits a request's size, and how long it may stall.
+
+    Starlette's own limit answers in plain text, naming neither the limit nor the setting.
+    """
 
     def __init__(self, app: ASGIApp, stall_seconds: int) -> None:
         self.app, self._stall_seconds = app, stall_seconds

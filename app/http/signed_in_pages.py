@@ -79,7 +79,10 @@ _Found = tuple[str, Audience, Hashable]
 
 
 class _Page:
-    """All that differs between users is near the top, so the rest is compressed only once."""
+    """A cached page that signed-in users share.
+
+    All that differs between users is near the top, so the rest is compressed only once.
+    """
 
     def __init__(self, headers: Headers, body: bytes, route: str, expires: float) -> None:
         self.route, self.expires = route, expires

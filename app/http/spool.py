@@ -18,7 +18,10 @@ _BACKGROUND_SHARE = 0.2  # of a turn. That much goes to polling for jobs, for wh
 
 
 class Spool:
-    """Written once, then read by any number of requests. It goes when the last lets go of it."""
+    """A temporary file, written once and then read by any number of requests.
+
+    It goes when the last lets go of it.
+    """
 
     def __init__(self, memory_bytes: int = PIECE_BYTES) -> None:
         self._file = SpooledTemporaryFile(memory_bytes)  # noqa: SIM115
@@ -33,7 +36,7 @@ class Spool:
         return self._file.read(size)
 
     def fill(self, write: Callable[[Any], None]) -> None:
-        """By a function that writes a whole file."""
+        """Fill the spool by a function that writes a whole file."""
         write(self._file)
         self.size = self._file.seek(0, 2)
 
@@ -50,7 +53,7 @@ class Spool:
 def streamed(
     texts: Iterable[str], media_type: str, headers: Mapping[str, str] | None = None
 ) -> Response:
-    """Takes the texts now, so that a slow reader holds no snapshot of the database."""
+    """Spool the texts now and stream them, so that a slow reader holds no database snapshot."""
     spool = Spool()
     for text in _giving_way(texts):
         spool.write(text.encode())
@@ -68,7 +71,7 @@ def saved_as(file_name: str) -> dict[str, str]:
 
 
 def _giving_way(texts: Iterable[str]) -> Iterator[str]:
-    """Rests while other threads work, since Python runs only one at a time."""
+    """Yield the texts, resting while other threads work, since Python runs only one at a time."""
     own, everyones = time.thread_time(), time.process_time()
     for text in texts:
         yield text

@@ -30,7 +30,7 @@ def boards_for(
 
 
 def heading_of(boards: Sequence[Board]) -> Standings:
-    """All but the rows."""
+    """Return the boards' standings without their rows."""
     first, has_many = boards[0], len(boards) > 1
     task = None if has_many else first.task
     return Standings(

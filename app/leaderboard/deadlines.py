@@ -12,7 +12,7 @@ def is_late(submission: Submission, phase: Phase) -> bool:
 
 
 def on_time(phase: Phase) -> ColumnElement[bool]:
-    """In SQL, the entries that are not late."""
+    """Return the SQL condition that an entry is not late."""
     closes = phase.spec.closes
     met_deadline = Submission.submitted_at <= closes if closes else true()
     return ~Submission.after_reveal & (met_deadline | Submission.is_baseline)

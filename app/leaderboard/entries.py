@@ -61,7 +61,10 @@ def entries_where(
     oldest_first: bool = False,
     page: slice | None = None,
 ) -> Iterator[Entry]:
-    """Those of the matching entries that the viewer may see, newest first, a few at a time."""
+    """Yield the matching entries that the viewer may see, a few at a time.
+
+    The newest come first, unless `oldest_first` is set.
+    """
     if slug:
         benchmarks = [benchmark_to_see(session, viewer.caller, slug)]
     else:
@@ -114,7 +117,7 @@ def entries_by_id(
 def _own_finals(
     session: Session, viewer: Viewer, benchmark: Benchmark, submissions: Sequence[Submission]
 ) -> dict[str, set[str]]:
-    """The contests in which an entry is a chosen final that counts or, once revealed, a final."""
+    """Return each entry's contests as a chosen final that counts or, once revealed, as a final."""
     fixed, teams = [], defaultdict(set)
     for each in submissions if viewer.caller else ():
         phase = benchmark.phase_by_id(each.phase_id)

@@ -27,7 +27,7 @@ _KEPT_BYTES, _BYTES_OF_A_COLUMN = 16 * MIB, 2000
 
 
 class _ParameterCount(FieldSpec):
-    """Every benchmark has this number, which the board treats as one more field."""
+    """The parameter count, which every benchmark has and the board treats as one more field."""
 
     @property
     def key(self) -> str:
@@ -38,7 +38,10 @@ PARAMETER_COUNT = _ParameterCount(name="parameter_count", title="Parameters", ty
 
 
 class FieldColumn(NamedTuple):
-    """Only public entries have a value here, or a private final's place would give its own away."""
+    """One field's values for a board's entries.
+
+    Only public entries have a value here, or a private final's place would give its own away.
+    """
 
     keys: Floats
     """A number, or a text's place in the alphabet. NaN where there is no value."""

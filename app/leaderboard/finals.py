@@ -24,7 +24,7 @@ class Final(NamedTuple):
 def finals_of(
     session: Session, benchmark: Benchmark, phase: Phase, team_ids: Collection[int] | None = None
 ) -> dict[str, Final]:
-    """By id, as they would be fixed now.
+    """Return the phase's finals by id, as they would be fixed now.
 
     In each contest, a team's choice is filled up with its best scores or, if blind, its latest.
     After a merge it may have chosen too many, and the same order says which of them count.
@@ -69,7 +69,7 @@ def finals_of(
 
 
 def fixed_finals(session: Session, ids: Collection[str]) -> dict[str, set[str]]:
-    """Of these entries, those that a reveal made finals, each with its contests."""
+    """Return those of these entries that a reveal made finals, each with its contests."""
     query = (
         select(Submission.id, func.coalesce(TaskFinal.task, OVERALL))
         .outerjoin(TaskFinal)

@@ -31,9 +31,10 @@ _Columns = tuple[pa.StringArray, NDArray[np.int64], Mask, Floats]
 
 @dataclass(frozen=True)
 class RankedEntries:
-    """Oldest first. Scores are NaN where absent, and negated where lower is better.
+    """A board's entries as arrays, oldest first.
 
-    Requests share these arrays, so none may change them.
+    Scores are NaN where absent, and negated where lower is better. Requests share these arrays, so
+    none may change them.
     """
 
     ids: pa.StringArray
@@ -63,7 +64,10 @@ class RankedEntries:
         return np.asarray(is_among.to_numpy(zero_copy_only=False))
 
     def best_first(self) -> Positions:
-        """Of equals, the earlier first. Unranked entries follow, the latest first."""
+        """Return the positions, best first and of equals the earlier first.
+
+        Unranked entries follow, the latest first.
+        """
         ranked = np.flatnonzero(self.ranked)
         by_value = ranked[np.argsort(-self.values[ranked], kind="stable")]
         return np.concatenate([by_value, np.flatnonzero(~self.ranked)[::-1]])

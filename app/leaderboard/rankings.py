@@ -43,7 +43,10 @@ class Ranking:
 
     @property
     def lists_task_finals(self) -> bool:
-        """A diagnostic task has no finals. Its final board lists the public ones of other tasks."""
+        """Tell whether this is a final board that lists its task's own finals.
+
+        A diagnostic task has no finals. Its final board lists the public ones of other tasks.
+        """
         return bool(self.final and self.task and self.benchmark.task(self.task).is_counted)
 
 
@@ -69,7 +72,7 @@ def entries_query(group: Sequence[Ranking]) -> Executable:
 def boards_with_rows(
     session: Session, rankings: Iterable[Ranking]
 ) -> dict[int, dict[str | None, bool]]:
-    """By phase, find the contests whose boards have rows, and whether any of those is on time.
+    """Find, by phase, the contests whose boards have rows, and whether any of those is on time.
 
     Where tasks are ranked apart, the ranking of one contest stands for all those of its phase.
     """

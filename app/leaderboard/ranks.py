@@ -8,12 +8,15 @@ Ranks = NDArray[np.intp]
 
 
 def ranks(values: Floats) -> Ranks:
-    """Equal values share a rank: 1, 2, 2, 4."""
+    """Rank the values, highest first. Equal values share a rank: 1, 2, 2, 4."""
     return 1 + _count_above(values, values)
 
 
 def rank_ranges(lows: Floats, highs: Floats) -> tuple[Ranks, Ranks]:
-    """At best 1 + the entries wholly above; at worst 1 + the others not wholly below."""
+    """Return each entry's best and worst rank.
+
+    The best is 1 + the entries wholly above; the worst is 1 + the others not wholly below.
+    """
     wholly_below = np.searchsorted(np.sort(highs), lows, side="left")
     return 1 + _count_above(lows, highs), len(lows) - wholly_below
 

@@ -17,7 +17,7 @@ _HUMAN = re.compile(r"\bhumans?\b", re.IGNORECASE)
 def references_of(
     session: Session, benchmark: Benchmark, task: str | None = None
 ) -> list[Reference]:
-    """Best first. With a task, only those that report it."""
+    """Return the references, best first. With a task, return only those that report it."""
     query = select(ReferenceRecord).where(ReferenceRecord.benchmark_id == benchmark.id)
     references = [_reference(benchmark, record) for record in session.scalars(query)]
     sign = -1 if benchmark.higher_is_better(task) else 1

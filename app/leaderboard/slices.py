@@ -11,30 +11,33 @@ MAX_SLICE_COLUMNS = 12
 
 
 def is_category(task: Task, slice_name: str) -> bool:
-    """The other slices are the tags within one, as "Category/Tag"."""
+    """Tell whether a slice is a category. The others are tags within one, as "Category/Tag"."""
     return slice_name in task.tags or "/" not in slice_name
 
 
 def categories(all_scores: Sequence[Scores], task: Task) -> list[str]:
-    """The slices that stand beside a score: a diagnostic set's broad ones, and all of others."""
+    """Return the slices shown beside a score: a diagnostic set's broad ones, and all of others."""
     results = (each.tasks[task.name] for each in all_scores if task.name in each.tasks)
     names = dict.fromkeys(name for result in results for name in result.slices)
     return [name for name in names if task.has_slice_intervals or is_category(task, name)]
 
 
 def slice_columns(all_scores: Sequence[Scores], task: Task) -> list[str]:
-    """Those that fit in a table. An entry's page, CSV and JSON have them all."""
+    """Return the slices for a table, if they fit. An entry's page, CSV and JSON have them all."""
     names = categories(all_scores, task)
     return names if len(names) <= MAX_SLICE_COLUMNS or task.diagnostic else []
 
 
 def slice_label(slice_name: str, task: Task) -> str:
-    """Without its column, where there is only one."""
+    """Return the slice's name, without its column where the task has only one."""
     return slice_name.removeprefix(f"{task.tags[0]}/") if len(task.tags) == 1 else slice_name
 
 
 def first_with_slices(board: Board, paged: bool) -> Scores | None:
-    """A download needs their names before its rows. The labels decide them, so one row will do."""
+    """Return the scores of the first row that has slices.
+
+    A download needs the slices' names before its rows. The labels decide them, so one row will do.
+    """
     if not board.task or not board.has_slices or board.scores_withheld:
         return None
     withheld = board.benchmark.tasks_with_withheld_slices(board.phase)

@@ -42,7 +42,10 @@ class RowRank(NamedTuple):
 
 
 class Board:
-    """Ranks are given before search, filters, sorting and paging, so none changes a rank."""
+    """A leaderboard as one viewer sees it.
+
+    Ranks are given before search, filters, sorting and paging, so none changes a rank.
+    """
 
     def __init__(
         self, session: Session, viewer: Viewer, benchmark: Benchmark, view: BoardView
@@ -70,13 +73,13 @@ class Board:
 
     @property
     def scored_on(self) -> Part | None:
-        """The rows whose scores rank it. None where it holds no rows out."""
+        """Return the part whose scores rank this board, or None where it holds no rows out."""
         may_hold_out = self.task is None or self.benchmark.task(self.task).may_hold_out
         return self.ranking.part if self.phase.holds_out and may_hold_out else None
 
     @property
     def has_slices(self) -> bool:
-        """Whether its rows come with those that the viewer may see."""
+        """Tell whether this board's rows come with the slices that the viewer may see."""
         return self.view.as_shown and bool(self.task and self.benchmark.task(self.task).tags)
 
     @cached_property
@@ -91,11 +94,11 @@ class Board:
         return list(map(self._with_others, self.rows(paged=True), self.positions(paged=True)))
 
     def scores_of(self, entry: Entry) -> Scores:
-        """Those that it is ranked on here."""
+        """Return the scores that rank this entry on this board."""
         return entry.deciding if self.is_final else entry
 
     def count_leaders(self) -> int:
-        """How many rows share the first place."""
+        """Count the rows that share the first place."""
         return int(np.count_nonzero(self._placings[:, 0] == 1))
 
     def top(self, count: int) -> list[Place]:
@@ -111,14 +114,14 @@ class Board:
         return places
 
     def ranks_by_id(self) -> dict[str, tuple[int, int, int]]:
-        """Each ranked entry's rank, and the best and worst that the intervals allow."""
+        """Return each ranked entry's rank, and the best and worst that the intervals allow."""
         placings = self._placings
         ranked = np.flatnonzero(placings[:, 0])
         ranks = map(tuple, placings[ranked, :3].tolist())
         return dict(zip(self.entries.ids_at(ranked), ranks, strict=True))
 
     def rows(self, *, paged: bool) -> Iterator[Row]:
-        """A few at a time, and without each team's other entries."""
+        """Yield the rows, loaded a few at a time and without each team's other entries."""
         for batch in batches(self.positions(paged=paged), ENTRIES_IN_MEMORY):
             entries = self._details(self.entries.ids_at(batch))
             for entry, placing in zip(entries, self.ranks_at(batch), strict=True):
@@ -139,7 +142,7 @@ class Board:
         return entries.figures_at(positions, self.benchmark.higher_is_better(None))
 
     def shows_holdout(self, *, paged: bool) -> bool:
-        """Whether any of these rows has held-out scores."""
+        """Tell whether any of these rows has held-out scores."""
         if not self.phase.is_revealed:
             return False
         held_out = select(Score.submission_id).where(Score.part == "holdout").distinct()
@@ -185,7 +188,7 @@ class Board:
 
     @cached_property
     def _placings(self) -> Ranks:
-        """For each of the entries: rank, best, worst and live rank; 0 where it has none."""
+        """Return each entry's rank, best, worst and live rank, with 0 where it has none."""
         entries = self.entries
         ranked = self._shown[entries.ranked[self._shown]]
         placings = np.zeros((len(entries.ids), 4), np.intp)
@@ -228,12 +231,12 @@ class Board:
         return order[np.isin(order, np.concatenate(wanted))]
 
     def _matches(self, positions: Positions, condition: ColumnElement[bool]) -> Mask:
-        """Which of these entries are public and meet the condition."""
+        """Tell which of these entries are public and meet the condition."""
         query = select(Submission.id).join(Team).where(Submission.phase_id == self.phase.id, LISTED)
         return self.entries.are_among(self.session, query.where(condition))[positions]
 
     def _sorted(self, shown: Positions) -> Positions:
-        """Rows without a value come last either way."""
+        """Sort the rows as the view asks. Rows without a value come last either way."""
         if self.view.sort is None and not self.view.reverse:
             return shown
         values = self._sort_values[shown]
@@ -275,7 +278,10 @@ class Board:
         )
 
     def _hides_private_scores(self, task: str | None) -> bool:
-        """A private final shows only held-out scores, and a diagnostic task has none."""
+        """Tell whether private finals have no score to show for this task.
+
+        A private final shows only held-out scores, and a diagnostic task has none.
+        """
         return self.is_final and self.phase.holds_out and self._ranking_by(task).part == "live"
 
     def _ranking_by(self, task: str | None) -> Ranking:

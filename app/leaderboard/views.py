@@ -78,7 +78,7 @@ class BoardView(BaseModel):
 
     @property
     def sort_task(self) -> str | None:
-        """The task that orders the rows, unless a field does."""
+        """Return the task that orders the rows, unless a field does."""
         return None if (self.sort or "").startswith(PREFIX) else self.sort
 
 
@@ -157,7 +157,10 @@ class Entry(Scores):
 
     @property
     def deciding(self) -> Scores:
-        """What the final standings rank it on. Diagnostics hold no rows out, and stay live."""
+        """Return the scores that rank it in the final standings.
+
+        Diagnostics hold no rows out, and stay live.
+        """
         if self.holdout is None:
             return self
         return Scores(overall=self.holdout.overall, tasks=self.tasks | self.holdout.tasks)

@@ -40,7 +40,10 @@ class Visibility(NamedTuple):
     """What is the team's own business, such as warnings and its choice of finals; and editing."""
 
     def shows_metric(self, task: Task, metric: str) -> bool:
-        """A nameless row has only what ranks it: any more would help to match it with a team's."""
+        """Tell whether the viewer may see this metric.
+
+        A nameless row has only what ranks it: any more would help to match it with a team's.
+        """
         return self.entry or metric in task.ranking_metrics
 
     def shows_slices(self, task: Task) -> bool:

@@ -113,7 +113,7 @@ async def _error_response(request: Request, error: Exception) -> Response:
 
 
 def _allowed_methods(request: Request) -> str:
-    """The router names only those of the first route with this path."""
+    """List all of this path's methods. The router names only those of its first route."""
     scope = {"type": "http", "path": request.scope["path"], "headers": []}
     routers = [each for each in request.app.routes if not isinstance(each, Mount)]
     return ", ".join(

@@ -39,7 +39,7 @@ def app_of_this_process(settings: Settings) -> FastAPI:
 
 
 def _allow_many_connections() -> None:
-    """The usual soft limit of 1,024 open files is within one visitor's reach."""
+    """Raise the soft limit on open files, since the usual 1,024 is within one visitor's reach."""
     with suppress(ImportError, OSError, ValueError):  # Windows has no such limit
         import resource
 
@@ -49,7 +49,7 @@ def _allow_many_connections() -> None:
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Bound before anything is printed, so that a printed address always answers."""
+    """Bind the socket before anything is printed, so that a printed address always answers."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -67,7 +67,7 @@ def address_of(listener: socket.socket) -> str:
 
 
 def serve(settings: Settings, listener: socket.socket, workers: int = 1) -> None:
-    """Until SIGTERM or Ctrl-C, after which it finishes the requests in hand."""
+    """Serve until SIGTERM or Ctrl-C, and then finish the requests in hand."""
     exit_cleanly_on_signals()
     if workers > 1:
         return supervise(workers, partial(serve, settings, listener), on_stop=listener.close)
@@ -87,7 +87,7 @@ def serve(settings: Settings, listener: socket.socket, workers: int = 1) -> None
 
 
 def exit_cleanly_on_signals() -> None:
-    """Uvicorn raises the signal again once it has stopped. Stopping on request is a success."""
+    """Exit with success on SIGTERM or SIGINT, which Uvicorn raises again once it has stopped."""
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: sys.exit(0))
     sys.unraisablehook = _repeat_lost_exit

@@ -12,7 +12,7 @@ _RESTART_SECONDS = 1
 
 
 def supervise(count: int, work: Callable[[], None], on_stop: Callable[[], None]) -> None:
-    """Replaces a worker that dies. When this process is told to stop, it waits for them all."""
+    """Run `count` workers, and replace any that dies. When told to stop, wait for them all."""
     workers: list[BaseProcess] = []
     try:
         while True:
@@ -37,7 +37,7 @@ def _work(work: Callable[[], None]) -> None:
 
 
 def _stop_with_parent() -> None:
-    """Or a worker would keep the port after `kill -9` of the process that was started."""
+    """Stop when the parent ends, or a worker would keep the port after `kill -9` of the parent."""
     if parent := multiprocessing.parent_process():
         parent.join()
         signal.raise_signal(signal.SIGTERM)

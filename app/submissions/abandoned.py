@@ -18,7 +18,7 @@ def contending(benchmarks: Iterable[Benchmark]) -> ColumnElement[bool]:
 
 
 def withdraw_abandoned(session: Session, user_id: int, benchmark: Benchmark) -> None:
-    """Those that this person carries from a team in which nobody goes on."""
+    """Withdraw the entries that this person carries from a team in which nobody goes on."""
     going_on = select(Enrolment.team_id).filter_by(benchmark_id=benchmark.id)
     own = carried_by([user_id]), contending([benchmark]), Submission.team_id.not_in(going_on)
     session.connection().execute(update(Submission).where(*own).values(withdrawn=True))

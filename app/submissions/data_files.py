@@ -87,8 +87,10 @@ def require_may_download(
 
 
 def read_piece(database: Database, file_id: str, start: int, stop: int) -> bytes:
-    """As far as the stored piece goes. It has a transaction of its own, so that a slow reader
-    holds no connection."""
+    """Read the file from `start` to `stop`, as far as the stored piece goes.
+
+    It has a transaction of its own, so that a slow reader holds no connection.
+    """
     position, offset = divmod(start, PIECE_BYTES)
     with database.read() as session:
         piece = select(DataPiece.content).filter_by(file_id=file_id, position=position)

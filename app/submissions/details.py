@@ -44,7 +44,7 @@ def _spelled_count(count: object) -> object:
 
 
 def _one_character_a_break(text: object) -> object:
-    """A browser counts a line break as one character, and sends two."""
+    """Make each line break one character, as a browser counts it, though it sends two."""
     return text.replace("\r\n", "\n") if isinstance(text, str) else text
 
 

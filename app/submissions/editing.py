@@ -57,7 +57,7 @@ def edit_entry(session: Session, caller: Caller, submission_id: str, edit: Entry
 
 
 def details_stamp(entry: Submission | Entry, fields: Sequence[FieldSpec]) -> str:
-    """Changes with whatever a reviewer reads, so that nobody approves a text they did not see."""
+    """Return a digest of what a reviewer reads, so that nobody approves a text they did not see."""
     shown = [*(getattr(entry, name) for name in _SHOWN), *values_of(fields, entry.fields).items()]
     return hashlib.sha256(repr(shown).encode()).hexdigest()
 

@@ -79,6 +79,6 @@ def _contests_of(session: Session, benchmark: Benchmark, submission: Submission)
 
 
 def _full(phase: Phase, contests: list[str], choices: _Choices) -> dict[str, set[str]]:
-    """The contests in which these choices hold all the team's places, with those entries."""
+    """Return the contests in which these choices hold all the team's places, with those entries."""
     holders = {contest: {id for id in choices if contest in choices[id]} for contest in contests}
     return {contest: ids for contest, ids in holders.items() if len(ids) >= phase.spec.finals}

@@ -28,7 +28,7 @@ def unpack_predictions(spec: BenchmarkSpec, packed: Mapping[str, bytes]) -> dict
 def packed_predictions(
     session: Session, submission_ids: Collection[str], tasks: Collection[str]
 ) -> dict[str, dict[str, bytes]]:
-    """By submission, then by task."""
+    """Return the packed predictions by submission, then by task."""
     query = select(Prediction.submission_id, Prediction.task, Prediction.packed).where(
         Prediction.submission_id.in_(submission_ids), Prediction.task.in_(tasks)
     )

@@ -72,7 +72,10 @@ def read_upload(
     *,
     is_graded: bool,
 ) -> ReadUpload:
-    """A user who has had too many costly refusals can still send files of an ordinary size."""
+    """Read the upload in another process, within a budget of time and memory.
+
+    A user who has had too many costly refusals can still send files of an ordinary size.
+    """
 
     def labels() -> object:
         with database.read() as session:

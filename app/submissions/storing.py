@@ -31,7 +31,7 @@ def new_submission(
     upload: Upload,
     reading: Reading,
 ) -> Submission:
-    """Private, without a sender, and not yet added to the session."""
+    """Build a submission that is private, has no sender, and is not yet added to the session."""
     options = upload.options
     warnings = [*unknown_in(spec.fields, upload.others), *reading.warnings]
     return Submission(

@@ -27,7 +27,7 @@ MAX_GRADINGS = 5
 
 
 def submit(database: Database, settings: Settings, caller: Caller, upload: Upload) -> str:
-    """The id of the committed submission. A refusal stores nothing and costs no quota."""
+    """Commit the submission, and return its id. A refusal stores nothing and costs no quota."""
     with counting_refusals(database, caller, upload):
         return _submit(database, settings, caller, upload)
 

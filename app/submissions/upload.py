@@ -46,7 +46,7 @@ class Upload:
 
 
 def replayed_id(session: Session, caller: Caller, upload: Upload) -> str | None:
-    """The submission that this upload already made, if any."""
+    """Return the id of the submission that this upload already made, if any."""
     if upload.stored_key is None:
         return None
     earlier = session.execute(

@@ -39,7 +39,7 @@ def show_api_docs(page: CurrentPage) -> Response:
 
 
 def _samples(url: str) -> dict[str, str]:
-    """By type. They are made by the models that make real replies, and so have the same fields."""
+    """Return sample replies by type. The real replies' models make them, so the fields match."""
     score = Figure(value=70.0, low=64.6, high=75.5)
     result = TaskResult(
         score=score,

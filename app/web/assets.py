@@ -32,6 +32,6 @@ class Assets(StaticFiles):
 
 @cache
 def asset(name: str) -> str:
-    """An address that changes with the file, so that browsers may keep it for ever."""
+    """Return an address that changes with the file, so that browsers may keep it for ever."""
     content = (bundled("static") / name).read_bytes()
     return f"/static/{name}?v={hashlib.sha256(content).hexdigest()[:10]}"

@@ -62,7 +62,10 @@ def task_columns(tasks: Sequence[Task], benchmark: Benchmark) -> list[TaskColumn
 
 
 def task_cells(scores: Scores, columns: Sequence[TaskColumn]) -> Markup:
-    """A board has hundreds of these, which a template renders slowly. They hold only numbers."""
+    """Render a row's task cells, which hold only numbers.
+
+    A board has hundreds of these, which a template renders slowly.
+    """
     cells, missing = [], _MUTED.format("–")
     for task, attributes, decimals, metrics in columns:
         values = missing
@@ -86,7 +89,7 @@ def figures(
     metric: str | None = None,
     category: str | None = None,
 ) -> list[Figure | None]:
-    """One from each of these entries, where it has it."""
+    """Return the figure asked for from each entry's scores, or None where it has none."""
 
     def figure(scores: Scores) -> Figure | None:
         if task is None or metric is None or task not in scores.tasks:
@@ -98,20 +101,20 @@ def figures(
 
 
 def sole_metric(benchmark: Benchmark, task: str | None) -> Metric | None:
-    """The metric that a task's score, or the overall score, simply is."""
+    """Return the metric that a task's score, or the overall score, simply is, if there is one."""
     tasks = [benchmark.task(task)] if task else benchmark.spec.counted_tasks
     measures = [metric for each in tasks for metric in each.ranking_measures]
     return measures[0] if len(measures) == 1 and not tasks[0].rescale else None
 
 
 def score_note(task: Task) -> str:
-    """What a task's score is made of."""
+    """Say what a task's score is made of."""
     titles = [metric.title for metric in task.score_measures]
     return ("Mean of " if len(titles) > 1 else "") + listed(titles)
 
 
 def alike_slots(tasks: Mapping[str, Slots]) -> list[tuple[list[str], Slots]]:
-    """The tasks that have as many slots left, fewest first. A time stays only if they share it."""
+    """Group tasks by slots left, fewest first. A group keeps a time only if its tasks share it."""
     groups: dict[object, tuple[list[str], Slots]] = {}
     for name, slots in sorted(tasks.items(), key=lambda each: each[1].remaining or 0):
         key = (slots.remaining, slots.extra) if slots.remaining else slots.next_slot_at
@@ -127,7 +130,7 @@ def matching(references: list[Reference], search: str) -> list[Reference]:
 
 
 def compact(count: int) -> str:
-    """340M for 340,000,000."""
+    """Shorten a count: 340M for 340,000,000."""
     rounded = float(f"{count:.3g}")
     for size, suffix in ((10**12, "T"), (10**9, "B"), (10**6, "M"), (10**3, "K")):
         if rounded >= size:
@@ -141,7 +144,7 @@ def stated(value: Value) -> str:
 
 
 def moment(time: datetime) -> Markup:
-    """In UTC, until the page's script puts it in the reader's zone."""
+    """Write a time in UTC, which the page's script then puts in the reader's zone."""
     time = time.astimezone(UTC)
     tag = '<time datetime="{0:%Y-%m-%dT%H:%M:%SZ}" data-clock>{1} {0:%b %Y, %H:%M} UTC</time>'
     return Markup(tag.format(time, time.day))
@@ -153,7 +156,7 @@ def day(time: datetime) -> Markup:
 
 
 def file_size(count: int) -> str:
-    """In the decimal units that download dialogs use."""
+    """Write a size in the decimal units that download dialogs use."""
     rounded = float(f"{count:.3g}")
     for size, unit in ((10**9, "GB"), (10**6, "MB"), (10**3, "kB")):
         if rounded >= size:

@@ -33,7 +33,7 @@ _REFERENCE = re.compile(r"^ {0,3}\[[^\[\]\n]+\]:.*", re.MULTILINE)
 
 
 def _formula(self: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
-    """As MathML, which browsers lay out themselves. What cannot be read is shown as typed."""
+    """Render a formula as MathML, which browsers lay out, or as typed if it cannot be read."""
     latex, is_block = tokens[at].content, tokens[at].type != "math_inline"
     try:
         if len(latex) > _MOST_FORMULA_CHARACTERS or _DEFINES.search(latex):
@@ -46,7 +46,7 @@ def _formula(self: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
 
 
 def _mathml(element: Element) -> Iterator[str]:
-    """The converter passes text, links and styles on as they are."""
+    """Yield only safe MathML, since the converter passes text, links and styles on as they are."""
     tag = element.tag if _MATH_TAGS.fullmatch(element.tag) else "mrow"
     kept = [each for each in element.attrib.items() if each[0] in _MATH_ATTRIBUTES]
     if ("display", "block") in kept:
@@ -66,7 +66,7 @@ _rendered: Recent[tuple[Markup, int]] = Recent(_KEPT_CHARACTERS, lambda kept: ke
 
 
 def markdown(text: str, slug: str = "", site_url: str = "") -> Markup:
-    """A bare name in a link or an image means one of the benchmark's data files."""
+    """Render Markdown. A bare name in a link or an image means a data file of the benchmark."""
 
     def render() -> tuple[Markup, int]:
         html = _html(text, slug, site_url)
@@ -76,7 +76,7 @@ def markdown(text: str, slug: str = "", site_url: str = "") -> Markup:
 
 
 def lead(text: str, slug: str = "") -> Markup:
-    """The first paragraph of some Markdown that has words, without its images."""
+    """Render the first paragraph of some Markdown that has words, without its images."""
     if len(text) > LEAD_CHARACTERS:
         references = "\n".join(_REFERENCE.findall(text))[:LEAD_CHARACTERS]
         text = f"{text[:LEAD_CHARACTERS]}…\n\n{references}"

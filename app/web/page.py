@@ -115,13 +115,13 @@ class Page:
         return csrf.make_token(secret)
 
     def link(self, path: str | None = None, **changes: object) -> str:
-        """This page's address with some parameters changed, and without those set to None."""
+        """Return this page's address with some parameters changed. None drops a parameter."""
         query = {**self.request.query_params, **changes}
         encoded = urlencode(sorted((name, value) for name, value in query.items() if value))
         return (path or self.request.url.path) + (f"?{encoded}" if encoded else "")
 
     def link_and_back(self, path: str) -> str:
-        """To sign in or up, and then to this page, or to where this page would lead."""
+        """Return a link to sign in or up that then leads to this page, or where this page would."""
         if self.request.url.path.startswith(BEFORE_SIGN_IN):
             back = self.request.query_params.get("next")
         else:
@@ -129,7 +129,7 @@ class Page:
         return path if back in (None, "/") else f"{path}?{urlencode({'next': back})}"
 
     def render(self, template: str, **context: Any) -> Response:
-        """With a refusal, the page shows it and takes its status."""
+        """Render the template. With a refusal, the page shows it and takes its status."""
         if self.benchmark:
             context["benchmark"] = self.benchmark
         return self.respond(template, describe(self.refusal) if self.refusal else None, **context)
@@ -172,7 +172,7 @@ async def page_of(request: Request) -> Page:
 
 
 async def visit(request: Request) -> AsyncIterator[Page]:
-    """Runs before every page, so no form can forget its CSRF check."""
+    """Yield the request's page. This runs before every page, so no form forgets its CSRF check."""
     page = await page_of(request)
     if request.method == "GET":
         yield page
@@ -197,7 +197,7 @@ async def visit(request: Request) -> AsyncIterator[Page]:
 
 
 async def _fields(request: Request, is_long: bool) -> dict[str, str]:
-    """A long form may hold a whole benchmark file, with each byte written as three."""
+    """Read the form. A long one may hold a whole benchmark file, each byte written as three."""
     size = _LONG_FORM_BYTES if is_long else MAX_FORM_BYTES
     raise_limit(request, size, f"This request is larger than its limit of {size:,} bytes.")
     form = await request.form(max_fields=_MOST_FIELDS if is_long else 1000, max_part_size=size)

@@ -17,6 +17,6 @@ class Pager:
 
     @property
     def rows(self) -> slice:
-        """The last page, where the list has shrunk since the link was made."""
+        """Return this page's rows, or the last page's if the list has shrunk since the link."""
         start = min(self.offset, max(0, self.total - 1) // self.length * self.length)
         return slice(start, min(start + self.length, self.total))

@@ -33,7 +33,10 @@ _PIECES = re.compile(
 
 
 def for_page(message: object) -> Markup:
-    """With fields under their labels, times in the reader's zone, and no advice for a terminal."""
+    """Reword a message for a page.
+
+    It puts fields under their labels and times in the reader's zone, and drops terminal advice.
+    """
     text, pieces, end = str(message), [], 0
     for found in _PIECES.finditer(text):
         pieces += [escape(text[end : found.start()]), _reworded(found)]

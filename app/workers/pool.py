@@ -139,7 +139,7 @@ class _Process:
 
 
 class _PipeHandler(logging.Handler):
-    """Logs in the caller's process, which knows the request's id."""
+    """A handler that logs in the caller's process, which knows the request's id."""
 
     def __init__(self, pipe: Connection) -> None:
         super().__init__()

@@ -45,7 +45,7 @@ class Status(NamedTuple):
 
 
 class Runner(ABC):
-    """Runs the queues' jobs in this process, from a thread of its own."""
+    """A runner of the queues' jobs in this process, from a thread of its own."""
 
     def __init__(
         self, database: Database, queues: Sequence[Queue], on_poll: Callable[[], None]

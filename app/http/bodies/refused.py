@@ -50,7 +50,7 @@ class RefusedBodies:
         return None
 
     async def _drop_piece(self, receive: Receive) -> bool:
-        """False if none came."""
+        """Read and discard one piece of the body. Return False if none came."""
         with move_on_after(SILENT_SECONDS) as wait:
             size = len((await receive()).get("body", b""))
         if wait.cancelled_caught:

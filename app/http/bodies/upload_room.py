@@ -24,7 +24,7 @@ class UploadRoom:
 
     @contextmanager
     def place(self, user_id: int) -> Iterator[Callable[[int], Awaitable[None]]]:
-        """Gives the function to tell of each piece that arrives."""
+        """Hold a place for one upload, and yield a function to tell of each piece that arrives."""
         is_first, taken = not self._uploads.of[user_id], 0
 
         async def take_bytes(size: int) -> None:

@@ -41,7 +41,7 @@ class ReceivedForm:
 
     @property
     def _file_parts(self) -> list[FilePart]:
-        """A browser sends a nameless, empty part when no file was chosen."""
+        """Return the file parts, except the nameless, empty one that means no file was chosen."""
         return [
             each for each in self.form.files if each.field == "file" and (each.name or each.size)
         ]

@@ -44,7 +44,7 @@ def batches_of(board: Board, paged: bool) -> Iterator["Batch"]:
 
 
 class Batch:
-    """Its columns hold nothing that is withheld from the board's viewer."""
+    """Some of a board's rows, as columns that hold nothing that is withheld from its viewer."""
 
     def __init__(self, board: Board, positions: Positions) -> None:
         self._board, self._positions = board, positions

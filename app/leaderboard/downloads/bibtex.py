@@ -8,13 +8,16 @@ from ..views import Entry
 
 
 def benchmark_bibtex(spec: BenchmarkSpec) -> str:
-    """BibTeX refuses a repeated entry, and tasks share some."""
+    """Return each citation once, since tasks share some and BibTeX refuses a repeated entry."""
     entries = (entry.strip() for text in spec.citations for entry in re.split(r"(?m)^(?=@)", text))
     return "".join(f"{entry}\n\n" for entry in dict.fromkeys(entries) if entry)
 
 
 def entry_bibtex(entry: Entry, spec: BenchmarkSpec) -> str | None:
-    """Without a score, which a label fix could change. None unless everyone can see the entry."""
+    """Return the entry's BibTeX, or None unless everyone can see the entry.
+
+    It has no score, which a label fix could change.
+    """
     is_public = entry.visibility == "public" and not entry.hidden and spec.listing != "draft"
     if not (is_public and entry.name and entry.submitted_at):
         return None
@@ -31,6 +34,6 @@ def entry_bibtex(entry: Entry, spec: BenchmarkSpec) -> str | None:
 
 
 def _text(text: str) -> str:
-    """BibTeX counts a brace even after a backslash."""
+    """Escape text for BibTeX, which counts a brace even after a backslash."""
     escaped = {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
     return "".join(escaped.get(character) or latex_text(character) for character in text)

@@ -110,7 +110,7 @@ def _names(row: Row) -> tuple[str, str]:
 
 
 def _headers(board: Board, tasks: list[Task], slices: list[str]) -> list[tuple[str, str]]:
-    """The two lines above each column of scores."""
+    """Return the two lines above each column of scores."""
 
     def marked(task: Task, metric: str) -> str:
         return latex_text(metric) + ("" if task.metric(metric).higher_is_better else _LOWER)

@@ -28,7 +28,7 @@ class Column(NamedTuple):
 
 
 def score_columns(spec: BenchmarkSpec, only_task: str | None = None) -> list[Column]:
-    """Whatever is ranked comes with its interval."""
+    """Return a download's score columns. Whatever is ranked comes with its interval."""
     columns = with_interval("overall", OVERALL) if spec.overall else []
     for task in [spec.task(only_task)] if only_task else spec.tasks:
         name = task.name
@@ -38,7 +38,7 @@ def score_columns(spec: BenchmarkSpec, only_task: str | None = None) -> list[Col
 
 
 def columns_of_any_task(spec: BenchmarkSpec) -> list[Column]:
-    """For the boards of several tasks, one below the other."""
+    """Return score columns that suit the boards of several tasks, one below the other."""
     metrics = dict.fromkeys(metric for task in spec.counted_tasks for metric in task.metrics)
     return [*with_interval("score", _ITS_OWN), *(Column(each, _ITS_OWN, each) for each in metrics)]
 

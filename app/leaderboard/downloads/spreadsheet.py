@@ -21,7 +21,10 @@ _BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads the file in the computer'
 
 
 def standings_csv(boards: Sequence[Board], paged: bool) -> Iterator[str]:
-    """Entries only: a reference was not scored here, and would pass for an entry in a CSV."""
+    """Return the boards' entries as CSV.
+
+    References are left out: they were not scored here, and would pass for entries in a CSV.
+    """
     columns = _score_columns(boards)
     has_holdout = any(board.shows_holdout(paged=paged) for board in boards)
     held_out = of_part(columns, "holdout", "holdout_") if has_holdout else []
@@ -29,7 +32,7 @@ def standings_csv(boards: Sequence[Board], paged: bool) -> Iterator[str]:
 
 
 def shown_csv(boards: Sequence[Board], paged: bool) -> Iterator[str]:
-    """For people: the score that ranks the rows comes first, then live scores and slices."""
+    """Yield a CSV for people: the score that ranks the rows first, then live scores and slices."""
     board, columns = boards[0], _score_columns(boards)
     live = of_part(columns, "live", "live_") if board.is_final and board.phase.holds_out else []
     if board.task and not board.is_apart:

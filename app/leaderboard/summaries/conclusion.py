@@ -16,7 +16,7 @@ def intervals_differ(one: Figure, other: Figure) -> bool:
 
 
 def conclusion(spec: BenchmarkSpec, entries: Sequence[Named]) -> list[str]:
-    """In sentences."""
+    """Say in sentences which entries are clearly ahead."""
     sentences = _overall(spec, entries) if spec.overall else []
     if len(spec.tasks) == 1 and spec.overall:
         return sentences

@@ -58,7 +58,7 @@ def placings_of(
     *,
     live: bool = False,
 ) -> list[Placing]:
-    """On the board that the phase opens with, or with `live` on its live board."""
+    """Place the entries on the board that the phase opens with, or with `live` on its live one."""
     is_final = phase.is_revealed and not live
     may_rank = is_final or any(each.visibility == "public" for each in entries)
     is_closed = bool(benchmark.closed_reason)
@@ -105,7 +105,10 @@ def _ranks_in(
     contests: set[str],
     is_final: bool,
 ) -> Mapping[str, _Ranks]:
-    """Keep ranks until the next write, or a walk through the entries would rank them for each."""
+    """Return the ranks in these contests.
+
+    They are kept until the next write, or a walk through the entries would rank them for each.
+    """
     key = phase.id, is_final, sees_scores(viewer.caller, phase)
     by_contest = _ranks.get(key, dict, version_of(session, benchmark.id))
     view = BoardView(phase=phase.name, standings="final" if is_final else "live")

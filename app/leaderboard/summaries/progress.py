@@ -24,7 +24,7 @@ class Point:
 
 
 def progress(board: Board) -> list[Point]:
-    """The entries that set a record and an even sample of the others, oldest first."""
+    """Return the entries that set a record and an even sample of the others, oldest first."""
     if board.is_final:
         return []  # its rows may be private entries, whose dates are not public
     return list(points_along(board, np.flatnonzero(board.entries.ranked)).values())

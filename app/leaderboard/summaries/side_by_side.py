@@ -16,7 +16,10 @@ from .placings import Placing, placings_of
 
 @dataclass
 class SideBySide:
-    """The lists follow the entries. The keys are contests: the overall score's, or tasks'."""
+    """A comparison of entries, whose lists follow the entries' order.
+
+    The keys are contests: the overall score's, or tasks'.
+    """
 
     scores: list[Scores]
     placings: dict[str, list[Placing | None]] = field(default_factory=dict)
@@ -34,7 +37,10 @@ def compare(
     *,
     live: bool,
 ) -> SideBySide:
-    """Only finals are scored on the held-out rows, and an entry may be one for only some tasks."""
+    """Compare the entries in each contest, on the held-out rows only where all are finals.
+
+    Only finals are scored on those rows, and an entry may be one for only some tasks.
+    """
 
     @cache
     def placings(is_live: bool) -> list[Placing]:

@@ -87,7 +87,7 @@ def _require_few_failures(
 
 
 def require_task_slots(quota: Quota, phase: Phase, tasks: Collection[str], at: datetime) -> None:
-    """Where each task has its own quota, an upload is refused whole for want of one slot."""
+    """Refuse the whole upload if one of its tasks has no slot, where each has its own quota."""
     if spent := quota.without_slot(tasks):
         times = [slots.next_slot_at for slots in spent.values()]
         all_free_at = None if None in times else max(filter(None, times))
@@ -107,7 +107,11 @@ def _spent(
 
 
 def require_started(caller: Caller | None, phase: Phase, at: datetime) -> None:
-    """Until a phase opens, even its ids are for organisers only."""
+    """Refuse a phase that has not started or has no labels.
+
+    Until a phase opens, even its ids are for organisers only. While it waits for another phase's
+    reveal, organisers are refused too.
+    """
     if phase.waits_for or (at < phase.opens_at and not oversees(caller, phase.benchmark_id)):
         raise PhaseClosed(f'The phase "{phase.name}" opens {when_it_opens(phase)}.')
     if not phase.revisions:

@@ -75,7 +75,7 @@ class Quota(Slots):
 
 
 def limits_of(rules: Rules) -> list[tuple[int, timedelta | None, str]]:
-    """Each limit that is set, with its rolling window and the words for that."""
+    """Return each limit that is set, with its rolling window and the words for that."""
     limits = (
         (rules.per_day, timedelta(days=1), "in 24 hours"),
         (rules.per_30_days, timedelta(days=30), "in 30 days"),
@@ -133,7 +133,10 @@ def quota_of_team(
 def spent_together(
     session: Session, benchmark: Benchmark, phase: Phase, team_ids: Collection[int]
 ) -> Sequence[datetime]:
-    """When they spent ordinary slots. Where each task has its own, on the one with the most."""
+    """Return when these teams spent ordinary slots.
+
+    Where each task has its own, return the times of the task with the most.
+    """
     whose = _whose(team_ids, phase)
     if benchmark.spec.overall:
         return session.scalars(_SPENT, whose).all()
@@ -162,7 +165,7 @@ def _whose(team_ids: Collection[int], phase: Phase, sender: int | None = None) -
 def _spent_by_task(
     session: Session, whose: dict[str, object], team_id: int | None = None
 ) -> tuple[dict[str, list[datetime]], Counter[str]]:
-    """When each task's ordinary slots were spent, and how many of this team's extra ones."""
+    """Return when each task's ordinary slots were spent, and how many of this team's extra ones."""
     spent, used = defaultdict(list), Counter[str]()
     for time, task, extra, team in session.execute(_SPENT_BY_TASK, whose):
         if not extra:
@@ -191,7 +194,7 @@ def _slots(phase: Phase, spent: Sequence[datetime], extra: int, at: datetime) ->
 def spend_slots(
     session: Session, submission: Submission, quota: Quota, tasks: Collection[str]
 ) -> None:
-    """An entry counts against the limits, but for where only extra slots were left."""
+    """Spend an extra slot where only those are left. Otherwise the entry counts against limits."""
     if quota.tasks:
         # A grant may serve every task, so it stays whole, and its uses are counted.
         on_grant = (task for task in tasks if _has_only_extra(quota.tasks[task]))

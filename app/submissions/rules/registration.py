@@ -38,7 +38,7 @@ class OwnRegistration(BaseModel):
 
 
 def terms_version(spec: BenchmarkSpec) -> str | None:
-    """Other spacing and line breaks make no new version."""
+    """Return the terms' version, if there are terms. Spacing and line breaks do not change it."""
     return version_of(" ".join(spec.terms.split())) if spec.terms.strip() else None
 
 
@@ -53,12 +53,12 @@ def has_room(session: Session, benchmark: Benchmark, team_id: int, user_id: int)
 
 
 def asks_for_team(spec: BenchmarkSpec) -> bool:
-    """Then the field of that name is an answer like any other."""
+    """Tell whether the rules ask for "team". If so, that field is an answer like any other."""
     return "team" in map(folded, spec.rules.ask)
 
 
 def state_of(spec: BenchmarkSpec, found: Registration | None, accepts: bool) -> RegistrationState:
-    """`accepts` says whether they have accepted the present terms."""
+    """Return a user's registration state. `accepts` says if they accepted the present terms."""
     if found is not None and found.approved is False:
         return "rejected"
     if not spec.needs_registration:
@@ -102,7 +102,7 @@ def require_entrant(session: Session, caller: Caller, benchmark: Benchmark) -> N
 def register(
     session: Session, caller: Caller, slug: str, fields: Mapping[str, str]
 ) -> OwnRegistration:
-    """A second time, it changes the answers that are sent. An organiser's decision stands."""
+    """Register the caller, or change the answers sent again. An organiser's decision stands."""
     caller = current(session, caller)
     benchmark = benchmark_to_see(session, caller, slug)
     spec, given = benchmark.spec, {folded(name[:300]): value for name, value in fields.items()}

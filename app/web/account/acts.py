@@ -27,7 +27,7 @@ class Act(NamedTuple):
 
 
 def act_now(page: Page, done: str, act: Callable[[Session, Caller], object]) -> Response:
-    """`done` names the outcome, as base.html does."""
+    """Do the act and go to the account page. `done` names the outcome, as base.html does."""
     user = page.user
     try:
         with page.database.write() as session:
@@ -39,7 +39,7 @@ def act_now(page: Page, done: str, act: Callable[[Session, Caller], object]) -> 
 
 
 def ask_then_act(page: Page, done: str, plan: Callable[[Session, Caller], Act]) -> Response:
-    """A GET asks. A POST acts, unless the effects are no longer those that were read."""
+    """Ask on a GET. Act on a POST, unless the effects are no longer those that were read."""
     user, is_sent = page.user, page.request.method == "POST"
     try:
         with page.database.write() if is_sent else page.database.read() as session:

@@ -57,7 +57,7 @@ def form_nonce_of(page: Page, nonce: str) -> FormNonce | None:
 
 
 def redirect_with_nonce(form_nonce: FormNonce, path: str = "/account") -> Response:
-    """A page that can be reloaded without sending the form again."""
+    """Redirect to a page that can be reloaded without sending the form again."""
     return redirect(f"{path}?{urlencode({'made': form_nonce.nonce})}")
 
 

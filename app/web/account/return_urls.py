@@ -42,7 +42,7 @@ def next_page(page: Page, otherwise: str = "/") -> str:
 
 
 def invitation_of(page: Page) -> str:
-    """The secret of the one that was followed, or of the team's that they are on their way to."""
+    """Return the secret of the invitation followed, or of the team link they are headed for."""
     if given := page.request.query_params.get("invitation"):
         return given
     secret = next_page(page, return_url_of(page).path).partition(JOIN_PATH)[2]
@@ -69,5 +69,5 @@ def signed_out(page: Page, path: str = "/") -> Response:
 
 
 def _local(path: str) -> str | None:
-    """Only ever a page of this site."""
+    """Return the path only if it is a page of this site."""
     return path if _LOCAL_PATH.fullmatch(path) else None

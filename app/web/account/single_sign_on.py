@@ -25,7 +25,10 @@ router = APIRouter(prefix="/signin/sso")
 @router.get("")
 @limit_concurrency("sign_on")
 def start(page: CurrentPage, anew: str = "") -> Response:
-    """For someone who is signed in, it links their account, unless they sign in `anew`."""
+    """Send the browser to the provider to sign in.
+
+    For someone who is signed in, it links their account, unless they sign in `anew`.
+    """
     _require_provider(page)
     if page.caller and page.request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
         return redirect("/account")  # another site must not start the linking of an account
@@ -123,7 +126,7 @@ def _require_provider(page: Page) -> None:
 
 
 def _state(browser: str, attempt: str, user_id: int) -> str:
-    """Only this browser can make it, and only for who is signed in there now."""
+    """Return a state that only this browser can make, and only for who is signed in there now."""
     return f"{attempt}.{derived_secret(browser, f'state {attempt} {user_id}')}"
 
 
@@ -133,7 +136,7 @@ def _is_own(page: Page, state: str, user_id: int) -> bool:
 
 
 def _browser(page: Page) -> str:
-    """Without its cookie, one that matches nothing."""
+    """Return the browser's secret or, without its cookie, one that matches nothing."""
     return read_cookie(page.request, FORM_COOKIE) or new_secret()
 
 

@@ -56,7 +56,10 @@ def leaderboard(slug: str, view: Annotated[BoardView, Query()], visit: CurrentPa
 @router.get("/benchmarks/{slug}/embed")
 @limit_concurrency("boards")
 def embedded_board(slug: str, view: Annotated[BoardView, Query()], page: CurrentPage) -> Response:
-    """The one page that other sites may frame, so it is the same for everyone and has no form."""
+    """Show the board for other sites to frame.
+
+    It is the one page that they may frame, so it is the same for everyone and has no form.
+    """
     visitor = Page(page.request, page.site)
     with page.database.read() as session:
         benchmark = benchmark_to_see(session, None, slug)
@@ -73,7 +76,7 @@ def embedded_board(slug: str, view: Annotated[BoardView, Query()], page: Current
 @router.get("/benchmarks/{slug}/sample.zip")
 @limit_concurrency("boards")
 def download_sample(slug: str, page: CurrentPage, phase: str = "") -> Response:
-    """The API's, for an organiser whose draft or phase no visitor may see yet."""
+    """Send the API's sample, for an organiser whose draft or phase no visitor may see yet."""
     content = sample(page.database, page.caller, slug, phase or None)
     return attachment(content, "application/zip", f"{slug}-sample.zip")
 

@@ -38,7 +38,7 @@ class Scale:
 
 
 def scale_of(values: Iterable[float | None]) -> Scale:
-    """From one round number to another, taking in every value."""
+    """Return a scale from one round number to another that takes in every value."""
     known = [value for value in values if value is not None] or [0]
     low, high = min(known), max(known)
     if low == high:
@@ -61,7 +61,7 @@ class TimeChart:
 
     @property
     def time_ticks(self) -> list[tuple[str, str, float | None]]:
-        """Each one's place and text, and its time if that shows the hour."""
+        """Return each tick's place and text, and its time if the text shows the hour."""
         span = self.times.high - self.times.low
         pattern = "{0.day} {0:%b}, {0:%H:%M} UTC"
         if is_in_days := span > 3 * _DAY_SECONDS:

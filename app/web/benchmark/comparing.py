@@ -64,7 +64,7 @@ def compare_entries(
 
 
 def _visible(session: Session, viewer: Viewer, ids: list[str]) -> list[Entry]:
-    """An entry may have been made private since it was ticked."""
+    """Return the entries that the viewer may see. One may have gone private since it was ticked."""
     entries = []
     for each in ids:
         with suppress(NotFound):

@@ -26,7 +26,7 @@ class CostAxis:
 
     @property
     def ticks(self) -> list[tuple[str, str]]:
-        """Each one's place and text."""
+        """Return each tick's place and text."""
         scale = self.scale
         count = round((scale.high - scale.low) / scale.step)
         costs = [(round(scale.low / scale.step) + at) * scale.step for at in range(count + 1)]

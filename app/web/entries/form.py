@@ -46,12 +46,12 @@ class EntryForm:
 
     @property
     def values(self) -> Values:
-        """What is stored now, under what the sender changed."""
+        """Return the stored values with the sender's changes applied."""
         return self._stored | self.changes
 
     @property
     def seen(self) -> str:
-        """For the form's hidden field: a mark of each value as it was when the page was made."""
+        """Return the form's hidden field: a mark of each value as it was when the page was made."""
         return " ".join(f"{field}:{_mark(value)}" for field, value in self._stored.items())
 
     def edit(self) -> EntryEdit:
@@ -90,7 +90,7 @@ def _changed_meanwhile(label: str, ending: str) -> Conflict:
 
 
 def _typed(posted: Mapping[str, str], stated: Sequence[str]) -> Values:
-    """A browser leaves an unticked box out, and sends a line break as two characters."""
+    """Read the form. A browser omits an unticked box, and sends a line break as two characters."""
     texts = {
         field: posted[field].replace("\r\n", "\n")
         for field in (*_TEXTS, *stated)

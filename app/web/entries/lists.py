@@ -30,7 +30,7 @@ def in_benchmark(benchmark: Benchmark) -> ColumnElement[bool]:
 def entry_list(
     session: Session, page: Page, parameter: str, condition: ColumnElement[bool]
 ) -> EntryList:
-    """The queue starts with who has waited longest, and any other list with the newest."""
+    """List a page of entries: the longest waiting first in the queue, else the newest first."""
     pager = pager_for(page, parameter, count_where(session, condition))
     found = entries_where(
         session, page.viewer, condition, oldest_first=parameter == "waiting", page=pager.rows

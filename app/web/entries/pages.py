@@ -88,7 +88,7 @@ def download_upload(id: str, number: FileNumber, page: CurrentPage) -> Response:
 
 @router.post("/submissions/{id}")
 def change_entry(id: str, page: CurrentPage) -> Response:
-    """Every button sends the whole form, so that none loses what was typed."""
+    """Apply the entry's form. Every button sends all of it, so that none loses what was typed."""
     page.require_user()
     try:
         with page.database.write() as session:
@@ -115,7 +115,7 @@ def release_entry_log(id: str, page: CurrentPage) -> Response:
 
 
 def _apply_form(session: Session, page: Page, submission_id: str) -> list[str]:
-    """Returns what was done, as base.html names it."""
+    """Apply the form, and return what was done, as base.html names it."""
     submission, benchmark, _ = find_submission(session, page.viewer, submission_id)
     form = EntryForm(submission, benchmark.spec.fields, page.fields)
     was_chosen = submission.chosen_as_final

@@ -11,7 +11,7 @@ OWN_PAGES = ORGANISER_PAGES + "/{slug}"
 
 
 def back_to(slug: str, path: str, *done: str) -> Response:
-    """`done` says what was done, as base.html names it."""
+    """Redirect to an organiser's page. `done` says what was done, as base.html names it."""
     query = urlencode({"done": done}, doseq=True)
     return redirect(f"{ORGANISER_PAGES}/{slug}{path}" + (f"?{query}" if done else ""))
 

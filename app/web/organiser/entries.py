@@ -71,7 +71,7 @@ def grant_extra_slots(slug: str, page: CurrentPage) -> Response:
 @limit_concurrency("organising")
 @refused_on(show_entries)
 def compare_two_entries(slug: str, page: CurrentPage) -> Response:
-    """A POST, since it leaves a trace in the audit trail."""
+    """Compare the two ticked entries. It is a POST, since it leaves a trace in the audit trail."""
     ids = [name.removeprefix("compare ") for name in page.fields if name.startswith("compare ")]
     if len(ids) != 2:
         raise Refusal(f"Tick two entries to compare. You ticked {len(ids)}.")

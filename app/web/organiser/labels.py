@@ -36,7 +36,7 @@ def show_labels(slug: str, page: CurrentPage) -> Response:
 @limit_concurrency("organising")
 @refused_on(_labels)
 def upload_labels(slug: str, page: CurrentPage) -> Response:
-    """Counts and warnings are in this answer alone. They are stored nowhere."""
+    """Load labels, or preview a fix. Counts and warnings are in this answer, and stored nowhere."""
     labels = unpacked_labels(page.site.settings, page.upload.files() if page.upload else [])
     planned = plan_labels(
         page.database, page.user, slug, labels, validated(LabelOptions, page.fields)

@@ -48,7 +48,7 @@ def show_entrants(slug: str, page: CurrentPage) -> Response:
 @router.post("/entrants/{decision}")
 @refused_on(show_entrants)
 def decide(slug: str, decision: Literal["approve", "reject"], page: CurrentPage) -> Response:
-    """The names are typed one on each line, or ticked."""
+    """Approve or reject entrants, whose names are typed one on each line, or ticked."""
     ticked = (value for field, value in page.fields.items() if field.startswith("tick "))
     if not (
         names := [each for each in (*page.typed("name").splitlines(), *ticked) if each.strip()]

@@ -23,7 +23,7 @@ router = APIRouter(prefix=OWN_PAGES)
 
 
 def _render(page: Page, slug: str, template: str, **context: Any) -> Response:
-    """A form that is shown again stays based on the file that it was opened with."""
+    """Render a settings form. One shown again stays based on the file that it was opened with."""
     with page.read_as_organiser(slug) as (session, benchmark):
         try:
             source = source_at(session, benchmark, page.typed("version"))
@@ -99,5 +99,5 @@ def _save_form(page: Page, slug: str) -> Saved:
 
 
 def _overwrites(page: Page, current: Benchmark) -> bool:
-    """The box is ticked for one version, and lapses if someone saves yet another."""
+    """Tell whether "overwrite" is ticked for this version. It lapses if someone saves another."""
     return page.typed("overwrite") == version_of(current.source)

@@ -31,7 +31,7 @@ class Field:
     """If so, it is offered only to a stored task whose kind has the key."""
 
     def shown(self, name: str, section: object) -> dict[str, str]:
-        """The texts of its inputs. A new section is None."""
+        """Return the texts of this field's inputs. `section` is None for a new section."""
         value = value_of(section, self.key)
         match self.control:
             case "tick":
@@ -61,7 +61,7 @@ class Field:
         return keys
 
     def _read(self, name: str, typed: Mapping[str, str]) -> Any:
-        """None where it is left empty."""
+        """Return the value typed into this field, or None where it is left empty."""
         text = printable(re.sub(r"\r\n?", "\n", typed.get(name, ""))).strip()
         if self.control == "tick":
             return text == "true"
@@ -104,7 +104,7 @@ def _group(line: str) -> tuple[str, tuple[str, ...]]:
 
 
 def _moment(text: str, zone: str) -> datetime:
-    """Typed by hand where a browser has no picker, and then maybe with a zone of its own."""
+    """Parse a time in `zone`, unless it names its own, as one typed without a picker may."""
     moment = parse_moment(text)
     has_own_zone = re.search(r":\d\d ?(?![ap]\.?m)[a-z+-]", text, re.IGNORECASE)
     return moment if has_own_zone else in_zone(moment.replace(tzinfo=None), zone)

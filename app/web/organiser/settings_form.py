@@ -48,7 +48,7 @@ class Section:
         return list(dict.fromkeys([*none, *words(declared.annotation), present]))
 
     def edit(self, typed: Mapping[str, str]) -> Edit | None:
-        """Only what differs from what the form showed, so that the rest stays as it is written."""
+        """Return only what differs from what the form showed, so that the rest stays as written."""
         if typed.get(self.name_of("remove")) == "true" and self.keys:
             return Edit({}, self.within, self.position, is_removal=True)
         values: dict[str, Any] = {}
@@ -76,7 +76,7 @@ def top_sections(spec: BenchmarkSpec) -> list[Section]:
 
 
 def listed_sections(spec: BenchmarkSpec, within: SectionList) -> list[Section]:
-    """With an empty one at the end."""
+    """Return the list's sections, with an empty one at the end."""
 
     def section(keys: Any, position: int | None) -> Section:
         fields = [x for x in _FIELDS_OF[within] if not x.needs_kind or hasattr(keys, x.key)]
