@@ -48,7 +48,7 @@ class Confusion:
 
     @property
     def counts(self) -> Counts:
-        """Return them by system, label and answer."""
+        """Return the counts by system, label and answer."""
         return np.array(self._matrices)
 
     def _numbers(self, gold: Answers, taken: Answers) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -15,7 +15,7 @@ ERROR_FACTOR = 1.5
 
 
 class Suspects(NamedTuple):
-    """The likeliest first."""
+    """The rows whose labels may be wrong, the likeliest first."""
 
     rows: Positions
     speakers: Positions

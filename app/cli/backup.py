@@ -84,7 +84,7 @@ def _contents(rows: Counter[str]) -> str:
 
 @contextmanager
 def _cleaning_up_when_stopped() -> Iterator[None]:
-    """SIGTERM acts as Ctrl-C does. By default it would leave the unfinished files behind."""
+    """Make SIGTERM act as Ctrl-C does. By default it would leave the unfinished files behind."""
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield

@@ -39,7 +39,7 @@ def _print_mistakes(rows: Sequence[Mistake]) -> None:
 
 
 def _print_confusion(by_task: Mapping[str, Confusion]) -> None:
-    """To standard error, so that standard output stays one table."""
+    """Print the confusions to standard error, so that standard output stays one table."""
     sys.stdout.flush()
     with redirect_stdout(sys.stderr):
         for task, counts in by_task.items():

@@ -17,7 +17,10 @@ _ROWS_IN_MEMORY = 500
 
 
 def write_any_character() -> None:
-    """Windows gives redirected output a code page, which lacks most of the world's names."""
+    """Let stdout and stderr take any character, in UTF-8 where they are redirected.
+
+    Windows gives redirected output a code page, which lacks most of the world's names.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"
@@ -59,7 +62,7 @@ def print_table(
 def _print_long_table(
     headers: Sequence[str], rows: Iterable[list[str]], numeric: Collection[str]
 ) -> None:
-    """The rows wait in a file until the columns' widths are known."""
+    """Print a table whose rows wait in a file until the columns' widths are known."""
     from rich.cells import cell_len
 
     widths = [0] * len(headers)
@@ -78,7 +81,7 @@ def _print_long_table(
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function of (done, total). The bar appears at its first call."""
+    """Yield a function of (done, total) that moves a bar. The bar appears at its first call."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
@@ -98,7 +101,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def confirm(yes: bool, question: str, declined: str = "Nothing was changed.") -> None:
-    """Asks at a terminal. Anywhere else only --yes will do."""
+    """Ask for confirmation at a terminal, and refuse without it. Elsewhere only --yes will do."""
     if yes:
         return
     if not sys.stdin.isatty():
@@ -108,7 +111,7 @@ def confirm(yes: bool, question: str, declined: str = "Nothing was changed.") ->
 
 
 def explain(error: Exception) -> str | None:
-    """What to tell the user, or None for a bug."""
+    """Return what to tell the user, or None for a bug. Print the warnings of refused files."""
     if isinstance(error, InvalidFiles):
         warn(error.warnings)
     if isinstance(error, Refusal):

@@ -71,7 +71,7 @@ def print_entries_csv(entries: Sequence[tuple[Entry, Benchmark]]) -> None:
 
 
 def print_entries_latex(entries: Sequence[tuple[Entry, Benchmark]]) -> None:
-    """A table for each phase. Scores on held-out rows do not stand beside live ones."""
+    """Print a LaTeX table for each phase. Held-out scores do not stand beside live ones."""
     boards: dict[tuple[str, str, bool], list[tuple[Entry, Benchmark]]] = {}
     for entry, benchmark in (each for each in entries if each[0].tasks):
         key = entry.benchmark, entry.phase, bool(entry.holdout)
@@ -104,7 +104,7 @@ def _values(scores: Scores) -> dict[Key, float]:
 
 
 def _in_order(benchmarks: Sequence[Benchmark], values: Sequence[Mapping[Key, float]]) -> list[Key]:
-    """The keys that occur, by the benchmarks' order of tasks."""
+    """Return the keys that occur, by the benchmarks' order of tasks."""
     tasks = list(dict.fromkeys([None, *(task.name for each in benchmarks for task in each.tasks)]))
     keys = dict.fromkeys(key for each in values for key in each if key[0] in tasks)
     return sorted(keys, key=lambda key: tasks.index(key[0]))

@@ -59,7 +59,7 @@ def for_task(paths: list[Path], task: str | None) -> "Data":
 
 @contextmanager
 def pointing_to_task(paths: list[Path], task: str | None) -> Iterator[None]:
-    """A site's own words cannot name the option."""
+    """Suggest --task when a lone path matches no task, since a site cannot name the option."""
     try:
         yield
     except InvalidFiles as refusal:
@@ -81,7 +81,7 @@ def number(value: float, decimals: int, sign: str = "") -> str:
 
 
 def figure_cells(figure: "Figure | None", decimals: int, sign: str = "") -> list[str]:
-    """The value and its interval."""
+    """Return two cells: the value and its interval."""
     if figure is None:
         return ["", ""]
     ends = [number(end, decimals, sign) for end in (figure.low, figure.high) if end is not None]
@@ -94,7 +94,7 @@ def in_short(
     decimals_of: Callable[[str], int],
     most: int | None = 3,
 ) -> str:
-    """An entry's task scores in one cell."""
+    """Return an entry's task scores in one cell."""
     held_out = holdout.tasks if holdout else {}
     scores = [
         f"{task} {number(result.score.value, decimals_of(task))}"

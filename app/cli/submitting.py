@@ -126,7 +126,7 @@ def _print_entry(entry: "Entry", benchmark: "Benchmark") -> None:
 
 
 def _quota_left(quota: "Quota", entry: "Entry") -> str:
-    """Where each task has its own, of those that the entry answers."""
+    """Say what quota is left: where each task has its own, on those that the entry answers."""
     from ..client.hosted import next_slot
 
     def in_words(quota: "Quota") -> str:

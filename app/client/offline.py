@@ -104,7 +104,7 @@ def compare(
 
 
 class OwnLabels:
-    """Nothing is held out from someone who has the labels."""
+    """A benchmark with the user's own labels. Nothing is held out from someone who has them."""
 
     def __init__(
         self,

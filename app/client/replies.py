@@ -15,7 +15,7 @@ class Metric(BaseModel):
 
 
 class Task(BaseModel):
-    """Any other key may be one of its kind's."""
+    """A task as a site describes it. Any other key may be one of its kind's."""
 
     model_config = ConfigDict(extra="allow")
 

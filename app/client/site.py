@@ -19,7 +19,7 @@ _log = logging.getLogger("goldboard.client")
 
 
 class Client:
-    """By default for the site at GOLDBOARD_URL, with the token in GOLDBOARD_TOKEN."""
+    """A client for a site, by default at GOLDBOARD_URL with the token in GOLDBOARD_TOKEN."""
 
     def __init__(self, url: str | None = None, token: str | None = None) -> None:
         given = {

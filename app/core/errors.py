@@ -19,7 +19,7 @@ class Problem:
 
 
 class Refusal(Exception):
-    """Shown to the user as it is, without a traceback."""
+    """An error that is shown to the user as it is, without a traceback."""
 
     status = 422
     code = "invalid"
@@ -32,7 +32,7 @@ class Refusal(Exception):
         self.problems, self.warnings = [], []
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Let it pass between processes, whatever arguments a subclass takes."""
+        """Pickle the refusal for another process, whatever arguments a subclass takes."""
         return _restored, (type(self), self.args), self.__dict__
 
 
@@ -94,7 +94,7 @@ class NotApproved(Forbidden):
 
 
 class StrangersShareSpent(NotApproved):
-    """The sender is then put among those who wait for approval."""
+    """A refusal because the strangers' share is spent. The sender then waits for approval."""
 
 
 class NotFound(Refusal):
@@ -108,7 +108,7 @@ class Conflict(Refusal):
 
 
 class ChangedMeanwhile(Conflict):
-    """The same act may well work a second time."""
+    """A conflict with a concurrent change. The same act may well work a second time."""
 
 
 class NeedsConfirmation(Conflict):

@@ -34,7 +34,10 @@ class Examples:
     def add(
         self, code: str, line: int | None, message: str | Callable[[], str], count: int = 1
     ) -> None:
-        """A message that is costly to word comes as a function, called only for an example."""
+        """Count a finding, and keep the first few of its code as examples.
+
+        A message that is costly to word comes as a function, called only for an example.
+        """
         self.counts[code] += count
         kept = self._kept.setdefault(code, [])
         if len(kept) < (1 if code in _SAID_ONCE else self._most):
@@ -44,7 +47,7 @@ class Examples:
     def add_rows(
         self, code: str, rows: Any, lines: Any, message: str | Callable[[int], str]
     ) -> None:
-        """One finding for each of these positions in `lines`, worded only for the first few."""
+        """Add a finding for each of these positions in `lines`, and word only the first few."""
         for row in rows[: self._most]:
             self.add(code, lines[row], message if isinstance(message, str) else message(row))
         if len(rows) > self._most:
@@ -78,7 +81,7 @@ class Findings:
 
     @property
     def lost_rows(self) -> bool:
-        """Whether rows were left unread, so that counting the rest would mislead."""
+        """Tell whether rows were left unread, so that counting the rest would mislead."""
         return "bad_json" in self.problems.counts or "bad_row" in self.problems.counts
 
     @contextmanager
@@ -97,7 +100,7 @@ def about(file: str, code: str, message: str) -> Problem:
 
 
 def past_limit(what: str, setting: str, limit: int) -> str:
-    """`what` has a {} where the limit goes."""
+    """Return the message for an exceeded limit. `what` has a {} where the limit goes."""
     amount = f"{limit:,}"
     if setting.endswith("bytes"):
         amount = f"{amount} bytes" if limit % 2**20 else f"{limit >> 20:,} MiB"
@@ -105,5 +108,5 @@ def past_limit(what: str, setting: str, limit: int) -> str:
 
 
 def names_limit(problem: Problem, setting: str) -> bool:
-    """Whether `past_limit` worded it for this setting."""
+    """Tell whether `past_limit` worded the problem for this setting."""
     return problem.code == "too_large" and f"GOLDBOARD_{setting.upper()}." in problem.message

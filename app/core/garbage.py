@@ -9,6 +9,9 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 @cache
 def collect_rarely() -> None:
-    """Saves about a third of a short command's time, most of it in the collections at exit."""
+    """Collect garbage rarely, and skip the collections at exit.
+
+    This saves about a third of a short command's time, most of it at exit.
+    """
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)

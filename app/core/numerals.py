@@ -21,7 +21,7 @@ def parse_number(text: str) -> float | None:
 
 
 def parse_integer(text: str) -> int | None:
-    """7, 7.0 or 7.000e+00, where it fits 64 bits."""
+    """Return the integer in a text such as 7, 7.0 or 7.000e+00, if it fits 64 bits."""
     if len(text) < 19 and text.isascii() and text.isdigit():
         return int(text)
     plain = _plain(text)
@@ -33,11 +33,11 @@ def parse_integer(text: str) -> int | None:
 
 
 def with_thousands(text: str) -> int | None:
-    """What "1,234" means if its comma groups digits."""
+    """Return what a text such as "1,234" means if its comma groups digits, or else None."""
     is_grouped = "," in text and re.fullmatch(r"\s*[+-]?[1-9][0-9]{0,2},[0-9]{3}\s*", text)
     return int(text.strip().replace(",", "")) if is_grouped else None
 
 
 def is_plain_integer(text: str) -> bool:
-    """Whether it would come back the same from a program that took it for a number."""
+    """Tell whether the text would come back the same from a program that took it for a number."""
     return bool(re.fullmatch(r"0|[1-9][0-9]{0,8}", text))

@@ -22,7 +22,7 @@ _OF_THE_FILE = ("id_name", "input_names", "is_reordered")
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """All that validation may depend on. Nothing here gives a label away."""
+    """The facts about a task's rows that validation may depend on. None gives a label away."""
 
     ids: Ids
     """In natural sort order, since the label file's order may follow the labels."""

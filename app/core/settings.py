@@ -85,7 +85,10 @@ class Settings(Limits):
     @field_validator("trusted_proxies")
     @classmethod
     def _networks(cls, proxies: str) -> str:
-        """As uvicorn reads them. It takes any other text for a name that no caller has."""
+        """Return the proxies as networks that uvicorn reads, and refuse any other text.
+
+        uvicorn would take such a text for a name that no caller has.
+        """
         entries = proxies.replace(",", " ").split()
         return "*" if entries == ["*"] else ",".join(map(_network, entries))
 
@@ -196,7 +199,7 @@ def load_settings(**overrides: Any) -> Settings:
 
 
 def bundled(folder: Literal["migrations", "static", "templates"]) -> Path:
-    """A folder that a wheel holds inside the package and a checkout beside it."""
+    """Return a folder that a wheel holds inside the package and a checkout beside it."""
     package = Path(__file__).parents[1]
     inside = package / "_data" / folder
     return inside if inside.is_dir() else package.parent / folder

@@ -82,7 +82,10 @@ def latex_table(
     *,
     is_wide: bool = True,
 ) -> str:
-    """Each column has its lines of header. `alignment` is that of the first ones, the names."""
+    """Return a LaTeX table. `headers` has each column's lines of header.
+
+    `alignment` is that of the first columns, which hold names. The others are centred.
+    """
     environment = "{table*}" if is_wide else "{table}"
     parts = [
         rf"\begin{environment}",

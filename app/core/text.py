@@ -14,7 +14,7 @@ _LONG_UNSPACED_RUN = re.compile(r"([^\w\s!-~]{64})")
 
 
 def clean(text: str) -> str:
-    """In NFC and trimmed, with a space for each control character."""
+    """Return the text in NFC and trimmed, with a space for each control character."""
     if not text.isprintable():
         text = _SURROGATES.sub("\ufffd", _CONTROLS.sub(" ", text))
     return nfc(text).strip()
@@ -43,7 +43,7 @@ def quoted(value: object) -> str:
 
 
 def file_label(name: str) -> str:
-    """A path is cut at its start, since its end says most."""
+    """Return a file's name for messages. A long path loses its start, since its end says most."""
     return clean(name if len(name) <= 200 else "…" + name[-200:])
 
 
@@ -59,7 +59,7 @@ def counted(count: int, singular: str, plural: str = "") -> str:
 
 
 def column_key(name: object) -> str:
-    """What is left of a column's name when case and separators do not count."""
+    """Return what is left of a column's name when case and separators do not count."""
     return _column_key(str(name)[:100])
 
 

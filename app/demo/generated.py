@@ -22,7 +22,7 @@ _TAGS = {
 
 
 def generate_truth(task: Task, random: np.random.Generator) -> Answers:
-    """The predictions that will be right."""
+    """Return random predictions that will be the right ones."""
     count = task.sizes["test"]
     answers, units = random_answers(task, count, random), task.units(made_up_rows(task, count))
     # A pair differs in nothing that matters, so its rows have one label.
@@ -46,6 +46,6 @@ def generate_labels(task: Task, truth: Answers, random: np.random.Generator) -> 
 def generate_predictions(
     task: Task, truth: Answers, skill: float, random: np.random.Generator
 ) -> Answers:
-    """Knows about this share of the labels, and guesses the others."""
+    """Return predictions that know about `skill` of the labels, and guess the others."""
     known = np.flatnonzero(random.random(len(truth)) < min(0.98, skill + random.normal(0, 0.04)))
     return placed(truth.take(known), known, random_answers(task, len(truth), random))

@@ -12,7 +12,7 @@ from ..core.table import Table
 
 
 class Parser(ABC):
-    """From cells to one task's predictions, or to its labels. It never sees a gold value."""
+    """A parser of cells into one task's predictions or labels. It never sees a gold value."""
 
     takes_any_text: bool = False
     """If so, a cell's content says nothing about its column, and every line is an answer."""

@@ -29,7 +29,7 @@ from .repeated_rows import one_row_for_each_id
 
 @dataclass
 class LabelTable:
-    """One split, which may come in shards."""
+    """The table of one split's labels, which may come in shards."""
 
     expected: TaskExpectation
     shards: list[tuple[Table, Columns]] = field(default_factory=list)

@@ -30,7 +30,7 @@ _DAMAGED = "The archive is damaged or cut short. Make it again, or send the file
 
 
 class Unpacker:
-    """Counts what one upload unpacks to. Without limits, it is for an organiser's own files."""
+    """An unpacker that counts one upload's bytes and files. An organiser's own have no limits."""
 
     def __init__(self, limits: Limits | None = None) -> None:
         self._most_bytes = limits.max_inflated_bytes if limits else sys.maxsize

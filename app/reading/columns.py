@@ -33,7 +33,7 @@ class Columns(NamedTuple):
 
 
 class ColumnFinder:
-    """Applies the test to a file of predictions. A subclass has the rules for labels."""
+    """A finder of predictions' id and answer columns. A subclass has the rules for labels."""
 
     def __init__(self, table: Table, expected: TaskExpectation) -> None:
         self.table, self.expected, self.ids = table, expected, IdColumns(table, expected)

@@ -25,7 +25,7 @@ _SPARE_ROWS = 10_000
 
 
 class Expectation:
-    """Of a sheet with these headers, such as a roster. It has no limits."""
+    """What a reader expects of a sheet with these headers, such as a roster. It has no limits."""
 
     noun = "row"
     good_line = ""
@@ -108,7 +108,10 @@ class Expectation:
 
 
 class TaskExpectation(Expectation):
-    """Of a task's labels or, given limits, its predictions. Those may come with their rows."""
+    """What a reader expects of a task's labels or, given limits, of its predictions.
+
+    For predictions, the task's rows may be given too.
+    """
 
     parser: Parser
 

@@ -19,7 +19,7 @@ from .sources import Source
 
 
 class FileMatcher:
-    """Ties a file to tasks by its name, or by its columns."""
+    """A matcher that ties a file to tasks by its name, or by its columns."""
 
     def __init__(self, tasks: Sequence[TaskConfig], limits: Limits | None = None) -> None:
         self._names, self._limits = TaskNames(tasks), limits

@@ -52,7 +52,7 @@ class _Outcome(BaseModel):
 
 
 class ScorerSession:
-    """While it is entered, grading calls these scorers. `runs` is complete once it is left."""
+    """A context in which grading calls these scorers. `runs` is complete once it is left."""
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class ScorerSession:
         *,
         trusts_metrics: bool = False,
     ) -> None:
-        """`files` has each scorer by its path. Trusted files of metrics run without a sandbox."""
+        """Take each scorer from `files` by its path. Trusted files of metrics get no sandbox."""
         self._files, self._settings, self._trusts_metrics = files, settings, trusts_metrics
         self._stopping = stopping or threading.Event()
         self._loaded: dict[object, tuple[ScorerProcess, Run, Any]] = {}

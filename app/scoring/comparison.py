@@ -39,7 +39,7 @@ class Difference(BaseModel):
     """Two-sided."""
 
     def better_side(self, higher_is_better: bool) -> Literal["A", "B"] | None:
-        """None unless the difference is significant."""
+        """Return the better side, or None unless the difference is significant."""
         # With rounded scores the difference can be 0 where p is small. The interval has its side.
         figure = self.difference
         lead = figure.value or (figure.low or 0) + (figure.high or 0)
@@ -100,7 +100,7 @@ def compare(
     b: Mapping[str, Answers],
     permutations: int = PERMUTATIONS,
 ) -> Comparison:
-    """On the tasks that both sides answer. The same input always gives the same result."""
+    """Compare A and B on the tasks that both answer. The same input gives the same result."""
     draws = {
         name: _Pairing(prepared[name], a[name], b[name]).draw(permutations)
         for name in spec.tasks_by_name
@@ -119,7 +119,10 @@ def compare(
 
 
 def _combined(parts: Sequence[tuple[float, _Draws]], permutations: int) -> _Draws:
-    """Tasks have separate rows, so they are permuted and resampled independently."""
+    """Combine the tasks' draws into those of the overall score.
+
+    Tasks have separate rows, so they are permuted and resampled independently.
+    """
     outcomes = math.prod(len(each.permuted) for _, each in parts)
     is_exact = all(each.is_exact for _, each in parts) and outcomes <= permutations
     if is_exact:

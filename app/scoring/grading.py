@@ -100,7 +100,10 @@ class PreparedLabels:
         return TaskGrade(result=result, variance=0)
 
     def _resampled(self, measured: Measured, rows: Positions | None = None) -> Values:
-        """Of all the rows or of a slice's, without the resamples in which a metric is undefined."""
+        """Return the metrics on the resamples of all the rows, or of a slice's.
+
+        Resamples in which a metric is undefined are left out.
+        """
         if measured.weighs_units:
             unit = self.grader.unit_of_row
             units = rows if rows is None or unit is None else np.unique(unit[rows])
@@ -150,7 +153,7 @@ def refuse_gold(
 
 
 def _is_gold(answers: Answers, gold: Answers) -> bool:
-    """Tell whether they are equal. A text's label is a list of the accepted ones."""
+    """Tell whether the answers equal the gold. A text's label is a list of the accepted ones."""
     is_listed = gold.type == pa.list_(answers.type)
     return bool(answers.equals(gold.flatten() if is_listed else gold))
 

@@ -25,7 +25,7 @@ class Grader:
     def __init__(
         self, task: Task, gold: Answers, units: Ids | None, strata: Sequence[Positions] = ()
     ) -> None:
-        """With `strata`, each metric is the mean of its values on these sets of rows."""
+        """Prepare the labels. With `strata`, each metric is its mean over these sets of rows."""
         self.task, self.gold, self.metrics = task, gold, task.measures
         self.unit_of_row = None if units is None else np.unique(units, return_inverse=True)[1]
         self.units = len(gold) if self.unit_of_row is None else int(self.unit_of_row.max()) + 1
@@ -52,7 +52,7 @@ class Grader:
         return Grader(self.task, self.gold.take(rows), units)
 
     def doubled(self) -> "Grader":
-        """For a paired test of the score: every unit twice, for A's predictions and then B's."""
+        """Return a grader for a paired test of the score: every unit twice, for A and then B."""
         task = self.task.model_copy(update={"metrics": self.task.ranking_metrics})
         unit = self.unit_of_row
         units = None if unit is None else np.concatenate([unit, unit + self.units])
@@ -78,11 +78,11 @@ class Measured:
 
     @property
     def weighs_units(self) -> bool:
-        """Otherwise `under` takes weights of the tally's cells."""
+        """Tell whether `under` takes weights of units, and not of the tally's cells."""
         return self.grader.has_plugins or self.tally.cells is None
 
     def under(self, weights: Weights) -> Values:
-        """A row for each metric and a column for each resample."""
+        """Return the values under these weights: a row for each metric, a column per resample."""
         evidence = self.tally.evidence(self.by_cell(weights) if self.weighs_units else weights)
         return np.array(
             [
@@ -107,7 +107,7 @@ class Measured:
         return values
 
     def of_rows(self, rows: Positions, grader: Grader) -> "Measured":
-        """`grader` has the labels of these rows."""
+        """Return what is measured on these rows alone. `grader` has their labels."""
         predicted = self.predicted.take(rows)
         tally = self.tally.of_rows(rows) if self.tally.of_rows else grader.tally(predicted)
         statistics = {name: each[rows] for name, each in self.statistics.items()}
@@ -138,7 +138,7 @@ class Measured:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Averaged(Measured):
-    """Each metric is the mean of its values on the strata that a resample draws from."""
+    """A measurement that averages each metric over the strata that a resample draws from."""
 
     parts: list[tuple[Positions, Measured]]
     """Each stratum's units, and what is measured on them."""

@@ -11,7 +11,10 @@ _Z_95 = NormalDist().inv_cdf(0.975)
 
 
 def task_weights(spec: BenchmarkSpec) -> dict[str, float]:
-    """The tasks of a group share its weight equally. Empty where there is no overall score."""
+    """Return each counted task's share of the overall score, or {} if there is no such score.
+
+    The tasks of a group share its weight equally.
+    """
     weights = spec.group_weights
     total = math.fsum(weights.values())
     return {
@@ -23,7 +26,7 @@ def task_weights(spec: BenchmarkSpec) -> dict[str, float]:
 
 
 def overall_value(spec: BenchmarkSpec, scores: Mapping[str, float]) -> float | None:
-    """None unless every counted task has a score: a missing task is missing, never 0."""
+    """Return the overall score, or None if a counted task has no score: missing is never 0."""
     weights = task_weights(spec)
     if not weights or not weights.keys() <= scores.keys():
         return None

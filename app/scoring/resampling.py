@@ -18,13 +18,16 @@ _DRAWN_TOGETHER = 32
 
 
 class Resampler:
-    """Always draws the same resamples, so sending a file twice shows no fresh noise."""
+    """A source of resamples, always the same, so sending a file twice shows no fresh noise."""
 
     def __init__(self, seed: int, units: int) -> None:
         self._seed, self._units = seed, units
 
     def of_units(self, tally: Tally, units: Positions | None = None) -> Iterator[Weights]:
-        """For a slice's `units`, their part of each resample that draws any of them."""
+        """Yield the units' weights in the resamples, a block at a time.
+
+        For a slice's `units`, yield their part of each resample that draws any of them.
+        """
         counts, bundles = self._unit_draws
         if units is not None and bundles is not None and len(units) > MOST_DRAWS:
             bundles = bundles[units]
@@ -36,7 +39,10 @@ class Resampler:
                 yield Weights(counts[:, block.start : block.stop].astype(np.float32), bundles)
 
     def of_cells(self, tally: Tally) -> Iterator[Weights]:
-        """The same as drawing units and counting their cells, at a cost that ignores the units."""
+        """Yield the cells' weights in the resamples, a block at a time.
+
+        This equals drawing units and counting their cells, at a cost that ignores the units.
+        """
         random, units = np.random.default_rng(self._seed), tally.counts.sum()
         for block in _blocks(len(tally.counts) + 3 * tally.outputs):
             drawn = random.multinomial(units, tally.counts / units, len(block))
@@ -44,7 +50,10 @@ class Resampler:
 
     @cached_property
     def _unit_draws(self) -> tuple[NDArray[np.uint8], Positions | None]:
-        """These do not depend on the predictions."""
+        """Return how often each resample draws each unit or bundle, and any bundle of each unit.
+
+        The draws do not depend on the predictions.
+        """
         random = np.random.default_rng(self._seed)
         height = min(self._units, MOST_DRAWS)
         counts = np.empty((height, RESAMPLES), np.uint8)

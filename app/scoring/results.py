@@ -58,7 +58,7 @@ class Scores(BaseModel):
     tasks: dict[str, TaskResult] = Field(default_factory=dict)
 
     def figure(self, task: str | None) -> Figure | None:
-        """A task's score, or without a task the overall score."""
+        """Return a task's score, or without a task the overall score."""
         if task is None:
             return self.overall
         return self.tasks[task].score if task in self.tasks else None

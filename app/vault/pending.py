@@ -22,7 +22,7 @@ Finals = Mapping[str, Collection[str]]
 
 
 class PendingScores:
-    """Of a few entries. Compressed, since a board may have a hundred thousand."""
+    """A few entries' unwritten scores, compressed since a board may have a hundred thousand."""
 
     def __init__(self, scores: list[dict[str, Any]], grades: list[dict[str, str]]) -> None:
         self._packed = pack_file(pickle.dumps((scores, grades)))
@@ -38,7 +38,7 @@ def write_pending(
     wanted: Collection[str],
     tasks: Collection[str] = (),
 ) -> None:
-    """For the entries that are wanted, in place of their scores on these tasks."""
+    """Write the wanted entries' pending scores, in place of their scores on these tasks."""
     for batch in batches(pending, _WRITTEN_AT_ONCE):
         scores, grades = (
             [row for rows in parts for row in rows if row["submission_id"] in wanted]
@@ -79,7 +79,10 @@ def held_out(spec: BenchmarkSpec, grades: Mapping[str, Grades], finals: Finals) 
 def _revealed(
     spec: BenchmarkSpec, grades: Mapping[str, Grades], finals: Finals
 ) -> dict[str, Grades]:
-    """Where tasks are ranked apart, a final of one task stays sealed on its others."""
+    """Return the held-out grades of the finals.
+
+    Where tasks are ranked apart, a final of one task stays sealed on its others.
+    """
     return {
         entry_id: {
             "holdout": {

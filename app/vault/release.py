@@ -20,7 +20,7 @@ def released_overall(spec: BenchmarkSpec, grades: Mapping[str, TaskGrade]) -> Fi
 
 
 def released_values(spec: BenchmarkSpec, grades: Mapping[str, TaskGrade]) -> dict[str, float]:
-    """Those that rank it: the overall score or, where there is none, the tasks' scores."""
+    """Return what ranks an entry: the overall score or, where there is none, the task scores."""
     if spec.overall:
         overall = released_overall(spec, grades)
         return {OVERALL: overall.value} if overall else {}
@@ -41,7 +41,7 @@ def score_rows(
     grades: Mapping[str, Grades],
     tasks: Collection[str] | None = None,
 ) -> list[dict[str, Any]]:
-    """Each submission's overall score and these tasks' scores, by default all."""
+    """Return rows for each submission's overall score and these tasks' scores, by default all."""
     return [
         {"submission_id": submission_id, "part": part, **row}
         for submission_id, each in grades.items()
@@ -55,7 +55,7 @@ def insert_scores(session: Session, rows: list[dict[str, Any]]) -> None:
 
 
 def retract(session: Session, submission_ids: Collection[str], tasks: Collection[str]) -> None:
-    """Removes the scores that are about to be written again."""
+    """Remove the scores that are about to be written again."""
     stale = Score.submission_id.in_(submission_ids), Score.task.in_([OVERALL, *tasks])
     session.connection().execute(delete(Score).where(*stale))
 

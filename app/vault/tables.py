@@ -14,7 +14,7 @@ Edition = Literal["organisers", "without_rows", "public", "similar"]
 
 
 class BenchmarkSecret(Base):
-    """Decides which rows are held out, and seeds the bootstrap."""
+    """The secret that decides which rows are held out, and seeds the bootstrap."""
 
     __tablename__ = "vault_secrets"
     benchmark_id: Mapped[int] = owned_by("benchmarks.id", primary_key=True)

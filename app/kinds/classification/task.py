@@ -32,7 +32,10 @@ from ..text.parsing import texts_in
 
 
 class Classification(ReplyKeys, TaskWithClasses):
-    """A prediction is a class's index or, with `extract` or `samples`, what the model wrote."""
+    """A task with one class for each row.
+
+    A prediction is a class's index or, with `extract` or `samples`, what the model wrote.
+    """
 
     built_in_metrics: ClassVar = {
         **CLASS_METRICS,

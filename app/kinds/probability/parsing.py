@@ -32,7 +32,7 @@ class Probabilities(Parser):
     takes_objects = True
 
     def __init__(self, task: ClassKeys, positive: int | None, order: Names | None) -> None:
-        """Take one number for enough, if there is a `positive` class."""
+        """Set up the parser. With a `positive` class, one number for each row is enough."""
         self._task, self._positive, self._order = task, positive, order
         self._columns = ClassColumns(task.classes, task.spellings)
         self.vocabulary = task.classes

@@ -28,7 +28,7 @@ _MOST_RISES_BY_CHANCE = 3
 
 
 class _Results(NamedTuple):
-    """An item for each document."""
+    """The queries' documents, as arrays with an item for each document."""
 
     rows: Positions
     documents: pa.StringArray

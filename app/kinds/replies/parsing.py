@@ -17,7 +17,7 @@ _FEWEST_ALIKE = 20
 
 
 class Replies(Parser):
-    """Reads each reply with `one`, and tells the sender what could be taken from them."""
+    """A parser that reads each reply with `one`, and tells the sender what could be extracted."""
 
     takes_any_text = True
 

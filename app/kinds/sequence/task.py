@@ -29,7 +29,7 @@ _OPTIONS = ("strict", "scored_classes")
 
 @dataclass(frozen=True, repr=False)
 class _Counts:
-    """The entities have a row for each scored type."""
+    """The counts of entities and tokens. Those of entities have a row for each scored type."""
 
     hits: Values
     gold: Values

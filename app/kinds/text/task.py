@@ -58,7 +58,10 @@ class Text(ReplyKeys):
     @model_validator(mode="before")
     @classmethod
     def _numbers_by_value(cls, keys: Any) -> Any:
-        """SQuAD's rule would take an extracted -5 for 5, and 18.0 for 180."""
+        """Default `normalise` to "number" where `extract` is "boxed" or "last_number".
+
+        SQuAD's rule would take an extracted -5 for 5, and 18.0 for 180.
+        """
         is_numeric = isinstance(keys, dict) and str(keys.get("extract")) in _FINDERS
         return {"normalise": "number"} | keys if is_numeric else keys
 

@@ -26,7 +26,10 @@ from .tokens import ranges
 
 
 class Objective(ABC):
-    """A head gives `outputs` numbers for each sequence or, where `by_word`, for each word."""
+    """What a head learns: its loss, and how its outputs become answers.
+
+    A head gives `outputs` numbers for each sequence or, where `by_word`, for each word.
+    """
 
     by_word: ClassVar[bool] = False
     outputs = 1
@@ -50,7 +53,7 @@ class Objective(ABC):
 
 
 class _Classes(Objective):
-    """With candidate_columns, a row has a sequence for each class."""
+    """The objective for classes. With candidate_columns, a row has a sequence for each class."""
 
     def __init__(self, task: Task, training: Training) -> None:
         super().__init__(task, training)
@@ -75,7 +78,7 @@ class _Probabilities(_Classes):
 
 
 class _Number(Objective):
-    """It learns standard scores, so that one learning rate suits any range."""
+    """The objective for a number, as a standard score so that one learning rate suits any range."""
 
     def __init__(self, task: Task, training: Training) -> None:
         super().__init__(task, training)
@@ -94,7 +97,7 @@ class _Number(Objective):
 
 
 class _Quote(Objective):
-    """Any of a row's right candidates should beat the wrong ones."""
+    """The objective for picking a candidate. Any of a row's right ones should beat the wrong."""
 
     def __init__(self, task: Task, training: Training) -> None:
         super().__init__(task, training)
@@ -120,7 +123,7 @@ class _Quote(Objective):
 
 
 class _Sets(Objective):
-    """Where the task lists no classes, they are those of the training file."""
+    """The objective for sets of classes: the task's or, if it lists none, the training file's."""
 
     def __init__(self, task: Task, training: Training) -> None:
         super().__init__(task, training)

@@ -28,7 +28,10 @@ class _Text(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
-    """End to end in flat arrays: as lists, ReCoRD's would take tens of gigabytes."""
+    """Sequences of tokens, end to end in flat arrays.
+
+    As lists, ReCoRD's would take tens of gigabytes.
+    """
 
     ids: NDArray[np.int32]
     types: NDArray[np.int8] | None

@@ -276,7 +276,10 @@ def _unquoted(texts: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
 
 
 def _may_be_blank(texts: pa.StringArray) -> bool:
-    """Judge by the first bytes alone, which costs a tenth of a search for blank rows."""
+    """Tell whether any text may be blank, by its first byte alone.
+
+    This costs a tenth of a search for blank rows.
+    """
     if not len(texts):
         return False
     _, offsets, data = texts.buffers()

@@ -103,7 +103,7 @@ def one_object(text: str, expected: Expectation) -> dict[str, Any]:
 
 
 def refuse_repeated_keys(start: bytes) -> None:
-    """Judge a file by its first row, since one template writes them all."""
+    """Refuse a file whose first row repeats a key. One template writes all the rows."""
     with suppress(ValueError, RecursionError):
         first = start.decode(errors="ignore").lstrip("[ \t\n")
         json.JSONDecoder(object_pairs_hook=_without_repeats).raw_decode(first)

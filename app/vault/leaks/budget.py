@@ -26,7 +26,7 @@ class Budget:
 
 
 class Metered:
-    """Stands between a stream and a library that would read whatever size a header claims."""
+    """A metered stream, for a library that would read whatever size a header claims."""
 
     closed = False
 

@@ -24,7 +24,7 @@ _TOKEN_COLUMNS = 3  # from the end
 
 
 class TableReader(Expectation):
-    """Knows what the tasks call their columns, so that a text is parsed once for all of them."""
+    """A reader that knows all the tasks' column names, so that a text is parsed only once."""
 
     max_rows, max_columns = MOST_JSON_VALUES, 20_000
     max_row_bytes, max_bytes = EXCERPT_BYTES // 8, 16 * EXCERPT_BYTES
