@@ -3,6 +3,7 @@
 import ast
 import re
 from dataclasses import replace
+from inspect import isfunction
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from goldboard.core.rows import Labels, differ, placed
 from goldboard.db.packing import pack, unpack
 from goldboard.demo.random_answers import as_labels, made_up_rows, random_answers
 from goldboard.kinds.contract import ONE_ROW, Task
+from goldboard.kinds.registry import KINDS
 from goldboard.labels.fit import validate_labels
 from goldboard.labels.patterns import follows_the_order
 from goldboard.labels.summaries import summary_of
@@ -155,8 +157,14 @@ def test_an_unknown_kind_is_never_taken_for_another(parse):
         parse(source("text").replace('"text"', '"poetry"'))
 
 
-def test_a_new_kind_needs_only_four_methods():
+def test_a_new_kind_needs_four_methods_and_may_override_five():
     assert Task.__abstractmethods__ == {"parser", "scorer", "sample", "describe"}
+    own = {name for name, each in vars(Task).items() if isfunction(each) and name[0] != "_"}
+    overridden = {
+        name for kind in KINDS.values() for name in own if getattr(kind, name) != vars(Task)[name]
+    }
+    optional = {"to_python", "convert", "taken", "units", "metric"}
+    assert overridden == Task.__abstractmethods__ | optional
 
 
 def test_a_site_never_asks_which_kind_a_task_is():

@@ -1,9 +1,12 @@
 """Postgres as people have it: pooled, shared, with other defaults, or one of several."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
+from sqlalchemy import text
 
+from goldboard.db.engine import Database
 from tests.operations.pgbouncer import needs_pgbouncer, pgbouncer_before
 from tests.support import toy
 from tests.support.postgres import free_port
@@ -41,6 +44,22 @@ def test_a_site_works_through_a_transaction_pooler(postgres, tmp_path):
                 lambda: site.visitor.board("toy")["rows"][0]["overall"]["value"] == 90, "a job"
             )
             site.ok("backup", tmp_path / "backup")
+
+
+@needs_pgbouncer
+def test_a_server_prepares_statements_unless_a_pooler_stands_between(postgres, tmp_path):
+    def prepared_at(url):
+        with closing(Database(Site(tmp_path, url).settings, for_requests=True)) as database:
+            for _ in range(5):
+                with database.read() as session:
+                    session.execute(text("SELECT 'repeated'"))
+            with database.read() as session:
+                return session.scalars(text("SELECT statement FROM pg_prepared_statements")).all()
+
+    name = postgres.create_database()
+    assert "SELECT 'repeated'" in prepared_at(postgres.url(name))
+    with pgbouncer_before(postgres) as port:
+        assert prepared_at(f"postgresql://postgres@127.0.0.1:{port}/{name}") == []
 
 
 @pytest.mark.parametrize("level", ["repeatable read", "serializable"])
