@@ -55,9 +55,8 @@ _FACTS = (
         Registration,
         (Registration.benchmark_id == BenchmarkRecord.id) & (Registration.user_id == User.id),
     )
-    .add_columns(
-        BenchmarkRecord.id.label("shown"), BenchmarkRecord.slug, BenchmarkRecord.version_token
-    )
+    .add_columns(BenchmarkRecord.id.label("shown"), BenchmarkRecord.slug)
+    .add_columns(BenchmarkRecord.version_token.label("version_token"))
     .add_columns(PageVersion.version, Registration.approved, Registration.registered_at)
     .add_columns(Registration.needed_no_approval, Registration.reason)
     .add_columns(_ACCEPTED.scalar_subquery().label("accepted"))
