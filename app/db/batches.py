@@ -44,6 +44,8 @@ def is_among(
     """Match ids that have no spaces. Postgres gets one text, as its driver is slow with many."""
     if session.connection().dialect.name != "postgresql":
         return column.in_(ids)
+    # A plan kept from when the table was small would split the text again for each of its rows.
+    session.connection().exec_driver_sql("SET LOCAL plan_cache_mode = force_custom_plan")
     return column == any_(func.string_to_array(" ".join(ids), " "))
 
 
