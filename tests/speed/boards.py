@@ -45,7 +45,7 @@ def shared_work(site):
             assert table.count(b"\n") > 10_000
 
         steps = lambda: upload(person, "glue", content), download
-        turns = [list(map(seconds, steps)) for _ in range(5)]
+        turns = [list(map(seconds, steps)) for _ in range(21)]
         one_upload, table = (median(each) for each in zip(*turns, strict=True))
         detail = f"{ms(table)} against {ms(one_upload)}"
         report("The board's CSV, 10,000 entries ÷ an upload", table / one_upload, detail, at_most=5)
