@@ -91,9 +91,8 @@ def concurrency_limits(parallel_uploads: int) -> dict[Workload, ConcurrencyLimit
         "boards": ConcurrencyLimit(3, each=1, wait_seconds=30),
         "downloads": ConcurrencyLimit(1, each=1, wait_seconds=120),
         "organising": ConcurrencyLimit(3, each=1, wait_seconds=300),
-        "files": ConcurrencyLimit(
-            2, each=1, wait_seconds=math.inf
-        ),  # a turn for each piece of a download
+        # A download takes a turn for each of its pieces.
+        "files": ConcurrencyLimit(2, each=1, wait_seconds=math.inf),
         # Only a few uploads are in memory and parsed at once, and only one of each user's.
         # An upload that met its deadline must not be sent away.
         "uploads": ConcurrencyLimit(parallel_uploads, each=1, wait_seconds=math.inf),

@@ -1,13 +1,13 @@
 """A line on a task's labels, for the organiser who loads them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import singledispatch
 
 import numpy as np
 
 from ..core.file_trees import files_in
-from ..core.rows import Answers, as_numpy
+from ..core.rows import Answers, Positions, as_numpy
 from ..core.text import counted, listed
 from ..kinds.classes.keys import MOST_CLASSES_SHOWN
 from ..kinds.classes.task import TaskWithClasses
@@ -31,7 +31,7 @@ def summary_of(task: Task, labels: Answers) -> str:
 
 @summary_of.register
 def _classes(task: TaskWithClasses, labels: Answers) -> str:
-    return _by_class(task.to_python(labels).tolist(), task.classes)
+    return _by_place(as_numpy(labels), task.classes)
 
 
 @summary_of.register
@@ -58,7 +58,7 @@ def _references(task: Generation, labels: Answers) -> str:
 def _sets(task: MultiLabel, labels: Answers) -> str:
     names = labels.flatten().field("label").to_pylist()
     without_classes = f"{len(names):,} labels, {len(set(names)):,} of them different"
-    return _by_class(names, task.classes) or without_classes
+    return _by_name(names, task.classes) or without_classes
 
 
 @summary_of.register
@@ -66,19 +66,18 @@ def _spans(task: Spans, labels: Answers) -> str:
     names = labels.flatten().field("label").to_pylist()
     without = int(np.count_nonzero(lengths_of(labels) == 0))
     line = f"{counted(len(names), 'span')}; none in {counted(without, 'row')}"
-    return f"{line}; {_by_class(names, task.classes)}" if task.classes else line
+    return f"{line}; {_by_name(names, task.classes)}" if task.classes else line
 
 
 @summary_of.register
 def _tags(task: Sequence, labels: Answers) -> str:
-    tags = labels.flatten().to_pylist()
-    line, types = counted(len(tags), "token"), task.tag_set.types
+    line = counted(len(tags := labels.flatten()), "token")
     if not task.has_entities:
-        return f"{line}; {_by_class(tags, dict.fromkeys(tags))}"
+        return f"{line}; {_spelled(Counter(tags.to_pylist()))}"
     kept, every = (task.entities_in(labels, strict=each).types for each in (task.strict, False))
     if ill_formed := len(every) - len(kept):
         line += f"; strict leaves out {ill_formed:,} as not well formed"
-    return f"{line}; {_by_class((types[at] for at in kept), types)}"
+    return f"{line}; {_by_place(kept, task.tag_set.types)}"
 
 
 @summary_of.register
@@ -94,9 +93,18 @@ def _files(task: Program, labels: Answers) -> str:
     return f"{counted(len(files), 'file')}: {listed(files, most=5)}"
 
 
-def _by_class(names: Iterable[str], classes: Iterable[str]) -> str:
+def _by_place(places: Positions, classes: Collection[str]) -> str:
+    counts = np.bincount(places, minlength=len(classes))
+    return _spelled(dict(zip(classes, counts.tolist(), strict=True)))
+
+
+def _by_name(names: Iterable[str], classes: Iterable[str]) -> str:
     counts = Counter(names)
-    shown = [f"{name}: {counts[name]:,}" for name in classes]
+    return _spelled({name: counts[name] for name in classes})
+
+
+def _spelled(counts: Mapping[str, int]) -> str:
+    shown = [f"{name}: {count:,}" for name, count in counts.items()]
     if (more := len(shown) - MOST_CLASSES_SHOWN) > 0:
         shown[MOST_CLASSES_SHOWN:] = [f"and {more:,} more classes"]
     return ", ".join(shown)

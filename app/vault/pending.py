@@ -9,7 +9,6 @@ from sqlalchemy.orm import Session
 
 from ..db.batches import batches
 from ..db.stored_files import pack_file, unpack_file
-from ..db.tables import Score
 from ..spec.benchmark import BenchmarkSpec
 from .grades import Grades, grade_rows, replace_grades
 from .release import insert_scores, retract, score_rows
@@ -56,9 +55,9 @@ def new_scores(spec: BenchmarkSpec, grades: Grades) -> PendingScores:
 
 
 def write_new_scores(session: Session, submission_id: str, pending: PendingScores) -> None:
-    owner = {"submission_id": submission_id}
-    for table, rows in zip((Score, ExactGrades), pending.rows(), strict=True):
-        session.connection().execute(insert(table), [row | owner for row in rows])
+    owner, (scores, [grades]) = {"submission_id": submission_id}, pending.rows()
+    insert_scores(session, [row | owner for row in scores])
+    session.connection().execute(insert(ExactGrades), grades | owner)
 
 
 def regraded(

@@ -25,13 +25,12 @@ class Replies(Parser):
         self, task: ReplyKeys, one: Callable[[Cells, Positions, Findings], Answers]
     ) -> None:
         self._task, self._one = task, one
-        self.samples = task.answers_per_row
 
     def is_valid(self, text: str) -> bool:
         return True
 
     def parse(self, cells: Cells, lines: Positions, findings: Findings) -> Answers:
-        if self.samples == 1:
+        if self._task.answers_per_row == 1:
             return self._checked(cells, lines, findings)
         rows = [own if isinstance(own := collection(x), list) else [x] for x in cells.values()]
         counts = np.array(list(map(len, rows)), np.intp)
@@ -39,10 +38,10 @@ class Replies(Parser):
         def message(row: int) -> str:
             return (
                 f"This row has {counted(counts[row], 'answer')}, and {self._task.name} takes "
-                f"{self.samples}. Give them as a list, or as rows that repeat the id."
+                f"{self._task.answers_per_row}. Give them as a list, or as rows that repeat the id."
             )
 
-        faulty = np.flatnonzero(counts != self.samples)
+        faulty = np.flatnonzero(counts != self._task.answers_per_row)
         findings.problems.add_rows("wrong_length", faulty, lines, message)
         flat = Cells.of([each for row in rows for each in row])
         return as_lists(self._checked(flat, lines.repeat(counts), findings), counts)

@@ -41,14 +41,18 @@ _LONGEST_NUMBER = 400
 
 def normalised(rule: Rule, articles: Sequence[str], texts: Answers) -> Answers:
     """Return each text's tokens, with a space between them."""
-    tokens: Callable[[str], Sequence[str]] = _numbers if rule == "number" else str.split
-    lowered, odd = pc.ascii_lower(texts), np.arange(len(texts))
+    if rule == "squad":  # most answers are plain words, which need no more than lower case
+        lowered = pc.ascii_lower(texts)
+        odd = np.flatnonzero(matching(lowered, _MORE_THAN_WORDS))
+        return placed(_spaced(squad_tokens, texts.take(odd)), odd, lowered)
     if rule == "multilingual":
-        tokens = partial(_multilingual, *_article_patterns([each.lower() for each in articles]))
-    elif rule == "squad":  # most answers are plain words, which need no more than lower case
-        tokens, odd = squad_tokens, np.flatnonzero(matching(lowered, _MORE_THAN_WORDS))
-    spelled = [" ".join(tokens(text)) for text in as_numpy(texts.take(odd))]
-    return placed(pa.array(spelled, pa.string()), odd, lowered)
+        patterns = _article_patterns([each.lower() for each in articles])
+        return _spaced(partial(_multilingual, *patterns), texts)
+    return _spaced(_numbers if rule == "number" else str.split, texts)
+
+
+def _spaced(tokens: Callable[[str], Sequence[str]], texts: Answers) -> Answers:
+    return pa.array([" ".join(tokens(text)) for text in as_numpy(texts)], pa.string())
 
 
 def squad_tokens(text: str) -> Tokens:

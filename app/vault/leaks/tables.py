@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ...core.cells import Cells
 from ...core.findings import Findings
-from ...core.rows import Labels, as_numpy
+from ...core.rows import Labels, matching
 from ...core.table import Column, Table
 from ...kinds.column_names import LABEL_KEYS
 from ...kinds.contract import Task
@@ -91,7 +91,7 @@ class TableReader(Expectation):
 
 def _sentences(lines: pa.StringArray) -> Table:
     """Read tokens in columns, even with tags that no task knows by those names."""
-    is_gap = as_numpy(pc.match_substring_regex(lines, "^(-DOCSTART-|$)"))
+    is_gap = matching(lines, "^(-DOCSTART-|$)")
     tokens = np.flatnonzero(~is_gap)
     lengths = np.unique(np.cumsum(is_gap)[tokens], return_counts=True)[1]
     patterns = (rf"(?P<tag>\S+)(?:\s+\S+){{{after}}}$" for after in range(_TOKEN_COLUMNS))
